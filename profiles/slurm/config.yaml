@@ -1,0 +1,29 @@
+# snakemake reports/figure2.pdf --profile profiles/slurm; see docs/cluster.md
+executor: slurm
+jobs: 100
+# Also the most that one group asks for: its members then run one after another.
+cores: 1
+local-cores: 1
+# Each attempt doubles a job's memory and run time.
+retries: 2
+latency-wait: 60
+show-failed-logs: true
+# squeue also works on clusters without an accounting database.
+slurm-status-command: squeue
+
+default-resources:
+  mem_mb: 2000
+  runtime: 10
+  # slurm_account: my_account
+  # slurm_partition: my_partition
+
+# Jobs of a few seconds share a submission.
+groups:
+  draw: labels
+  label: labels
+  evaluate: scores
+  evaluate_scenes: scores
+  score_fold: scores
+group-components:
+  labels: 4
+  scores: 20

@@ -1,0 +1,80 @@
+"""``weaksound inspect``: what an HDF5 file holds."""
+
+import json
+from pathlib import Path
+
+import h5py
+
+from weaksound.errors import InputError
+from weaksound.storage import atomic, open_hdf5
+
+
+def inspect(
+    file: Path,
+    segment: int | None,
+    set: str,
+    n_lbl: int | None,
+    plot: Path | None,
+    wav: Path | None,
+) -> int:
+    """Summarise `file`, or show one of its segments."""
+    if segment is not None:
+        _show_segment(file, set, segment, n_lbl, plot or Path(f"segment{segment}.png"), wav)
+    elif plot or wav or n_lbl:
+        raise InputError("--plot, --wav and --n-lbl show one segment; add --segment N")
+    else:
+        _summarise(file)
+    return 0
+
+
+def _summarise(path: Path) -> None:
+    def describe(name: str, item: h5py.Group | h5py.Dataset) -> None:
+        if isinstance(item, h5py.Dataset):
+            kind = "text" if item.dtype.kind == "O" else str(item.dtype)
+            print(
+                f"  {name:<40} {item.shape!s:<16} {kind:<8} {item.attrs.get('units', '')}".rstrip()
+            )
+        elif "offsets" in item:
+            print(f"{name}: {len(item['offsets']) - 1} segments")
+        elif "settings" in item.attrs:
+            print(f"{name}: {item.attrs['settings']}")
+
+    with open_hdf5(path) as file:
+        for key, value in file.attrs.items():
+            print(f"{key}: {value}")
+        print(f"classes: {', '.join(file['classes'].asstr())}")
+        file.visititems(describe)
+
+
+def _find_labels(features: Path, n_lbl: int | None) -> Path | None:
+    """Return the study's label file for the fold of ``features/<kind>/fold<f>/ovl<o>.h5``."""
+    with open_hdf5(features, "segments") as file:
+        fold = json.loads(file.attrs["settings"])["fold"]
+    folder = (features.absolute().parent / f"../../../labels/fold{fold}").resolve()
+    found = {int(path.stem.removeprefix("lbl")): path for path in folder.glob("lbl*[0-9].h5")}
+    if n_lbl is not None and n_lbl not in found:
+        raise InputError(f"--n-lbl: {folder} has no lbl{n_lbl}.h5; choose among {sorted(found)}")
+    return found[n_lbl or min(found)] if found else None
+
+
+def _show_segment(
+    path: Path, name: str, index: int, n_lbl: int | None, plot: Path, wav: Path | None
+) -> None:
+    import soundfile
+
+    from weaksound.figures.segment import plot_segment
+    from weaksound.figures.style import save
+    from weaksound.segments.replay import read_segment
+
+    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
+    labels = None if name == "test" else _find_labels(path, n_lbl)
+    segment = read_segment(path, name, index, labels)
+    title = f"{name} segment {index}, " + (f"labels of {labels.name}" if labels else "all labels")
+    print(title, segment.events.round(3).to_string(index=False), sep="\n")
+    save(plot_segment(segment, title), plot)
+    print(f"Wrote {plot}")
+    if wav:
+        with atomic(wav) as partial:  # float, because a sum of events can pass full scale
+            soundfile.write(partial, segment.waveform(), segment.sample_rate, "FLOAT", format="WAV")
+        print(f"Wrote {wav}")

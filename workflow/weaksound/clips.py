@@ -1,0 +1,57 @@
+"""Feature matrices of unequal length, stored end to end."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Clips:
+    """Clip ``i`` is ``frames[offsets[i]:offsets[i + 1]]``, of shape (time, bands)."""
+
+    frames: Array
+    offsets: Array
+
+    @classmethod
+    def of(cls, clips: Iterable[Array]) -> "Clips":
+        """Join one or more (time, bands) arrays."""
+        parts = list(clips)
+        offsets = np.cumsum([0, *map(len, parts)])
+        return cls(np.concatenate(parts, dtype=np.float32), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: int) -> Array:
+        return self.frames[self.offsets[index] : self.offsets[index + 1]]
+
+    def __iter__(self) -> Iterator[Array]:
+        return (self[index] for index in range(len(self)))
+
+    @property
+    def lengths(self) -> Array:
+        """Frames per clip."""
+        return np.diff(self.offsets)
+
+    @property
+    def bands(self) -> int:
+        """Values per frame."""
+        return int(self.frames.shape[1])
+
+    def head(self, count: int) -> "Clips":
+        """Return a view of the first `count` clips, or of all if there are fewer."""
+        offsets = self.offsets[: count + 1]
+        return Clips(self.frames[: offsets[-1]], offsets)
+
+    def take(self, indices: Iterable[int]) -> "Clips":
+        """Return a copy of the chosen clips."""
+        return Clips.of(self[index] for index in indices)
+
+    def means(self) -> Array:
+        """Return each clip's mean frame, as (clips, bands)."""
+        return np.stack([clip.mean(axis=0, dtype=np.float64) for clip in self])

@@ -1,0 +1,36 @@
+"""Decoding recordings to mono waveforms."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from weaksound.clips import Array
+
+_BLOCK_SAMPLES = 1 << 20
+
+
+def mono_blocks(sound: soundfile.SoundFile) -> Iterator[Array]:
+    """Yield an open file's samples in bounded blocks, averaged over its channels."""
+    frames = max(1, _BLOCK_SAMPLES // sound.channels)
+    while len(block := sound.read(frames, dtype="float32", always_2d=True)):
+        with np.errstate(invalid="ignore"):
+            yield (block / sound.channels).sum(axis=1)
+
+
+def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
+    """Yield a recording in blocks, as mono float32 at `sample_rate`."""
+    with soundfile.SoundFile(path) as sound:
+        if sound.samplerate == sample_rate:
+            yield from mono_blocks(sound)
+            return
+        resampler = soxr.ResampleStream(sound.samplerate, sample_rate, 1)
+        yield from map(resampler.resample_chunk, mono_blocks(sound))
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def read_waveform(path: Path, sample_rate: int) -> Array:
+    """Return a whole recording as mono float32 at `sample_rate`."""
+    return np.concatenate(list(stream_waveform(path, sample_rate)))

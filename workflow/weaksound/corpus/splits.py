@@ -1,0 +1,125 @@
+"""Dividing a corpus into training, validation and test recordings."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from weaksound.clips import Array
+from weaksound.corpus.catalogue import Corpus
+from weaksound.errors import InputError
+from weaksound.seeds import derive_rng
+
+QUARTERS = 4
+_ALWAYS_TRAINS = -1
+
+
+def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> pd.DataFrame:
+    """Return each recording's path, its set, and whether it is its class's exemplar.
+
+    The corpus is cut into `parts`, or into its official folds. Part `fold` tests, the next one
+    validates and the rest train. With `fold` None nothing tests, and the first part validates.
+    """
+    table, labels = corpus.recordings, corpus.label_matrix()
+    pool = np.flatnonzero(~table["exemplar"])
+    units = _inseparable_units(table)
+    part = np.full(len(table), _ALWAYS_TRAINS)
+    if table["official_fold"].ne("").any():
+        part[pool] = _official_parts(table.iloc[pool], units[pool], parts)
+    else:
+        _check_class_sizes(corpus.classes, labels[pool], units[pool], parts)
+        plain = not corpus.tagged and len(set(units)) == len(units)
+        rng = derive_rng(seed, "split")
+        part[pool] = (
+            _deal_by_class(labels, parts, rng)
+            if plain
+            else _balance_units(labels[pool], units[pool], parts, rng)
+        )
+
+    tests = part == fold
+    validates = part == (0 if fold is None else (fold + 1) % parts)
+    if parts < QUARTERS:  # too few official folds to spare a whole one
+        rest = pool[~tests[pool]]
+        quarters = _balance_units(labels[rest], units[rest], QUARTERS, derive_rng(seed, "spare"))
+        validates = np.isin(np.arange(len(table)), rest[quarters == 0])
+    sets = np.select([tests, validates], ["test", "validation"], "train")
+
+    exemplar = table["exemplar"].to_numpy().copy()
+    rng = derive_rng(seed, "exemplars", str(fold))
+    for name, members in zip(corpus.classes, labels.T, strict=True):
+        candidates = np.flatnonzero(members & (sets == "train"))
+        if not len(candidates):
+            raise InputError(
+                f"Fold {fold} leaves no recording of '{name}' to train on; add recordings from "
+                "other groups or folds, or leave the class out with the corpus's classes setting"
+            )
+        if not corpus.tagged:
+            exemplar[rng.choice(candidates)] = True
+    return pd.DataFrame({"path": table["path"], "set": sets, "exemplar": exemplar})
+
+
+def _inseparable_units(table: pd.DataFrame) -> Array:
+    """Number the sets of recordings that a shared group or identical audio ties together."""
+    rows = np.arange(len(table))
+    first_copy = pd.Series(rows).groupby(table["digest"].to_numpy()).transform("first")
+    first_mate = pd.Series(rows).groupby(table["group"].to_numpy()).transform("first")
+    ends = np.concatenate([first_copy, np.where(table["group"] == "", rows, first_mate)])
+    links = coo_array((np.ones(len(ends)), (np.tile(rows, 2), ends)), shape=(len(rows),) * 2)
+    return np.asarray(connected_components(links, directed=False)[1])
+
+
+def _official_parts(table: pd.DataFrame, units: Array, parts: int) -> Array:
+    folds = table["official_fold"]
+    if folds.eq("").any():
+        path = table["path"][folds.eq("")].iloc[0]
+        raise InputError(f"{path} has no fold, as the others do; correct the corpus's pattern")
+    names = sorted(set(folds), key=lambda name: (len(name), name))
+    if len(names) != parts or parts < 2:
+        raise InputError(
+            f"folds: the pattern finds {len(names)} official folds, not {parts}; "
+            f"set folds: {len(names)} in the corpus's entry, or drop the pattern's fold part"
+        )
+    for _, unit in table.groupby(units):
+        if len(apart := unit.drop_duplicates("official_fold")["path"]) > 1:
+            raise InputError(
+                f"{apart.iloc[0]} and {apart.iloc[1]} are identical or of one group, but in "
+                "different official folds; remove one, or drop the pattern's fold part"
+            )
+    return folds.map(names.index).to_numpy()
+
+
+def _check_class_sizes(classes: list[str], labels: Array, units: Array, parts: int) -> None:
+    sizes = [len(set(units[members])) for members in labels.T]
+    if small := [f"'{name}' has {n}" for name, n in zip(classes, sizes, strict=True) if n < parts]:
+        raise InputError(
+            f"Each class needs {parts} distinct recordings, in {parts} groups if there are groups, "
+            f"but {', '.join(small)}; add some, or choose the others with the corpus's classes"
+        )
+
+
+def _deal_by_class(labels: Array, parts: int, rng: np.random.Generator) -> Array:
+    """Give each part an equal share of every class. What is left over always trains."""
+    part = np.full(len(labels), _ALWAYS_TRAINS)
+    for members in labels.T:
+        shuffled = rng.permutation(np.flatnonzero(members))
+        share = len(shuffled) // parts
+        part[shuffled[: share * parts]] = np.repeat(np.arange(parts), share)
+    return part
+
+
+def _balance_units(labels: Array, units: Array, parts: int, rng: np.random.Generator) -> Array:
+    """Place whole units, rarest class first, where their classes are scarcest so far."""
+    unit_of = np.unique(units, return_inverse=True)[1]
+    counts = np.zeros((unit_of.max() + 1, labels.shape[1]))
+    np.add.at(counts, unit_of, labels)
+    sizes = np.bincount(unit_of)
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    rarity = np.where(counts > 0, (counts > 0).sum(axis=0), np.inf).min(axis=1)
+
+    held, filled = np.zeros((parts, labels.shape[1])), np.zeros(parts)
+    part = np.empty(len(counts), dtype=int)
+    for unit in np.lexsort((rng.random(len(counts)), -sizes, rarity)):
+        part[unit] = best = np.lexsort((filled, (held @ shares[unit]).round(12)))[0]
+        held[best] += shares[unit]
+        filled[best] += sizes[unit]
+    return part[unit_of]

@@ -1,0 +1,1 @@
+"""Spectrograms, and their HDF5 cache."""

@@ -1,0 +1,1 @@
+"""Classifiers. They see arrays and weak labels, and import no audio or plotting library."""

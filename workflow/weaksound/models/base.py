@@ -1,0 +1,94 @@
+"""What a model is given, and what it must offer."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, TypeAlias, TypeVar
+
+import numpy as np
+
+from weaksound.clips import Array, Clips
+from weaksound.settings.section import Section
+
+SettingsT = TypeVar("SettingsT", bound=Section)
+Curve: TypeAlias = list[dict[str, float]]
+"""Rows of a training curve: ``step``, ``train_loss`` and, if measured, ``validation_loss``."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Clips, and a boolean (clips, classes) matrix of their tags."""
+
+    clips: Clips
+    labels: Array
+
+    def head(self, count: int) -> "Labelled":
+        """Return a view of the first `count` clips."""
+        return Labelled(self.clips.head(count), self.labels[:count])
+
+    def sample(self, count: int) -> "Labelled":
+        """Return at most `count` clips, evenly spread, since a set may be sorted by class."""
+        rows = np.linspace(0, len(self.labels) - 1, min(count, len(self.labels))).astype(int)
+        return Labelled(self.clips.take(rows), self.labels[rows])
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """All that a model may learn from."""
+
+    train: Labelled
+    validation: Labelled
+    exemplars: Clips | None = None
+    """One isolated recording of each class, in the order of the classes."""
+    single_label: bool = False
+    """Whether every clip has exactly one class, and is known to have no other."""
+    refit: bool = False
+    """Whether the last fit, once all choices are made, takes in the validation clips too."""
+
+    @property
+    def classes(self) -> int:
+        """The number of classes."""
+        return int(self.train.labels.shape[1])
+
+    def for_last_fit(self) -> Labelled:
+        """Return the clips that the finished model learns from; see `refit`."""
+        if not self.refit:
+            return self.train
+        return Labelled(
+            Clips.of([*self.train.clips, *self.validation.clips]),
+            np.concatenate([self.train.labels, self.validation.labels]),
+        )
+
+
+class Model(ABC, Generic[SettingsT]):
+    """A classifier whose whole state is `settings` and the arrays in `weights`."""
+
+    def __init__(self, settings: SettingsT, device: str = "cpu") -> None:
+        self.settings = settings
+        self.device = device
+        self.weights: dict[str, Array] = {}
+
+    @abstractmethod
+    def fit(self, data: TrainingData, seed: int) -> Curve:
+        """Fill `weights`, drawing all randomness from `seed`."""
+
+    @abstractmethod
+    def tag(self, clips: Clips) -> Array:
+        """Return (clips, classes) scores from 0 to 1 that each class is present."""
+
+    def classify(self, clips: Clips) -> Array:
+        """Return (clips, classes) shares that sum to 1, for clips known to hold one class."""
+        return shares(self.tag(clips))
+
+
+class FrameModel(Model[SettingsT]):
+    """A model that also says when each class is heard."""
+
+    @abstractmethod
+    def score_frames(self, clip: Array) -> Array:
+        """Return (time, classes) scores, one row per row of `clip`, on the scale of `tag`."""
+
+
+def shares(scores: Array) -> Array:
+    """Scale non-negative rows to a sum of 1. A row of zeros becomes uniform."""
+    positive = scores.astype(np.float64) + np.finfo(np.float32).tiny
+    return np.asarray(positive / positive.sum(axis=1, keepdims=True))

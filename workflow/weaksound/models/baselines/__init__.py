@@ -1,0 +1,1 @@
+"""Classical points of comparison."""

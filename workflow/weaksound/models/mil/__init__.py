@@ -1,0 +1,1 @@
+"""A multiple-instance network that scores every frame."""

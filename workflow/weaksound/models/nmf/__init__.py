@@ -1,0 +1,1 @@
+"""The NMF systems of Richard's DCASE 2016 talk."""

@@ -1,0 +1,60 @@
+"""The pages of the HTML report: tables, run times, settings and versions."""
+
+import html
+import json
+import platform
+import re
+from importlib import metadata
+from pathlib import Path
+
+import pandas as pd
+
+_STYLE = (
+    "body{font:14px sans-serif;margin:2em}table{border-collapse:collapse}"
+    "td,th{padding:2px 12px;border-bottom:1px solid #ddd;text-align:right}"
+)
+
+
+def page(title: str, sections: dict[str, pd.DataFrame | dict[str, object]]) -> str:
+    """Return an HTML page with a table, or indented JSON, under each heading. All is escaped."""
+    parts = [f"<!doctype html><meta charset=utf-8><style>{_STYLE}</style>"]
+    parts.append(f"<title>{html.escape(title)}</title><h1>{html.escape(title)}</h1>")
+    for heading, content in sections.items():
+        parts.append(f"<h2>{html.escape(heading)}</h2>")
+        if isinstance(content, pd.DataFrame):
+            parts.append(content.round(3).astype(object).fillna("").to_html(index=False, border=0))
+        else:
+            text = json.dumps(content, indent=2, ensure_ascii=False)
+            # A source's address can hold a password, and reports get passed around.
+            parts.append(f"<pre>{html.escape(re.sub(r'://[^/@ ]*@', '://', text))}</pre>")
+    return "\n".join(parts)
+
+
+def cost_table(benchmarks: Path) -> pd.DataFrame:
+    """Sum up Snakemake's benchmark files by rule, and by model or kind of feature."""
+    rows = []
+    for path in sorted(benchmarks.rglob("*.tsv")):
+        rule, *rest = path.relative_to(benchmarks).with_suffix("").parts
+        of = rest[0] if rest and not re.fullmatch(r"fold\d+|final", rest[0]) else ""
+        measured = pd.read_csv(path, sep="\t", na_values="-").iloc[0]
+        rows.append({"rule": rule, "of": of, "seconds": measured["s"], "mb": measured["max_rss"]})
+    table = (
+        pd.DataFrame(rows, columns=["rule", "of", "seconds", "mb"])
+        .groupby(["rule", "of"])
+        .agg(
+            jobs=("seconds", "size"),
+            total_seconds=("seconds", "sum"),
+            median_seconds=("seconds", "median"),
+            max_seconds=("seconds", "max"),
+            max_mb=("mb", "max"),
+        )
+    )
+    return table.round(1).reset_index()
+
+
+def versions() -> pd.DataFrame:
+    """Return the versions of Python, weaksound and the packages that it requires."""
+    required = [line for line in metadata.requires("weaksound") or [] if "extra ==" not in line]
+    names = ["weaksound", *(re.split(r"[^\w-]", line)[0] for line in required)]
+    rows = [("python", platform.python_version()), *((n, metadata.version(n)) for n in names)]
+    return pd.DataFrame(rows, columns=["package", "version"])

@@ -1,0 +1,1 @@
+"""Mixtures of recordings, and their weak labels."""
