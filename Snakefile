@@ -1,4 +1,4 @@
-"""weaksound: sound classifiers from weak, incomplete labels. See README.md."""
+# weaksound: sound classifiers from weak, incomplete labels. See README.md.
 
 from pathlib import Path
 

@@ -62,7 +62,8 @@ features:  # mel magnitudes
 cqt:  # constant-Q magnitudes, for nmf, cnmf, tnmf and dnn
   fmin: 40  # Hz
   bins_per_octave: 12
-  slice_ms: 250  # frames are averaged over slices this long
+  slice_ms: 250  # frames are pooled over slices this long
+  pooling: mean_and_spread  # per bin; the talk's data matrix is `mean`
 
 models: [lrm_nmd, cnn]  # for the figures, the comparison and tagging
 
@@ -87,3 +88,78 @@ comparison:  # every model in the same cells
 scenes:  # the single-label study
   models: [mfcc_gmm, mfcc_svm, nmf, cnmf, tnmf, dnn, fusion]
   reference: mfcc_svm  # drawn in the figures as the fully supervised line; null for none
+
+# The models. docs/method.md and docs/models.md give the reasons for these values.
+
+lrm_nmd:
+  iterations: 30  # 0 gives the untrained exemplar model
+  inference_iterations: 50
+  atom_frames: 40  # T
+  sparsity: 5  # λ
+  label_weight: 5  # η
+  scale: 0.25  # L2 norm of an atom, and of the mean exemplar
+
+cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
+  learning_rate: 0.001
+  batch_size: 4
+  max_segments: 20000
+  validate_every: 500
+  patience: 4000  # stop this long after the best validation loss
+  validation_segments: 200  # how many of them the loss is taken on
+  log_floor: 0.01  # added before the logarithm, as a share of each band's mean
+  padding: batch  # to each batch's longest, among similar lengths; the paper's is `longest`
+  precision: float32  # or bfloat16, on hardware that has it
+
+mil:  # also for mil_no_exemplars
+  steps: 700  # updates; more if two epochs need more
+  max_epochs: 80  # fewer updates on a small set, but 200 at least
+  batch_frames: 4000
+  learning_rate: 0.004  # the peak of one cycle
+  channels: 96
+  step_loss: 1  # weight of the loss on every step, beside the loss on clips
+  augmentation: 1  # strength; 0 for none
+  exemplar_worth: 10  # how many tags one exemplar counts for
+
+exemplar:
+  coefficients: 13  # MFCCs
+  smoothing: 15  # frames
+
+nmf:
+  atoms: 64
+  c: [0.01, 0.03, 0.1, 0.3, 1, 3]  # the regression's C is chosen among these on validation clips
+  l1: 0  # above 0 for sparse NMF
+  l2: 0.01  # ridge on the codes
+
+cnmf:
+  atoms: 64
+  c: [0.01, 0.03, 0.1, 0.3, 1, 3]
+  atom_slices: 4
+  sparsity: 1
+  iterations: 40  # in training and at inference
+
+tnmf:
+  atoms: 64
+  l1: 0.3  # λ₁
+  l2: 0.05  # λ₂
+  joint_c: 0.1  # the regression's C
+  epochs: 10  # the regression is refitted after each
+  epoch_clips: 1000  # the most that one epoch takes gradients on
+  batch_size: 32
+  step: 0.02  # how far an atom moves in one of the first updates
+
+mfcc_gmm:
+  coefficients: 20
+  components: 16  # per class
+
+mfcc_svm:
+  coefficients: 20
+  c: [10, 100]  # chosen on validation clips, with gamma; ties go to the first
+  gamma: [0.5, 0.25, 1]  # divided by the number of features
+
+dnn:
+  hidden: [128, 128]
+  weight_decay: 0.01
+  epochs: 30
+
+fusion:
+  models: [mfcc_svm, tnmf, mil]  # the geometric mean of their scores

@@ -1,4 +1,4 @@
-"""The checked settings, and the functions that turn wildcards into inputs and parameters."""
+# The checked settings, and the functions that turn wildcards into inputs and parameters.
 
 import functools
 import sys
@@ -22,7 +22,7 @@ def checked(function, *args, **kwargs):
 
 
 SETTINGS = checked(load_settings, config)
-ENVIRONMENT = "weaksound"  # the name in environment.yml
+ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 FOLDS = range(SETTINGS.fold_count)
 
 RESULTS = f"results/{SETTINGS.name}"

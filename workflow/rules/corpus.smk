@@ -1,4 +1,4 @@
-"""From a source to a checked table of recordings, and its folds."""
+# From a source to a checked table of recordings, and its folds.
 
 if SETTINGS.entry.synthetic_takes:
 
@@ -25,9 +25,9 @@ elif not sources.is_folder(SETTINGS):
             receipt=f"{DATA}/receipt.json",
         log:
             f"{DATA}/download.log",
+        retries: 0
         # Compute nodes often have no network.
         localrule: True
-        retries: 0
         conda:
             ENVIRONMENT
         params:
@@ -52,9 +52,9 @@ rule index:
         f"{LOGS}/index.log",
     benchmark:
         f"{BENCHMARKS}/index.tsv"
+    retries: 0
     # What it finds wrong with the files should reach the terminal.
     localrule: True
-    retries: 0
     conda:
         ENVIRONMENT
     params:
@@ -77,8 +77,8 @@ rule split:
         f"{BENCHMARKS}/split/{{split}}.tsv"
     wildcard_constraints:
         split=r"fold\d+|final",
-    localrule: True
     retries: 0
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -1,4 +1,4 @@
-"""Features, cached once for all the runs that read them."""
+# Features, cached once for all the runs that read them.
 
 
 rule recording_features:

@@ -1,4 +1,4 @@
-"""Tables of runs, their intervals, and the paper's two figures."""
+# Tables of runs, their intervals, and the paper's two figures.
 
 
 rule aggregate:

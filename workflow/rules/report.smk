@@ -1,4 +1,4 @@
-"""What the HTML report shows besides the figures."""
+# What the HTML report shows besides the figures.
 
 
 rule plot_diagnostics:
@@ -18,7 +18,8 @@ rule plot_diagnostics:
                 caption=f"../report/{name}.rst",
                 category="Diagnostics",
             )
-            for name in ["confusion", "curves"] + ["atoms"] * ("lrm_nmd" in SETTINGS.models)
+            for name in ["confusion", "curves"]
+            + ["atoms"] * ("lrm_nmd" in SETTINGS.models)
         },
     log:
         f"{LOGS}/plot/diagnostics.log",

@@ -1,8 +1,7 @@
-"""Training and scoring: on mixed segments, and on whole recordings.
-
-Every job takes one thread. Runs far outnumber cores, and a fixed order of arithmetic keeps scores
-the same under any --cores.
-"""
+# Training and scoring: on mixed segments, and on whole recordings.
+#
+# Every job takes one thread. Runs far outnumber cores, and a fixed order of arithmetic keeps scores
+# the same under any --cores.
 
 
 rule train:

@@ -1,4 +1,4 @@
-"""The single-label study: one class per recording, and no mixing."""
+# The single-label study: one class per recording, and no mixing.
 
 
 rule evaluate_scenes:

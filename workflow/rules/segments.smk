@@ -1,4 +1,4 @@
-"""Which events each segment holds, and which of them keep their label."""
+# Which events each segment holds, and which of them keep their label.
 
 
 rule draw:

@@ -1,4 +1,4 @@
-"""Reports on a corpus of tagged recordings."""
+# Reports on a corpus of tagged recordings.
 
 
 rule aggregate_tagging:

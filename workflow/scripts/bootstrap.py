@@ -1,13 +1,15 @@
 """Put intervals on accuracies, and on the differences between models."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.evaluation.bootstrap import bootstrap
 from weaksound.pipeline.jobs import logged
 from weaksound.seeds import derive_rng
 from weaksound.tables import read_tables, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     predictions = read_tables(map(Path, snakemake.input))

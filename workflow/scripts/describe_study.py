@@ -2,13 +2,15 @@
 
 import json
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.pipeline.jobs import logged
 from weaksound.pipeline.summary import cost_table, page, versions
 from weaksound.storage import write_text
 from weaksound.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     title = snakemake.params.title

@@ -2,13 +2,15 @@
 
 import json
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.fetch import fetch
 from weaksound.pipeline.jobs import logged
 from weaksound.settings.corpus import CorpusSettings, Limits
 from weaksound.storage import write_text
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     entry = CorpusSettings(**snakemake.params.entry)

@@ -1,8 +1,7 @@
 """Draw the events of a fold's segments."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.catalogue import Corpus
 from weaksound.pipeline.jobs import logged
@@ -10,6 +9,9 @@ from weaksound.segments.draws import write_draws
 from weaksound.settings.corpus import Limits
 from weaksound.settings.signal import SegmentSettings
 from weaksound.tables import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     write_draws(

@@ -2,8 +2,7 @@
 
 import json
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.catalogue import Corpus
 from weaksound.evaluation.scoring import classify_test_recordings, score_test_mixtures
@@ -12,6 +11,9 @@ from weaksound.models.stored import StoredModel
 from weaksound.pipeline.jobs import logged
 from weaksound.storage import write_text
 from weaksound.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     model = StoredModel.load(Path(snakemake.input.model))

@@ -3,12 +3,14 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.index import index_corpus
 from weaksound.pipeline.jobs import logged
 from weaksound.settings.corpus import CorpusSettings, Limits
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     entry = CorpusSettings(**snakemake.params.entry)

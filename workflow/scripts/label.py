@@ -1,11 +1,13 @@
 """Withhold labels, down to one label count."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.pipeline.jobs import logged
 from weaksound.segments.labels import write_labels
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     write_labels(

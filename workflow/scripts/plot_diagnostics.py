@@ -1,15 +1,18 @@
 """Draw Figure 2's training curves, and the confusions and atoms of its easiest cell."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from snakemake.script import snakemake
 
 from weaksound.figures.diagnostics import plot_atoms, plot_confusions, plot_curves
 from weaksound.figures.style import save
 from weaksound.models.stored import StoredModel
 from weaksound.pipeline.jobs import logged
 from weaksound.tables import read_table, read_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     corpus, runs = snakemake.params.title, pd.DataFrame(snakemake.params.runs)

@@ -2,15 +2,18 @@
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from snakemake.script import snakemake
 
 from weaksound.evaluation.published import beside_paper, published
 from weaksound.figures.accuracy import plot_accuracy
 from weaksound.figures.style import save
 from weaksound.pipeline.jobs import logged
 from weaksound.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     number = int(snakemake.wildcards.figure.removeprefix("figure"))

@@ -1,14 +1,16 @@
 """Draw the single-label study."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.figures.scenes import plot_scenes
 from weaksound.figures.style import save
 from weaksound.models.stored import read_weights
 from weaksound.pipeline.jobs import logged
 from weaksound.tables import read_table, read_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     dictionaries = {}

@@ -1,13 +1,15 @@
 """Draw average precision per class and model."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.figures.style import save
 from weaksound.figures.tagging import plot_tagging
 from weaksound.pipeline.jobs import logged
 from weaksound.tables import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     figure = plot_tagging(read_table(Path(snakemake.input[0])), corpus=snakemake.params.title)

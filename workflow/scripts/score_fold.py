@@ -1,8 +1,7 @@
 """Score every class in each of a fold's test recordings."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.catalogue import Corpus
 from weaksound.evaluation.scoring import tag_test_recordings
@@ -10,6 +9,9 @@ from weaksound.features.reading import by_kind
 from weaksound.models.stored import StoredModel
 from weaksound.pipeline.jobs import logged
 from weaksound.tables import read_table, write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     model = StoredModel.load(Path(snakemake.input.model))

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.corpus.synthetic import write_synthetic
 from weaksound.pipeline.jobs import logged
 from weaksound.storage import staged_folder, write_text
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     with staged_folder(Path(snakemake.output.audio)) as folder:

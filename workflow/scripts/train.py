@@ -1,8 +1,7 @@
 """Train one model on weakly labelled segments."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.features.reading import by_kind
 from weaksound.features.training_data import from_segments
@@ -10,6 +9,9 @@ from weaksound.pipeline.jobs import logged
 from weaksound.pipeline.train_job import save_run, train_run
 from weaksound.seeds import derive_seed
 from weaksound.tables import read_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     wildcards, split = snakemake.wildcards, read_table(Path(snakemake.input.split))

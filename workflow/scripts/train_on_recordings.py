@@ -1,8 +1,7 @@
 """Train one model on whole recordings: for one fold, or on all of them."""
 
 from pathlib import Path
-
-from snakemake.script import snakemake
+from typing import TYPE_CHECKING
 
 from weaksound.features.reading import by_kind
 from weaksound.features.training_data import from_recordings
@@ -11,6 +10,9 @@ from weaksound.pipeline.jobs import logged
 from weaksound.pipeline.train_job import save_run, train_run
 from weaksound.seeds import derive_seed
 from weaksound.tables import read_table, read_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
     recordings, split = by_kind(snakemake.input.recordings), read_table(Path(snakemake.input.split))

@@ -30,8 +30,15 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """Read what `write_table` wrote. Names such as ``NA`` or ``001`` stay text."""
-    converters = dict.fromkeys(_TEXT_COLUMNS, _restore)
-    table = pd.read_csv(path, converters=converters, float_precision="round_trip")
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    for column in table.columns.intersection(_TEXT_COLUMNS):
+        table[column] = table[column].fillna("").map(_restore)
     return table.rename(columns=_restore)
 
 

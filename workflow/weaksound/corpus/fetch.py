@@ -58,9 +58,10 @@ def _download(name: str, settings: CorpusSettings, path: Path, max_gb: float) ->
     try:
         downloader(settings.source, str(path), None)
     except requests.RequestException as error:
-        status = error.response.status_code if error.response is not None else None
+        response = error.response
+        cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
         raise InputError(
-            f"Could not download {settings.source} ({f'HTTP {status}' if status else type(error).__name__}). "
+            f"Could not download {settings.source} ({cause}). "
             f"Get the archive from {settings.homepage or 'that address'} on any machine, then add "
             f"--config 'corpora={{{name}: {{source: /path/to/the/archive}}}}'"
         ) from None

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import asdict, dataclass
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 import pandas as pd
@@ -98,7 +99,7 @@ def _choose_classes(entries: list[_Entry], settings: CorpusSettings, key: str) -
     classes = sorted(
         (name for name in found if name.casefold() in wanted), key=lambda n: (n.casefold(), n)
     )
-    for first, second in zip(classes, classes[1:], strict=False):
+    for first, second in pairwise(classes):
         if first.casefold() == second.casefold():
             raise InputError(f"{key}: the classes '{first}' and '{second}' differ only in case; "
                              "spell them alike")  # fmt: skip

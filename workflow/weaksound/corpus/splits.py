@@ -59,7 +59,7 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
 
 
 def _inseparable_units(table: pd.DataFrame) -> Array:
-    """Number the sets of recordings that a shared group or identical audio ties together."""
+    """Return an id for each set of recordings that a group or identical audio ties together."""
     rows = np.arange(len(table))
     first_copy = pd.Series(rows).groupby(table["digest"].to_numpy()).transform("first")
     first_mate = pd.Series(rows).groupby(table["group"].to_numpy()).transform("first")

@@ -14,7 +14,7 @@ def published(figure: int) -> pd.DataFrame:
 
 
 def beside_paper(scores: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
-    """Return each published value with our mean and deviation, empty if we did not run that cell."""
+    """Return each published value with our mean and deviation, empty for a cell we did not run."""
     ours = scores.groupby(_CELL)["accuracy"].agg(accuracy="mean", std="std").round(1).reset_index()
     theirs = paper.rename(columns={"accuracy": "paper_accuracy", "std": "paper_std"})
     table = theirs.merge(ours, on=_CELL, how="left")

@@ -46,14 +46,14 @@ def draw_confusions(figure: FigureBase, predictions: pd.DataFrame, columns: int)
 
 
 def draw_dictionary(axes: Axes, dictionary: Array, title: str) -> None:
-    """Draw (bins, atoms) or (bins, atoms, slices), with the atoms ordered by spectral centroid."""
+    """Draw (bins, atoms) or (bins, atoms, slices), with the atoms ordered by centroid."""
     atoms = dictionary.reshape(*dictionary.shape[:2], -1)
     spectra = atoms.sum(axis=2)
     order = np.argsort(np.arange(len(spectra)) @ spectra / spectra.sum(axis=0))
     picture = (atoms / atoms.max(axis=(0, 2), keepdims=True))[:, order].reshape(len(atoms), -1)
     extent = (0, len(order), 0, len(atoms))
     axes.imshow(picture, origin="lower", aspect="auto", cmap="magma", extent=extent)
-    axes.set(title=title, xlabel="Atom, by spectral centroid", ylabel="Constant-Q bin")
+    axes.set(title=title, xlabel="Atom, by centroid", ylabel="Row of the data matrix")
     axes.grid(visible=False)
 
 

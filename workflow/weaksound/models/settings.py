@@ -38,7 +38,14 @@ class CnnSettings(Section):
 class MilSettings(Section):
     """The multiple-instance network."""
 
-    steps: PositiveInt = 1000
+    steps: PositiveInt = 700
+    max_epochs: PositiveInt = 80
+    batch_frames: Annotated[int, Field(ge=100, le=1_000_000)] = 4000
+    learning_rate: PositiveFloat = 0.004
+    channels: Annotated[int, Field(ge=4, le=2048)] = 96
+    step_loss: NonNegativeFloat = 1
+    augmentation: Annotated[float, Field(ge=0, le=10)] = 1
+    exemplar_worth: NonNegativeFloat = 10
 
 
 class ExemplarSettings(Section):
@@ -74,7 +81,7 @@ class TnmfSettings(Section):
     """Task-driven NMF."""
 
     atoms: Atoms = 64
-    l1: NonNegativeFloat = 0.2
+    l1: NonNegativeFloat = 0.3
     l2: PositiveFloat = 0.05
     joint_c: PositiveFloat = 0.1
     epochs: NonNegativeInt = 10

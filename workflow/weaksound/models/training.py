@@ -21,7 +21,7 @@ def keep_freed_memory() -> None:
     """Stop glibc from returning large blocks: faulting them in again can cost a third of a step."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 128 << 20)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # the most that every glibc accepts
         libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 

@@ -51,3 +51,4 @@ class CqtSettings(Section):
     fmin: Annotated[float, Field(ge=10)] = 40
     bins_per_octave: Annotated[int, Field(ge=4, le=96)] = 12
     slice_ms: Annotated[float, Field(ge=10, le=60_000)] = 250
+    pooling: Literal["mean", "mean_and_spread"] = "mean_and_spread"

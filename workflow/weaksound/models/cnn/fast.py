@@ -15,10 +15,7 @@ def fast_forward(network: PaperNetwork, batch: Tensor) -> Tensor:
     weights = [convolution.get_parameter("weight") for convolution in network.convolutions]
     maps = _first_block(batch, weights[0], network.norms[0])
     for weight, norm, pool in zip(weights[1:], network.norms[1:], POOLS[1:], strict=True):
-        if network.dropout.training:
-            random_bytes = torch.randint(256, (maps.numel() // 8,))
-            maps = maps * _DROPOUT_MASKS.index_select(0, random_bytes).view_as(maps)
-        maps = convolve(maps, weight)
+        maps = convolve(dropout(maps) if network.dropout.training else maps, weight)
         _, height, clips, tiles, _ = maps.shape
         image = norm(maps.view(TILE, height, -1, FILTERS).permute(0, 3, 1, 2))
         # ReLU commutes with the maximum, and has less to do after it.
@@ -28,13 +25,20 @@ def fast_forward(network: PaperNetwork, batch: Tensor) -> Tensor:
     return logits
 
 
+def dropout(maps: Tensor) -> Tensor:
+    """Drop half of the values, at the cost of one random number for every eight."""
+    random_bytes = torch.randint(256, (maps.numel() // 8,))
+    return maps * _DROPOUT_MASKS.index_select(0, random_bytes).view_as(maps)
+
+
 def _first_block(batch: Tensor, weight: Tensor, norm: nn.Module) -> Tensor:
     """Convolve, normalise and pool, without a pass over the full-height maps to normalise them.
 
     The maps are linear in the 25-value input patches, so their batch statistics follow from the
     patches' mean and covariance, and the normalisation folds into the weights.
     """
-    assert isinstance(norm, nn.BatchNorm2d) and norm.momentum is not None
+    assert isinstance(norm, nn.BatchNorm2d)
+    assert norm.momentum is not None
     clips, _, bands = batch.shape
     padded = nn.functional.pad(batch, (KERNEL // 2,) * 4)
     # (clips, tiles, TILE + 4, bands + 4) → (TILE + 4, bands + 4, clips × tiles)

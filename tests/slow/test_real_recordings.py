@@ -1,0 +1,60 @@
+"""The accuracy floors that are cheap enough to check on every commit."""
+
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from helpers import ROOT, SHARED, Project, needs_shared
+
+pytestmark = pytest.mark.slow
+
+
+def project_on(corpus, folder, **overlay):
+    source = {corpus: {"source": str(SHARED / "corpora" / corpus)}}
+    return Project(folder, {"corpus": corpus, "corpora": source} | overlay)
+
+
+@needs_shared("corpora/dcase2016")
+def test_dcase2016(tmp_path):
+    project = project_on(
+        "dcase2016",
+        tmp_path,
+        segments={"train": 500, "validation": 10, "test": 10},
+        models=["lrm_nmd"],
+        figure2={"n_ovl": [0], "n_lbl": [5]},
+        scenes={"models": ["mfcc_svm"]},
+    )
+
+    def accuracy(name, **changes):
+        project.run(f"reports/{name}.csv", **changes)
+        return pd.read_csv(tmp_path / f"reports/{name}.csv")["accuracy"].mean()
+
+    assert accuracy("scenes") >= 90
+    assert accuracy("figure2") >= max(62, accuracy("figure2", lrm_nmd={"iterations": 0}) + 10)
+    assert (
+        len(json.loads((tmp_path / "results/dcase2016/corpus.json").read_text())["classes"]) == 11
+    )
+
+
+@needs_shared("corpora/esc10")
+def test_esc10(tmp_path):
+    project = project_on("esc10", tmp_path, scenes={"models": ["nmf", "tnmf", "mfcc_svm"]})
+    project.run("reports/scenes.csv")
+    table = pd.read_csv(tmp_path / "reports/scenes.csv")
+    assert len(table) == 15
+    accuracy = table.groupby("model")["accuracy"].mean()
+    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"] + 3)
+    assert accuracy.max() >= 83
+
+
+@needs_shared("corpora/dcase2016")
+def test_training_from_a_table_of_incomplete_tags(tmp_path):
+    script, events = ROOT / "benchmarks/own_recordings.py", SHARED / "corpora/dcase2016"
+    printed = subprocess.check_output([sys.executable, script, events, tmp_path], text=True)
+    figures = json.loads(printed.splitlines()[-1])
+    assert figures["mean_average_precision"] >= 0.75
+    assert figures["withheld_in_first_100"] >= 90
+    assert figures["segment_f1"] >= 0.6

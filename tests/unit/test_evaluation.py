@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from weaksound.evaluation.bootstrap import bootstrap
+from weaksound.evaluation.events import find_events
+from weaksound.evaluation.metrics import mean_average_precision
+from weaksound.evaluation.tagging import precision_table, suspects
+from weaksound.models.thresholds import choose_thresholds
+
+
+def test_mean_average_precision_by_hand_skips_absent_classes():
+    truth = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0]], bool)
+    scores = np.array([[0.9, 0.1, 0.5], [0.8, 0.9, 0.5], [0.7, 0.2, 0.5]])
+    assert mean_average_precision(truth, scores) == pytest.approx(((1 + 2 / 3) / 2 + 1) / 2)
+
+
+def resampled(groups, **correct):
+    tables = [pd.DataFrame({"model": m, "group": groups, "correct": c}) for m, c in correct.items()]
+    return bootstrap(pd.concat(tables), paired_on=[], rng=np.random.default_rng(0))
+
+
+def test_intervals_match_the_binomial_and_differences_are_paired():
+    rank = np.arange(400)
+    intervals, differences = resampled(rank, a=rank < 200, b=rank < 212)
+    assert intervals[["accuracy", "recordings"]].to_numpy().tolist() == [[50, 400], [53, 400]]
+    for row, share in ((intervals.iloc[0], 0.5), (differences.iloc[0], 0.03)):
+        expected = np.array(stats.binom.interval(0.95, 400, share)) / 4
+        np.testing.assert_allclose([row["low"], row["high"]], expected, atol=0.5)
+    assert differences.iloc[0][["model", "baseline", "difference"]].tolist() == ["b", "a", 3]
+
+
+def test_a_group_is_resampled_whole():
+    rank = np.arange(400)
+    (row,) = resampled(rank // 16, a=rank < 192)[0].itertuples()
+    expected = np.array(stats.binom.interval(0.95, 25, 0.48)) * 4
+    np.testing.assert_allclose([row.low, row.high], expected, atol=4)
+
+
+def test_differences_are_taken_cell_by_cell_and_then_averaged():
+    rows = [
+        {"model": model, "n_lbl": n_lbl, "group": str(clip), "correct": clip < right}
+        for model, n_lbl, right in (("b", 1, 2), ("b", 5, 6), ("a", 5, 7), ("a", 1, 5))
+        for clip in range(10)
+    ]
+    _, table = bootstrap(pd.DataFrame(rows), paired_on=["n_lbl"], rng=np.random.default_rng(0))
+    assert dict(zip(table["n_lbl"].fillna(0), table["difference"], strict=True)) == {
+        1: 30,
+        5: 10,
+        0: 20,
+    }
+
+
+def test_events_need_a_peak_and_bridge_short_dips():
+    scores = np.zeros((30, 2))
+    scores[[0, 1, 3, 10, 11, 20], 0] = [0.3, 0.9, 0.3, 0.4, 0.4, 0.6]
+    scores[28:, 1] = 1
+    events = find_events(scores, np.array([0.5, 0.5]), ["a", "b"], hop=0.1, duration=2.95)
+    assert events == [(0, 0.4, "a"), (2, 2.1, "a"), (2.8, 2.95, "b")]
+    assert find_events(scores * 0, np.ones(2), ["a", "b"], hop=0.1, duration=3) == []
+
+
+@pytest.mark.parametrize("tagged_share", [1, 0.3])
+def test_thresholds_separate_presence_however_many_tags_are_missing(tagged_share):
+    rng = np.random.default_rng(0)
+    present = rng.random((2000, 1)) < 0.3
+    scores = np.where(present, 0.7, 0.1) + rng.uniform(0, 0.2, present.shape)
+    (threshold,) = choose_thresholds(scores, present & (rng.random(present.shape) < tagged_share))
+    assert 0.3 < threshold < 0.7
+
+
+def test_suspects_are_the_best_models_untagged_pairs_by_score():
+    good = pd.DataFrame(
+        {"path": list("wxyz"), "tagged": [True, False, False, False], "score": [0.9, 0.1, 0.8, 0.2]}
+    ).assign(model="good", fold=0, seconds=1.5, **{"class": "dog"})
+    held_out = pd.concat([good.assign(model="bad", score=1 - good["score"]), good])
+    precision = precision_table(held_out)
+    assert precision["average_precision"].tolist() == [0.25, 1]
+    assert suspects(held_out, precision)["path"].tolist() == ["y", "z", "x"]

@@ -1,0 +1,54 @@
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from matplotlib.text import Text
+
+from weaksound.evaluation.published import beside_paper, published
+from weaksound.figures.accuracy import plot_accuracy
+from weaksound.figures.diagnostics import plot_confusions
+from weaksound.figures.style import save
+
+SCORES = pd.DataFrame(
+    [
+        ("lrm_nmd", fold, 500, n_lbl, n_ovl, 10 * n_lbl + 4 * fold + n_ovl / 10)
+        for fold, n_lbl, n_ovl in product((0, 1), (1, 5), (0, 100))
+    ],
+    columns=["model", "fold", "n_tr", "n_lbl", "n_ovl", "accuracy"],
+)
+
+
+def texts(figure):
+    return [text.get_text() for text in figure.findobj(Text)]
+
+
+def test_lines_are_means_over_folds_and_the_reference_is_drawn():
+    reference = pd.DataFrame({"model": "mfcc_svm", "accuracy": [90, 94]})
+    figure = plot_accuracy(SCORES, "n_ovl", corpus="My corpus", reference=reference)
+    lines = [list(line.get_ydata()) for line in figure.axes[0].lines]
+    assert lines == [[12, 22], [52, 62], [92, 92]]
+    assert "My corpus: mean ± SD over 2 folds" in texts(figure)
+    assert not any("Meire" in text for text in texts(figure))
+
+
+def test_the_papers_values_are_stars_and_stand_beside_ours():
+    figure = plot_accuracy(SCORES, "n_ovl", corpus="NAR", paper=published(2))
+    stars = [
+        line.get_xydata()[0].tolist() for line in figure.axes[0].lines if line.get_marker() == "*"
+    ]
+    assert len(stars) == 6
+    assert [100, 90] in stars
+    table = beside_paper(SCORES, published(2)).set_index(["model", "n_lbl", "n_ovl"])
+    assert table.loc["lrm_nmd", 5, 0][["accuracy", "paper_accuracy"]].tolist() == [52, 93.5]
+    assert np.isnan(table.loc["cnn", 5, 0]["accuracy"])
+
+
+def test_names_that_look_like_formulas_stay_text(tmp_path):
+    names = ["$x_1$", r"$\broken{$", "=SUM(A1)"]
+    figure = plot_confusions(
+        pd.DataFrame({"model": "cnn", "label": names, "predicted": names}), "$t$"
+    )
+    save(figure, tmp_path / "f.pdf")
+    shown = [text for text in figure.findobj(Text) if text.get_text() in names]
+    assert {text.get_text() for text in shown} == set(names)
+    assert not any(text.get_parse_math() for text in shown)

@@ -1,0 +1,167 @@
+"""What holds for every model of the registry."""
+
+import functools
+import subprocess
+import sys
+from dataclasses import replace
+
+import h5py
+import numpy as np
+import pytest
+import torch
+
+from helpers import QUICK, banded_data, banded_event
+from weaksound.clips import Clips
+from weaksound.errors import InputError
+from weaksound.models.base import Labelled
+from weaksound.models.registry import MODELS
+from weaksound.models.stored import StoredModel
+from weaksound.models.training import train_model
+
+NAMES = [name for name, entry in MODELS.items() if entry.code]
+CLASSES = ["a", "b", "$c$", "=d"]
+
+
+def train(name, data, seed=0, members=(), device="cpu", **settings):
+    settings = QUICK.get(MODELS[name].section or name, {}) | settings
+    return train_model(
+        name, settings, both(data), members=members, classes=CLASSES, features={}, seed=seed,
+        device=device,
+    )[0]  # fmt: skip
+
+
+def both(value):
+    return {"mel": value, "cqt": value}
+
+
+@functools.cache
+def trained(name):
+    return train(name, banded_data()[0])
+
+
+def accuracy(model, isolated):
+    return np.mean(
+        model.classify(both(isolated.clips)).argmax(axis=1) == isolated.labels.argmax(axis=1)
+    )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_learns_from_weak_labels_and_from_single_labels(name):
+    assert accuracy(trained(name), banded_data()[1]) >= 0.7
+    data, isolated = banded_data(events=1)
+    assert accuracy(train(name, data), isolated) >= 0.9
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_same_seed_gives_the_same_scores_also_after_saving(name, tmp_path):
+    data, isolated = banded_data()
+    train(name, data).save(tmp_path / "model.h5")
+    first, second, clips = (
+        trained(name),
+        StoredModel.load(tmp_path / "model.h5"),
+        both(isolated.clips),
+    )
+    np.testing.assert_array_equal(first.tag(clips), second.tag(clips))
+    np.testing.assert_array_equal(first.thresholds, second.thresholds)
+    assert second.classes == CLASSES
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_clips_score_does_not_depend_on_its_neighbours(name):
+    clips = banded_data()[1].clips
+    together = trained(name).tag(both(clips))
+    np.testing.assert_allclose(trained(name).tag(both(clips.take([7]))), together[[7]], atol=2e-3)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_odd_clips_get_finite_scores(name):
+    event = banded_event(1, np.random.default_rng(0))
+    odd = Clips.of(
+        [event[5:6], event * 0, np.vstack([event, event * 0, event]), event * 1e-15, event * 1e12]
+    )
+    model = trained(name)
+    np.testing.assert_allclose(model.classify(both(odd)).sum(axis=1), 1)
+    assert (((tags := model.tag(both(odd))) >= 0) & (tags <= 1)).all()
+    if model.scores_frames:
+        for clip in odd:
+            frames = model.score_frames(clip)
+            assert frames.shape == (len(clip), 4)
+            assert ((frames >= 0) & (frames <= 1)).all()
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("gain", [1e-9, 1e9])
+def test_training_survives_any_gain_silence_and_single_frames(name, gain):
+    data, isolated = banded_data(events=1)
+
+    def scaled(part):
+        return Labelled(
+            Clips(part.clips.frames * np.float32(gain), part.clips.offsets), part.labels
+        )
+
+    clips = list(data.train.clips)
+    clips[0], clips[1] = clips[0][5:6], np.vstack([clips[1], np.zeros((30, 40))])
+    data = replace(
+        data,
+        train=scaled(Labelled(Clips.of(clips), data.train.labels)),
+        validation=scaled(data.validation),
+        exemplars=scaled(Labelled(data.exemplars, None)).clips,
+        refit=False,
+    )
+    assert accuracy(train(name, data), scaled(isolated)) >= 0.75
+
+
+@pytest.mark.parametrize("name", ["lrm_nmd", "mil", "exemplar"])
+def test_frame_scores_peak_where_the_event_is(name):
+    rng = np.random.default_rng(1)
+    quiet, event = np.full((60, 40), 0.01, np.float32), banded_event(2, rng)
+    scores = trained(name).score_frames(np.vstack([quiet, event, quiet]))
+    assert 56 <= scores[:, 2].argmax() <= 64 + len(event)
+
+
+def test_exemplar_uses_nothing_else_and_mil_no_exemplars_uses_none():
+    (data, isolated), other = banded_data(), banded_data(seed=1)[0]
+    for name, changed in (
+        ("exemplar", replace(other, exemplars=data.exemplars)),
+        ("mil_no_exemplars", replace(data, exemplars=other.exemplars)),
+    ):
+        clips = both(isolated.clips)
+        np.testing.assert_array_equal(train(name, changed).tag(clips), trained(name).tag(clips))
+
+
+def test_fusion_is_the_geometric_mean_and_stores_its_members(tmp_path):
+    (data, isolated), members = banded_data(), [trained("nmf"), trained("mfcc_svm")]
+    train("fusion", data, members=members).save(tmp_path / "fusion.h5")
+    clips = both(isolated.clips)
+    expected = np.sqrt((members[0].tag(clips) + 1e-3) * (members[1].tag(clips) + 1e-3))
+    np.testing.assert_allclose(
+        StoredModel.load(tmp_path / "fusion.h5").tag(clips), expected, rtol=2e-3
+    )
+
+
+def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):
+    trained("exemplar").save(path := tmp_path / "model.h5")
+    with h5py.File(path, "r+") as file:
+        file.attrs["format_version"] += 1
+    with pytest.raises(InputError, match="needs a newer weaksound"):
+        StoredModel.load(path)
+    path.write_text("text")
+    with pytest.raises(InputError, match=r"model\.h5: not a whole HDF5 file"):
+        StoredModel.load(path)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if MODELS[name].cuda])
+def test_cuda_works_or_is_refused(name):
+    data, isolated = banded_data(events=1)
+    if torch.cuda.is_available():
+        assert accuracy(train(name, data, device="cuda"), isolated) >= 0.9
+    else:
+        with pytest.raises(InputError, match="set device: cpu"):
+            train(name, data, device="cuda")
+
+
+def test_models_import_no_audio_or_plotting_library():
+    modules = ", ".join(MODELS[name].code.partition(":")[0] for name in NAMES)
+    banned = "{'librosa', 'soundfile', 'matplotlib', 'snakemake'}"
+    check = f"import sys, {modules}; assert not {banned} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)

@@ -1,0 +1,123 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import kl_div
+
+from weaksound.clips import Clips
+from weaksound.models.nmd import factorisation as nmd
+from weaksound.models.nmd.factorisation import Factorisation, pack_clips
+from weaksound.models.nmd.lrm_nmd import loudest_window
+
+SPARSITY, LABEL_WEIGHT, NORM = 0.7, 2.0, 0.5
+
+
+def right(matrix, shift):
+    return np.pad(matrix, ((0, 0), (shift, 0)))[:, : matrix.shape[1]]
+
+
+def left(matrix, shift):
+    return np.pad(matrix, ((0, 0), (0, shift)))[:, shift:]
+
+
+def reconstruct(atoms, x):
+    return sum(atoms[:, :, t] @ right(x, t) for t in range(atoms.shape[2]))
+
+
+def naive_iteration(atoms, ys, xs, labels):
+    """The paper's updates, a segment and a shift at a time, with the labelling matrix spelt out."""
+    shifts, labelling = range(atoms.shape[2]), np.eye(labels.shape[1], atoms.shape[1])
+    pull, push, updated = np.zeros_like(atoms), np.zeros_like(atoms), []
+    for y, x, tags in zip(ys, xs, labels, strict=True):
+        ratio, ones = y / reconstruct(atoms, x), np.ones_like(y)
+        above = sum(atoms[:, :, t].T @ left(ratio, t) for t in shifts)
+        above += LABEL_WEIGHT * (labelling.T @ (tags / (labelling @ x.sum(axis=1))))[:, None]
+        below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts)
+        below += SPARSITY + LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
+        updated.append(x := x * above / below)
+        for t in shifts:
+            pull[:, :, t] += (y / reconstruct(atoms, x)) @ right(x, t).T
+            push[:, :, t] += ones @ right(x, t).T
+    for atom in range(atoms.shape[1]):
+        a, n, d = atoms[:, atom] / NORM, pull[:, atom], push[:, atom]
+        a = a * (n + a * (d * a).sum()) / (d + a * (n * a).sum())
+        atoms[:, atom] = NORM * a / np.linalg.norm(a)
+    return atoms, updated
+
+
+def start(clips, atoms, labels=None, **options):
+    options = {"norm": NORM, "sparsity": SPARSITY, "label_weight": LABEL_WEIGHT} | options
+    model = Factorisation(torch.tensor(atoms, dtype=torch.float32), **options)
+    return model, list(pack_clips(clips, np.ones(1), model.atoms, labels))
+
+
+def activations(packs, clips):
+    joined = torch.cat([pack.activations[:, pack.room > 0] for pack in packs], dim=1)
+    return np.split(joined.double().numpy(), clips.offsets[1:-1], axis=1)
+
+
+@given(
+    lengths=st.lists(st.integers(1, 300), min_size=1, max_size=4),
+    shifts=st.sampled_from([1, 5, 40]),
+)
+def test_fft_updates_and_cost_equal_the_naive_ones(lengths, shifts):
+    rng = np.random.default_rng(lengths)
+    clips = Clips.of(rng.uniform(0.1, 2, (length, 6)) for length in lengths)
+    labels, ys = rng.random((len(lengths), 2)) < 0.5, [clip.T for clip in clips]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(nmd._PACK_FRAMES, "cpu", 300)
+        model, packs = start(clips, rng.uniform(0.1, 1, (6, 3, shifts)), labels)
+    atoms, xs = model.atoms.double().numpy(), activations(packs, clips)
+    for _ in range(2):
+        model.iterate(packs)
+        atoms, xs = naive_iteration(atoms, ys, xs, labels)
+
+    np.testing.assert_allclose(model.atoms, atoms, rtol=1e-3, atol=1e-5)
+    np.testing.assert_allclose(np.hstack(activations(packs, clips)), np.hstack(xs), rtol=1e-3)
+    cost = sum(
+        kl_div(y, reconstruct(atoms, x)).sum()
+        + SPARSITY * x.sum()
+        + LABEL_WEIGHT * kl_div(tags, x[:2].sum(axis=1)).sum()
+        for y, x, tags in zip(ys, xs, labels, strict=True)
+    )
+    assert model.cost(packs) == pytest.approx(cost, rel=1e-3)
+
+
+def test_the_cost_falls_at_every_iteration():
+    rng = np.random.default_rng(0)
+    clips = Clips.of(rng.gamma(0.5, 1, (length, 10)) for length in (80, 200, 33))
+    model, packs = start(clips, rng.random((10, 4, 12)), rng.random((3, 3)) < 0.5)
+    costs = [model.cost(packs)]
+    for _ in range(25):
+        model.iterate(packs)
+        costs.append(model.cost(packs))
+    assert (np.diff(costs) < 0).all()
+
+
+def test_planted_templates_are_recovered():
+    rng = np.random.default_rng(0)
+    planted = rng.random((12, 3, 6)) ** 4
+    planted /= np.linalg.norm(planted, axis=(0, 2), keepdims=True)
+    labels = rng.random((40, 3)) < 0.6
+    ys = []
+    for tags in labels:
+        x = np.zeros((3, 40))
+        x[np.arange(3), rng.integers(34, size=3)] = tags
+        ys.append(reconstruct(planted, x).T + 1e-4)
+    blurred = planted + rng.uniform(0, 0.4, planted.shape)
+    model, packs = start(Clips.of(ys), blurred, labels, norm=1)
+
+    def similarity():
+        return (model.atoms.numpy() * planted).sum(axis=(0, 2))
+
+    assert similarity().max() < 0.85
+    for _ in range(60):
+        model.iterate(packs)
+    assert similarity().min() > 0.99
+
+
+def test_the_exemplar_is_the_loudest_stretch_or_is_padded():
+    clip = np.array([[1.0], [0], [3], [4], [2]])
+    assert loudest_window(clip, 2).ravel().tolist() == [3, 4]
+    assert loudest_window(clip[:1], 3).ravel().tolist() == [1, 0, 0]

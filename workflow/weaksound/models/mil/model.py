@@ -1,0 +1,143 @@
+"""Training and inference for `mil`; docs/models.md explains the design."""
+
+import logging
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import torch
+from scipy.ndimage import uniform_filter1d
+from torch import Tensor
+
+from weaksound.clips import Array, Clips
+from weaksound.models.base import Curve, FrameModel, TrainingData, shares
+from weaksound.models.mil.batches import Batch, Batches
+from weaksound.models.mil.inputs import GAP, audibility, compress, level
+from weaksound.models.mil.loss import TagModel, pool
+from weaksound.models.mil.network import REACH, STRIDE, FrameNetwork
+from weaksound.models.scaling import band_means
+from weaksound.models.settings import MilSettings
+from weaksound.models.torch_support import (
+    export_network,
+    import_network,
+    in_pieces,
+    require_device,
+    without_denormals,
+)
+
+logger = logging.getLogger(__name__)
+
+_WEIGHT_DECAY, _TAG_MODEL_RATE, _WARM_UP = 0.05, 0.01, 0.15
+_CLIP_LOSS_WEIGHT = 3
+_LEAST_EPOCHS, _LEAST_STEPS = 2, 200
+_CURVE_POINTS = 20
+# Presence is pooled over windows of this many steps, so that an hour of quiet cannot dilute it.
+_PRESENCE_STEPS = 251
+
+
+class Mil(FrameModel[MilSettings]):
+    """A fixed schedule, with no early stopping: the validation clips decide nothing."""
+
+    @without_denormals()
+    def fit(self, data: TrainingData, seed: int) -> Curve:
+        """Train with AdamW under a one-cycle schedule."""
+        settings, train, device = self.settings, data.for_last_fit(), require_device(self.device)
+        torch.manual_seed(seed)
+        band_mean = band_means(train.clips)
+        batches = Batches(train, data.exemplars, band_mean, settings, complete=data.single_label)
+        epoch = len(train.labels) / batches.size
+        steps = min(settings.steps, max(round(settings.max_epochs * epoch), _LEAST_STEPS))
+        steps = max(steps, round(_LEAST_EPOCHS * epoch), _CURVE_POINTS)
+
+        network = FrameNetwork(train.clips.bands, data.classes, settings.channels).to(device)
+        tag_model = TagModel(torch.tensor(train.labels)).to(device)
+        optimiser = torch.optim.AdamW(
+            [
+                {"params": network.parameters()},
+                {"params": tag_model.parameters(), "weight_decay": 0},
+            ],
+            weight_decay=_WEIGHT_DECAY,
+            fused=True,
+        )
+        rates = [settings.learning_rate, _TAG_MODEL_RATE]
+        schedule = torch.optim.lr_scheduler.OneCycleLR(
+            optimiser, rates, steps, pct_start=_WARM_UP, cycle_momentum=False
+        )
+        curve: Curve = []
+        supply = batches.draw(np.random.default_rng(seed))
+        for stretch in np.array_split(np.arange(1, steps + 1), _CURVE_POINTS):
+            total = 0.0
+            for batch in islice(supply, len(stretch)):
+                loss = self._loss(network, tag_model, batch, device)
+                optimiser.zero_grad()
+                torch.autograd.backward(loss)
+                optimiser.step()
+                schedule.step()
+                total += loss.item()
+            curve.append({"step": stretch[-1] * batches.size, "train_loss": total / len(stretch)})
+            logger.info("update %d of %d: loss %.4f", stretch[-1], steps, total / len(stretch))
+
+        chance = tag_model.chance(torch.tensor([data.single_label], device=device))[0]
+        self.weights = export_network(network)
+        self.weights |= {"band_mean": band_mean, "tag_chance": chance.detach().cpu().numpy()}
+        return curve
+
+    def tag(self, clips: Clips) -> Array:
+        """Return the chance that each class is present, tagged or not."""
+        scores = []
+        for heard, _, _ in self._outputs(clips):
+            squares, sums = (
+                uniform_filter1d(part, _PRESENCE_STEPS, axis=0, mode="constant")
+                for part in (heard**2, heard)
+            )
+            # Only windows that lie within the clip, or else the one that holds all of it.
+            edge = min(_PRESENCE_STEPS, len(heard) - 1) // 2
+            scores.append((squares / (sums + 1e-9))[edge : len(heard) - edge].max(axis=0))
+        return np.stack(scores).clip(0, 1)
+
+    def classify(self, clips: Clips) -> Array:
+        """Return the geometric mean of the two outputs' votes, each summed over audible steps."""
+        votes = [
+            (audible @ heard) * (audible @ dominant)
+            for heard, dominant, audible in self._outputs(clips)
+        ]
+        return shares(np.sqrt(np.stack(votes)))
+
+    def score_frames(self, clip: Array) -> Array:
+        """Return the chance that each class is heard in each frame."""
+        ((heard, _, _),) = self._outputs(Clips(clip, np.array([0, len(clip)])))
+        return np.repeat(heard.astype(np.float32), STRIDE, axis=0)[: len(clip)]
+
+    def _loss(
+        self, network: FrameNetwork, tag_model: TagModel, batch: Batch, device: torch.device
+    ) -> Tensor:
+        arrays = compress(batch.frames), audibility(batch.frames), *batch[1:]
+        frames, audible, members, tags, complete, weights = (
+            torch.from_numpy(array).to(device) for array in arrays
+        )
+        heard, dominant = network(frames)
+        chance = tag_model.chance(complete)
+        of_clips = tag_model.clip_loss(pool(heard.sigmoid(), members), tags, chance)
+        of_steps = tag_model.step_loss(dominant.softmax(dim=1), members, audible, tags, chance)
+        return weights @ (_CLIP_LOSS_WEIGHT * of_clips + self.settings.step_loss * of_steps)
+
+    def _outputs(self, clips: Clips) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield, per clip and step: what is heard, what dominates, and how audible the step is."""
+        device, classes = require_device(self.device), len(self.weights["tag_chance"])
+        network = FrameNetwork(clips.bands, classes, self.settings.channels)
+        import_network(network, self.weights)
+        network.to(device).requires_grad_(requires_grad=False)
+
+        def apply(levelled: Tensor) -> Tensor:
+            heard, dominant = network(torch.from_numpy(compress(levelled.numpy())).to(device))
+            return torch.cat([heard.sigmoid(), dominant[:, :classes].softmax(dim=1)], dim=1).cpu()
+
+        inside = slice(GAP // STRIDE, -GAP // STRIDE)
+        for clip in clips:
+            padding = (GAP, GAP + -len(clip) % STRIDE), (0, 0)
+            levelled = np.pad(level(clip, self.weights["band_mean"]), padding)
+            outputs = in_pieces(apply, torch.from_numpy(levelled), reach=REACH, stride=STRIDE)
+            heard, dominant = np.split(outputs[inside].double().numpy(), 2, axis=1)
+            audible = audibility(levelled)[inside]
+            # Nothing is heard in digital silence, whatever the network makes of it.
+            yield heard * (audible[:, None] > 0), dominant, audible
