@@ -112,7 +112,7 @@ cnn:  # training is counted in segments seen, so a small set gets as many update
 
 mil:  # also for mil_no_exemplars
   steps: 700  # updates; more if two epochs need more
-  max_epochs: 80  # fewer updates on a small set, but 200 at least
+  max_epochs: 30  # fewer updates on a small set, but 200 at least
   batch_frames: 4000
   learning_rate: 0.004  # the peak of one cycle
   channels: 96

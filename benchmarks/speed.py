@@ -24,7 +24,8 @@ from weaksound.models.base import Labelled
 from weaksound.models.cnn.batches import pad_with_noise
 from weaksound.models.cnn.model import Cnn, Trainer
 from weaksound.models.cnn.network import PaperNetwork
-from weaksound.models.nmd.factorisation import Factorisation, pack_clips
+from weaksound.models.nmd.factorisation import Factorisation
+from weaksound.models.nmd.packs import pack_clips
 from weaksound.models.settings import CnnSettings
 from weaksound.models.training import keep_freed_memory
 from weaksound.segments.recipes import draw_events, place_events, render

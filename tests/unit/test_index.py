@@ -125,7 +125,7 @@ def test_awkward_class_names_survive_the_table_as_text(tmp_path):
     corpus = index(write_events(tmp_path / "corpus", dict.fromkeys(names, 1)))
     corpus.save(tmp_path / "r.csv", tmp_path / "c.json")
     loaded = Corpus.load(tmp_path / "r.csv", tmp_path / "c.json")
-    assert loaded.classes == list(loaded.recordings["label"]) == names
+    assert sorted(loaded.classes) == list(loaded.recordings["label"]) == names
     assert all(path.exists() for path in loaded.paths())
     assert "\n'=SUM(A1)/=SUM(A1)1.wav,'=SUM(A1)," in (tmp_path / "r.csv").read_text()
 

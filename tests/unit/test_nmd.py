@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from scipy.special import kl_div
 
 from weaksound.clips import Clips
-from weaksound.models.nmd import factorisation as nmd
-from weaksound.models.nmd.factorisation import Factorisation, pack_clips
+from weaksound.models.nmd import packs as packing
+from weaksound.models.nmd.factorisation import Factorisation
+from weaksound.models.nmd.packs import pack_clips
 from weaksound.models.nmd.lrm_nmd import loudest_window
 
 SPARSITY, LABEL_WEIGHT, NORM = 0.7, 2.0, 0.5
@@ -35,10 +36,10 @@ def naive_iteration(atoms, ys, xs, labels):
         above += LABEL_WEIGHT * (labelling.T @ (tags / (labelling @ x.sum(axis=1))))[:, None]
         below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts)
         below += SPARSITY + LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
-        updated.append(x := x * above / below)
+        updated.append(x * above / below)
         for t in shifts:
-            pull[:, :, t] += (y / reconstruct(atoms, x)) @ right(x, t).T
-            push[:, :, t] += ones @ right(x, t).T
+            pull[:, :, t] += ratio @ right(x, t).T
+            push[:, :, t] += ones @ right(updated[-1], t).T
     for atom in range(atoms.shape[1]):
         a, n, d = atoms[:, atom] / NORM, pull[:, atom], push[:, atom]
         a = a * (n + a * (d * a).sum()) / (d + a * (n * a).sum())
@@ -52,9 +53,8 @@ def start(clips, atoms, labels=None, **options):
     return model, list(pack_clips(clips, np.ones(1), model.atoms, labels))
 
 
-def activations(packs, clips):
-    joined = torch.cat([pack.activations[:, pack.room > 0] for pack in packs], dim=1)
-    return np.split(joined.double().numpy(), clips.offsets[1:-1], axis=1)
+def activations(packs):
+    return [pack.activations[:, span].double().numpy() for pack in packs for span in pack.spans]
 
 
 @given(
@@ -66,15 +66,15 @@ def test_fft_updates_and_cost_equal_the_naive_ones(lengths, shifts):
     clips = Clips.of(rng.uniform(0.1, 2, (length, 6)) for length in lengths)
     labels, ys = rng.random((len(lengths), 2)) < 0.5, [clip.T for clip in clips]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(nmd._PACK_FRAMES, "cpu", 300)
+        patch.setitem(packing._PACK_FRAMES, "cpu", 300)
         model, packs = start(clips, rng.uniform(0.1, 1, (6, 3, shifts)), labels)
-    atoms, xs = model.atoms.double().numpy(), activations(packs, clips)
+    atoms, xs = model.atoms.double().numpy(), activations(packs)
     for _ in range(2):
         model.iterate(packs)
         atoms, xs = naive_iteration(atoms, ys, xs, labels)
 
     np.testing.assert_allclose(model.atoms, atoms, rtol=1e-3, atol=1e-5)
-    np.testing.assert_allclose(np.hstack(activations(packs, clips)), np.hstack(xs), rtol=1e-3)
+    np.testing.assert_allclose(np.hstack(activations(packs)), np.hstack(xs), rtol=1e-3)
     cost = sum(
         kl_div(y, reconstruct(atoms, x)).sum()
         + SPARSITY * x.sum()

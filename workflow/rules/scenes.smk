@@ -56,7 +56,9 @@ rule plot_scenes:
     input:
         scores=rules.aggregate_scenes.output[0],
         intervals=rules.bootstrap_scenes.output.intervals,
-        predictions=rules.bootstrap_scenes.input,
+        predictions=lambda wildcards: fold_files(
+            "scenes", SETTINGS.scenes.models, "predictions.csv"
+        ),
         models=lambda wildcards: fold_files(
             "scenes", SETTINGS.scenes.models, "model.h5"
         )[:: len(FOLDS)],

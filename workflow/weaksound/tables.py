@@ -35,7 +35,6 @@ def read_table(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(_TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     for column in table.columns.intersection(_TEXT_COLUMNS):
         table[column] = table[column].fillna("").map(_restore)

@@ -25,7 +25,7 @@ def plot_accuracy(
     paper: pd.DataFrame | None = None,
 ) -> Figure:
     """Plot accuracy against `axis`: the mean over folds, and one standard deviation around it."""
-    models, counts = list(scores["model"].unique()), sorted(scores["n_lbl"].unique())
+    models, counts = list(scores["model"].unique()), sorted(set(scores["n_lbl"]))
     columns = len(models) if len(models) <= 3 else 2 if len(models) == 4 else 3
     rows, folds = math.ceil(len(models) / columns), scores["fold"].nunique()
     spread = f"mean ± SD over {folds} folds" if folds > 1 else "one fold"

@@ -39,7 +39,7 @@ class MilSettings(Section):
     """The multiple-instance network."""
 
     steps: PositiveInt = 700
-    max_epochs: PositiveInt = 80
+    max_epochs: PositiveInt = 30
     batch_frames: Annotated[int, Field(ge=100, le=1_000_000)] = 4000
     learning_rate: PositiveFloat = 0.004
     channels: Annotated[int, Field(ge=4, le=2048)] = 96

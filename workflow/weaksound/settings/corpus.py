@@ -57,5 +57,5 @@ class Limits(Section):
     """Sizes past which input is refused."""
 
     unpacked_gb: PositiveFloat = 50
-    recording_minutes: PositiveFloat = 60
+    recording_minutes: PositiveFloat = 30
     mixture_hours: PositiveFloat = 500

@@ -8,7 +8,8 @@ from scipy.ndimage import uniform_filter1d
 
 from weaksound.clips import Array, Clips
 from weaksound.models.base import Curve, FrameModel, TrainingData, shares
-from weaksound.models.nmd.factorisation import Factorisation, pack_clips
+from weaksound.models.nmd.factorisation import Factorisation
+from weaksound.models.nmd.packs import pack_clips
 from weaksound.models.scaling import band_means
 from weaksound.models.settings import LrmNmdSettings
 from weaksound.models.torch_support import require_device, without_denormals

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 
 from weaksound.clips import Array, Clips
-from weaksound.models.nmd.factorisation import Factorisation, pack_clips
+from weaksound.models.nmd.factorisation import Factorisation
+from weaksound.models.nmd.packs import pack_clips
 from weaksound.models.nmf.data_matrix import compress
 from weaksound.models.nmf.unsupervised import DictionaryModel
 from weaksound.models.settings import CnmfSettings

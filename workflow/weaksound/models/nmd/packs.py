@@ -1,0 +1,87 @@
+"""Clips laid end to end in the form that the FFT updates work on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from weaksound.clips import Array, Clips
+from weaksound.models.nmd.convolution import ALIGNMENT, Blocks
+
+# About as many frames as keep one pack's working set in the cache.
+_PACK_FRAMES = {"cpu": 5000, "cuda": 500_000}
+ROUND_OFF = 1e-6
+"""FFT round-off is about this share of the largest value, and can be negative in silence."""
+TINY = 1e-20
+
+
+@dataclass
+class Pack:
+    """Consecutive clips, with gaps so that no atom reaches from one into the next."""
+
+    spectrogram: Tensor
+    """(bands, blocks, size), zero in the gaps and in the blocks' leads."""
+    floor: Tensor
+    """(1, blocks, size): the least that the reconstruction counts as; infinite outside clips."""
+    activations: Tensor
+    """(atoms, frames), zero in the gaps."""
+    labels: Tensor
+    """(classes, clips). With no classes there is no label term."""
+    spans: list[slice]
+    """The frames of each clip."""
+    members: Tensor
+    """The clip that each `ALIGNMENT` frames belong to."""
+    tail: Tensor
+    """The frames so near a clip's end that an atom starting there is cut off."""
+    room: Tensor
+    """How many of its frames an atom keeps, for each frame of `tail`."""
+
+    def totals(self) -> Tensor:
+        """Return each clip's summed activations, as (atoms, clips)."""
+        atoms = len(self.activations)
+        sums = self.activations.view(atoms, -1, ALIGNMENT) @ self.activations.new_ones(ALIGNMENT)
+        totals = sums.new_zeros(atoms, len(self.spans))
+        return totals.scatter_add_(1, self.members.expand_as(sums), sums)
+
+
+def pack_clips(
+    clips: Clips, gain: Array, atoms: Tensor, labels: Array | None = None
+) -> Iterator[Pack]:
+    """Scale the bands by `gain`, and start every activation at the same share of the data."""
+    labels = np.zeros((len(clips), 0)) if labels is None else labels
+    widths = -(-(clips.lengths + atoms.shape[2] - 1) // ALIGNMENT) * ALIGNMENT
+    pack_of = (np.cumsum(widths) - widths) // _PACK_FRAMES[atoms.device.type]
+    for rows in np.split(np.arange(len(clips)), np.flatnonzero(np.diff(pack_of)) + 1):
+        yield _pack([clips[row] * gain for row in rows], widths[rows], labels[rows], atoms)
+
+
+def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pack:
+    bands, count, shifts = atoms.shape
+    blocks = Blocks(shifts)
+    length = -(-widths.sum() // blocks.hop) * blocks.hop
+    spectrogram, level = np.zeros((bands, length), np.float32), np.zeros(length, np.float32)
+    floor = np.full((1, length), np.inf, np.float32)
+    members, room = np.zeros((2, length), np.int64)
+    starts = np.cumsum(widths) - widths
+    spans = [slice(start, start + len(clip)) for start, clip in zip(starts, clips, strict=True)]
+    for member, (span, clip) in enumerate(zip(spans, clips, strict=True)):
+        spectrogram[:, span] = clip.T
+        level[span], floor[0, span] = clip.sum() / len(clip), ROUND_OFF * clip.max() + TINY
+        members[span], room[span] = member, np.arange(len(clip), 0, -1)
+    tail = np.flatnonzero((room > 0) & (room < shifts))
+
+    def tensor(array: Array) -> Tensor:
+        return torch.tensor(array, device=atoms.device)
+
+    return Pack(
+        blocks.without_past(tensor(spectrogram)),
+        blocks.without_past(tensor(floor), fill=np.inf),
+        (tensor(level) / atoms.sum()).repeat(count, 1),
+        tensor(labels.T.astype(np.float32)),
+        spans,
+        tensor(members[::ALIGNMENT]),
+        tensor(tail),
+        tensor(room[tail]),
+    )
