@@ -1,4 +1,4 @@
-# snakemake reports/figure2.pdf --profile profiles/slurm; see docs/cluster.md
+# snakemake reports/figure2.pdf --profile profiles/slurm; see docs/running.md
 executor: slurm
 jobs: 100
 # Also the most that one group asks for: its members then run one after another.

@@ -8,8 +8,8 @@ from scipy.special import kl_div
 from weaksound.clips import Clips
 from weaksound.models.nmd import packs as packing
 from weaksound.models.nmd.factorisation import Factorisation
-from weaksound.models.nmd.packs import pack_clips
 from weaksound.models.nmd.lrm_nmd import loudest_window
+from weaksound.models.nmd.packs import pack_clips
 
 SPARSITY, LABEL_WEIGHT, NORM = 0.7, 2.0, 0.5
 

@@ -57,6 +57,7 @@ rule index:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 8
     params:
         name=SETTINGS.corpus,
         entry=SETTINGS.entry.model_dump(exclude={"title", "homepage", "folds"}),

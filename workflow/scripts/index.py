@@ -16,7 +16,9 @@ with logged(snakemake.log[0]):
     entry = CorpusSettings(**snakemake.params.entry)
     root = Path(snakemake.input.get("audio", entry.source)).expanduser().absolute()
     limit = Limits(**snakemake.config["limits"]).recording_minutes
-    corpus = index_corpus(root, snakemake.params.name, entry, max_minutes=limit)
+    corpus = index_corpus(
+        root, snakemake.params.name, entry, max_minutes=limit, threads=snakemake.threads
+    )
     if receipt := snakemake.input.get("receipt"):
         corpus = replace(corpus, archive_sha256=json.loads(Path(receipt).read_bytes())["sha256"])
     corpus.save(Path(snakemake.output.recordings), Path(snakemake.output.corpus))

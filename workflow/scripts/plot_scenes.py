@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from weaksound.clips import Array
 from weaksound.figures.scenes import plot_scenes
 from weaksound.figures.style import save
 from weaksound.models.stored import read_weights
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 with logged(snakemake.log[0]):
-    dictionaries = {}
+    dictionaries: dict[str, Array] = {}
     for path in snakemake.input.models:
         dictionaries |= read_weights(Path(path), "dictionary")
     figure = plot_scenes(

@@ -17,7 +17,8 @@ _BUNDLED_FOR = {
 
 def expand_names(arguments: list[str]) -> list[str]:
     """Let ``--configfile demo`` and ``--profile slurm`` mean the packaged ones, unless local."""
-    expanded, template = [], None
+    expanded: list[str] = []
+    template: str | None = None
     for argument in arguments:
         bundled = WORKFLOW_ROOT / template.format(argument) if template else None
         if argument.startswith("-"):

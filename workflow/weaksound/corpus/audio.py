@@ -16,8 +16,7 @@ def mono_blocks(sound: soundfile.SoundFile) -> Iterator[Array]:
     """Yield an open file's samples in bounded blocks, averaged over its channels."""
     frames = max(1, _BLOCK_SAMPLES // sound.channels)
     while len(block := sound.read(frames, dtype="float32", always_2d=True)):
-        with np.errstate(invalid="ignore"):
-            yield (block / sound.channels).sum(axis=1)
+        yield np.einsum("tc->t", block / sound.channels) if sound.channels > 1 else block[:, 0]
 
 
 def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:

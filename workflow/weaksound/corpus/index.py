@@ -4,6 +4,7 @@ import logging
 import re
 import unicodedata
 from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
@@ -12,7 +13,7 @@ import pandas as pd
 
 from weaksound.corpus.catalogue import TAG_SEPARATOR, Corpus
 from weaksound.corpus.discover import find_audio
-from weaksound.corpus.probe import BadRecordingError, probe
+from weaksound.corpus.probe import BadRecordingError, Probe, probe
 from weaksound.corpus.tag_table import read_tag_table
 from weaksound.errors import InputError
 from weaksound.settings.corpus import CorpusSettings
@@ -29,7 +30,9 @@ class _Entry:
     exemplar: bool = False
 
 
-def index_corpus(root: Path, name: str, settings: CorpusSettings, *, max_minutes: float) -> Corpus:
+def index_corpus(
+    root: Path, name: str, settings: CorpusSettings, *, max_minutes: float, threads: int = 1
+) -> Corpus:
     """List, label and check the recordings below `root`, for the entry ``corpora.<name>``."""
     key = f"corpora.{name}"
     files = find_audio(root)
@@ -49,7 +52,9 @@ def index_corpus(root: Path, name: str, settings: CorpusSettings, *, max_minutes
     if settings.exemplars:
         entries += _exemplar_entries(Path(settings.exemplars).expanduser(), classes, key)
 
-    table = _probe_all(entries, root, settings, key, max_minutes)
+    with ThreadPoolExecutor(threads) as pool:
+        probes = [pool.submit(probe, root / e.path, max_minutes=max_minutes) for e in entries]
+    table = _tabulate(entries, probes, root, settings, key)
     copies = ~table["exemplar"] & table["digest"].isin(table["digest"][table["exemplar"]])
     if copies.any():
         logger.warning("%d recordings are copies of exemplars, and only train", copies.sum())
@@ -159,13 +164,18 @@ def _exemplar_entries(folder: Path, classes: list[str], key: str) -> list[_Entry
     return [_Entry(first[name.casefold()], name, exemplar=True) for name in classes]
 
 
-def _probe_all(
-    entries: list[_Entry], root: Path, settings: CorpusSettings, key: str, max_minutes: float
+def _tabulate(
+    entries: list[_Entry],
+    probes: list[Future[Probe]],
+    root: Path,
+    settings: CorpusSettings,
+    key: str,
 ) -> pd.DataFrame:
+    """Return a row per usable recording, and report all the others at once."""
     rows, faults, exemplar_is_bad = [], [], False
-    for entry in entries:
+    for entry, probed in zip(entries, probes, strict=True):
         try:
-            rows.append(asdict(entry) | asdict(probe(root / entry.path, max_minutes=max_minutes)))
+            rows.append(asdict(entry) | asdict(probed.result()))
         except BadRecordingError as cause:
             faults.append(f"\n  {root / entry.path}: {cause}")
             exemplar_is_bad |= entry.exemplar

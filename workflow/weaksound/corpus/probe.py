@@ -11,8 +11,8 @@ import soundfile
 
 from weaksound.corpus.audio import mono_blocks
 
-# Past this, sums of samples overflow float32. Unscaled 32-bit integers stay far below it.
-_LARGEST_SAMPLE = 1e15
+# Near this, squares of samples overflow float32. Unscaled 32-bit integers stay far below it.
+_LARGEST_SAMPLE = 1e16
 
 
 class BadRecordingError(Exception):
@@ -47,11 +47,11 @@ def probe(path: Path, *, max_minutes: float, allow_silence: bool = False) -> Pro
                     f"too long ({minutes:.4g} min, over the limit of {max_minutes:g}; cut it up)"
                 )
             for block in mono_blocks(sound):
-                if not np.abs(block).max() < _LARGEST_SAMPLE:
+                energy += float(np.einsum("t,t", block, block, dtype=np.float64))
+                if not energy < _LARGEST_SAMPLE**2:
                     raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
                 digest.update(block.tobytes())
                 samples += len(block)
-                energy += float(np.square(block, dtype=np.float64).sum())
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None
     if not samples:

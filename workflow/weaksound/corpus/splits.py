@@ -85,7 +85,7 @@ def _official_parts(table: pd.DataFrame, units: Array, parts: int) -> Array:
                 f"{apart.iloc[0]} and {apart.iloc[1]} are identical or of one group, but in "
                 "different official folds; remove one, or drop the pattern's fold part"
             )
-    return folds.map(names.index).to_numpy()
+    return np.asarray(folds.map(names.index))
 
 
 def _check_class_sizes(classes: list[str], labels: Array, units: Array, parts: int) -> None:

@@ -3,6 +3,7 @@
 import warnings
 
 import librosa
+import librosa.filters
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view

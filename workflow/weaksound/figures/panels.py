@@ -42,7 +42,9 @@ def draw_confusions(figure: FigureBase, predictions: pd.DataFrame, columns: int)
             title=title_of(str(model)), xlabel="Predicted", ylabel="" if index % columns else "True"
         )
         axes.tick_params(labelsize=6, pad=0)
-    figure.colorbar(axes.collections[0], ax=figure.axes, shrink=0.5, label="% of the true class")
+    figure.colorbar(
+        axes.collections[0], ax=figure.get_axes(), shrink=0.5, label="% of the true class"
+    )
 
 
 def draw_dictionary(axes: Axes, dictionary: Array, title: str) -> None:

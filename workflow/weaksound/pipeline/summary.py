@@ -37,17 +37,14 @@ def cost_table(benchmarks: Path) -> pd.DataFrame:
         rule, *rest = path.relative_to(benchmarks).with_suffix("").parts
         of = rest[0] if rest and not re.fullmatch(r"fold\d+|final", rest[0]) else ""
         measured = pd.read_csv(path, sep="\t", na_values="-").iloc[0]
-        rows.append({"rule": rule, "of": of, "seconds": measured["s"], "mb": measured["max_rss"]})
-    table = (
-        pd.DataFrame(rows, columns=["rule", "of", "seconds", "mb"])
-        .groupby(["rule", "of"])
-        .agg(
-            jobs=("seconds", "size"),
-            total_seconds=("seconds", "sum"),
-            median_seconds=("seconds", "median"),
-            max_seconds=("seconds", "max"),
-            max_mb=("mb", "max"),
-        )
+        rows.append({"rule": rule, "of": of, **measured[["s", "max_rss"]]})
+    by_rule = pd.DataFrame(rows, columns=["rule", "of", "s", "max_rss"]).groupby(["rule", "of"])
+    table = by_rule.agg(
+        jobs=("s", "size"),
+        total_seconds=("s", "sum"),
+        median_seconds=("s", "median"),
+        max_seconds=("s", "max"),
+        max_mb=("max_rss", "max"),
     )
     return table.round(1).reset_index()
 

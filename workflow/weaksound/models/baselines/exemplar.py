@@ -54,4 +54,4 @@ class Exemplar(FrameModel[ExemplarSettings]):
     def _similarity(self, clip: Array) -> Array:
         frames = self._directions(self._describe(clip))
         nearest = [(frames @ templates.T).max(axis=1) for templates in self.weights["templates"]]
-        return np.maximum(np.stack(nearest, axis=1), 0)
+        return np.stack(nearest, axis=1).clip(min=0)

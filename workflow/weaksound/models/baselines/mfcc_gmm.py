@@ -28,7 +28,7 @@ class MfccGmm(Model[MfccGmmSettings]):
             frames = np.concatenate(
                 [
                     self._frames(clip)[rng.choice(len(clip), each, p=loudness(clip))]
-                    for clip in (train.clips[row] for row in rows)
+                    for clip in train.clips.take(rows)
                 ],
                 dtype=np.float64,
             )

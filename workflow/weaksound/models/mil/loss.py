@@ -27,24 +27,25 @@ class TagModel(nn.Module):
         # The shared term moves faster, since every class is evidence for it.
         return torch.where(complete[:, None], 0.999, (3 * self.shared + self.per_class).sigmoid())
 
-    def clip_loss(self, presence: Tensor, tags: Tensor, chance: Tensor) -> Tensor:
+    def clip_loss(self, presence: Tensor, tags: Tensor, complete: Tensor) -> Tensor:
         """Return each clip's cross-entropy, with P(tagged) = ρ × P(present)."""
-        tagged = (presence * chance).clamp(_EPSILON, 1 - _EPSILON)
+        tagged = (presence * self.chance(complete)).clamp(_EPSILON, 1 - _EPSILON)
         return nn.functional.binary_cross_entropy(tagged, tags, reduction="none").mean(dim=1)
 
     def step_loss(
-        self, dominant: Tensor, members: Tensor, audible: Tensor, tags: Tensor, chance: Tensor
+        self, dominant: Tensor, members: Tensor, audible: Tensor, tags: Tensor, complete: Tensor
     ) -> Tensor:
         """Return each clip's mean over audible steps of −log Σ_c P(c dominates) × evidence_c.
 
         The evidence is how much likelier the clip's tags are if class c is present than they are
         overall. Every step thus learns from the tags, and not only the most telling one.
         """
+        chance = self.chance(complete)
         evidence = torch.where(
             tags > 0, chance / self.frequency, (1 - chance) / (1 - self.frequency)
         )
         # A step of no class says nothing about the tags. Isolated events have no such steps.
-        none = (chance < 0.999).any(dim=1, keepdim=True).float()
+        none = (~complete[:, None]).float()
         likelihood = (dominant * (members.T @ torch.cat([evidence, none], dim=1))).sum(dim=1)
         weights = members * audible
         return -(weights @ (likelihood + _EPSILON).log()) / (weights.sum(dim=1) + _EPSILON)

@@ -51,14 +51,8 @@ class Mil(FrameModel[MilSettings]):
 
         network = FrameNetwork(train.clips.bands, data.classes, settings.channels).to(device)
         tag_model = TagModel(torch.tensor(train.labels)).to(device)
-        optimiser = torch.optim.AdamW(
-            [
-                {"params": network.parameters()},
-                {"params": tag_model.parameters(), "weight_decay": 0},
-            ],
-            weight_decay=_WEIGHT_DECAY,
-            fused=True,
-        )
+        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
+        optimiser.add_param_group({"params": tag_model.parameters(), "weight_decay": 0})
         rates = [settings.learning_rate, _TAG_MODEL_RATE]
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimiser, rates, steps, pct_start=_WARM_UP, cycle_momentum=False
@@ -116,9 +110,8 @@ class Mil(FrameModel[MilSettings]):
             torch.from_numpy(array).to(device) for array in arrays
         )
         heard, dominant = network(frames)
-        chance = tag_model.chance(complete)
-        of_clips = tag_model.clip_loss(pool(heard.sigmoid(), members), tags, chance)
-        of_steps = tag_model.step_loss(dominant.softmax(dim=1), members, audible, tags, chance)
+        of_clips = tag_model.clip_loss(pool(heard.sigmoid(), members), tags, complete)
+        of_steps = tag_model.step_loss(dominant.softmax(dim=1), members, audible, tags, complete)
         return weights @ (_CLIP_LOSS_WEIGHT * of_clips + self.settings.step_loss * of_steps)
 
     def _outputs(self, clips: Clips) -> Iterator[tuple[Array, Array, Array]]:

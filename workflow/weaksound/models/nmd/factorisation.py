@@ -90,6 +90,7 @@ class Factorisation:
         return total
 
     def _set_atoms(self, atoms: Tensor) -> None:
+        atoms = atoms.contiguous()  # the layout decides the order of sums, and so the last bits
         self.atoms = atoms * (self._norm / atoms.square().sum(dim=(0, 2), keepdim=True).sqrt())
         self._spectra = self._blocks.atom_spectra(self.atoms)
         self._adjoint = self._spectra.mT.contiguous().conj_physical()

@@ -13,7 +13,7 @@ from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.linear import Logistic, choose_c
 from weaksound.models.nmf.codes import encode, project
 from weaksound.models.nmf.data_matrix import compress, sample_rows
-from weaksound.models.settings import DictionarySettings, NmfSettings
+from weaksound.models.settings import DictionarySettings, NmfSettings, TnmfSettings
 
 _DictionarySettingsT = TypeVar("_DictionarySettingsT", bound=DictionarySettings)
 _MAX_SLICES = 10_000
@@ -69,7 +69,7 @@ class DictionaryModel(Model[_DictionarySettingsT]):
         """Return (clips, atoms) mean activations."""
 
 
-def mean_codes(slices: Clips, dictionary: Array, settings: NmfSettings) -> Array:
+def mean_codes(slices: Clips, dictionary: Array, settings: NmfSettings | TnmfSettings) -> Array:
     """Return each clip's mean code, as (clips, atoms)."""
     codes = encode(slices.frames, dictionary, l1=settings.l1, l2=settings.l2)
     return Clips(codes, slices.offsets).means()
