@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 import yaml
 
@@ -102,7 +103,15 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("a.txt", "old")]
 
 
-def test_pages_keep_text_as_text_and_hide_passwords():
-    html = page("<b>", {"<i>": {"source": "https://me:secret@example.org/<u>.zip"}})
-    assert not any(word in html for word in ("<b>", "<i>", "<u>", "secret"))
-    assert "https://example.org/&lt;u&gt;.zip" in html
+def test_pages_keep_text_as_text():
+    html = page("<b>", {"<i>": {"key": "<u>"}, "table": pd.DataFrame({"class": ["<em>"]})})
+    for tag in ("b", "i", "u", "em"):
+        assert f"<{tag}>" not in html
+        assert f"&lt;{tag}&gt;" in html
+
+
+def test_reported_settings_hold_no_password():
+    settings = settings_with(
+        {"corpora": {"nar": {"source": "https://me:secret@example.org/a.zip"}}}
+    )
+    assert '"https://example.org/a.zip"' in settings.shareable_json()

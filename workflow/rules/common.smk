@@ -61,6 +61,11 @@ def extractor_code(script):
     return lambda wildcards: code(script, EXTRACTORS[wildcards.kind])
 
 
+def corpus_title(wildcards):
+    """A function, because Snakemake would read braces in a plain string as wildcards."""
+    return SETTINGS.title
+
+
 def model_settings(wildcards):
     return SETTINGS.settings_of(wildcards.model).model_dump()
 

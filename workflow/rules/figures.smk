@@ -78,7 +78,7 @@ rule plot_figure:
     conda:
         ENVIRONMENT
     params:
-        title=SETTINGS.title,
+        title=corpus_title,
         code=code("plot_figure.py"),
     script:
         "../scripts/plot_figure.py"

@@ -27,7 +27,7 @@ rule plot_diagnostics:
     conda:
         ENVIRONMENT
     params:
-        title=SETTINGS.title,
+        title=corpus_title,
         runs=lambda wildcards: [run._asdict() for run in grid_runs("figure2")],
         code=code("plot_diagnostics.py"),
     script:
@@ -59,8 +59,8 @@ rule describe_study:
     conda:
         ENVIRONMENT
     params:
-        title=SETTINGS.title,
-        settings=SETTINGS.model_dump_json(),
+        title=corpus_title,
+        settings=lambda wildcards: SETTINGS.shareable_json(),
         benchmarks=lambda wildcards: BENCHMARKS,
         code=code("describe_study.py"),
     script:

@@ -70,7 +70,7 @@ rule plot_scenes:
     conda:
         ENVIRONMENT
     params:
-        title=SETTINGS.title,
+        title=corpus_title,
         code=code("plot_scenes.py"),
     script:
         "../scripts/plot_scenes.py"

@@ -29,7 +29,7 @@ rule plot_tagging:
     conda:
         ENVIRONMENT
     params:
-        title=SETTINGS.title,
+        title=corpus_title,
         code=code("plot_tagging.py"),
     script:
         "../scripts/plot_tagging.py"

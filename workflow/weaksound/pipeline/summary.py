@@ -25,8 +25,7 @@ def page(title: str, sections: dict[str, pd.DataFrame | dict[str, object]]) -> s
             parts.append(content.round(3).astype(object).fillna("").to_html(index=False, border=0))
         else:
             text = json.dumps(content, indent=2, ensure_ascii=False)
-            # A source's address can hold a password, and reports get passed around.
-            parts.append(f"<pre>{html.escape(re.sub(r'://[^/@ ]*@', '://', text))}</pre>")
+            parts.append(f"<pre>{html.escape(text)}</pre>")
     return "\n".join(parts)
 
 

@@ -11,6 +11,7 @@ from weaksound.models.mil.inputs import GAP, augment, level, overlay, pack
 from weaksound.models.settings import MilSettings
 
 _LEAST_EXEMPLAR_SHARE = 0.1
+_LEAST_BATCHES = 3
 _MIXED_SHARE, _MOST_MIXED = 0.4, 4
 
 
@@ -46,7 +47,8 @@ class Batches:
             length = np.mean([len(clip) for clip in self._exemplars]) + GAP
             self._exemplar_count = max(1, round(self._share * settings.batch_frames / length))
         length = train.clips.lengths.mean() + GAP
-        self.size = max(2, round((1 - self._share) * settings.batch_frames / length))
+        fitting = round((1 - self._share) * settings.batch_frames / length)
+        self.size = max(2, min(fitting, len(train.labels) // _LEAST_BATCHES))
 
     def draw(self, rng: np.random.Generator) -> Iterator[Batch]:
         """Yield batches that go through the training clips in shuffled epochs."""
