@@ -21,7 +21,7 @@ corpora:  # docs/configuration.md lists the keys of an entry
              drawer: 21, eat: 21, openmicrowave: 21, strugling: 21, tap: 21, toaster: 21, water: 21,
              doorclose: 20, doorkey: 20, doorknock: 20, dooropen: 20, paper: 20, zipone: 20,
              ziptwo: 20, fingerclap: 20, handclap: 20, tongue: 20}
-  dcase2016:  # Grégoire Lafay, IRCCYN; CC BY 3.0
+  dcase2016:  # G. Lafay, IRCCYN; CC BY 3.0
     title: DCASE 2016 task 2 events
     source: https://archive.org/download/dcase2016_task2_train_dev/dcase2016_task2_train_dev.zip
     checksum: md5:4e1b5e8887159193e8624dec801eb9e7
@@ -95,8 +95,8 @@ lrm_nmd:
   iterations: 30  # 0 gives the untrained exemplar model
   inference_iterations: 50
   atom_frames: 40  # T
-  sparsity: 5  # λ
-  label_weight: 5  # η
+  sparsity: 5  # lambda
+  label_weight: 5  # eta
   scale: 0.25  # L2 norm of an atom, and of the mean exemplar
 
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
@@ -139,8 +139,8 @@ cnmf:
 
 tnmf:
   atoms: 64
-  l1: 0.3  # λ₁
-  l2: 0.05  # λ₂
+  l1: 0.3  # L1 penalty on the codes
+  l2: 0.05  # L2 penalty on the codes
   joint_c: 0.1  # the regression's C
   epochs: 10  # the regression is refitted after each
   epoch_clips: 1000  # the most that one epoch takes gradients on

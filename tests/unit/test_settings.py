@@ -22,6 +22,10 @@ from weaksound.storage import atomic
         ({"corpus": "dcase"}, "corpus: corpora has no entry 'dcase'; did you mean 'dcase2016'?"),
         ({"models": ["CNN"]}, "models: there is no model 'CNN'; did you mean 'cnn'?"),
         ({"study": "../up"}, "study: string should match"),
+        (
+            {"corpora": {"nar": {"source": "http://a:b@c/d"}}},
+            "corpora.nar.source: holds a user name",
+        ),
         ({"folds": True}, "folds: should be a number"),
         (
             {"figure2": {"n_ovl": [120]}},
@@ -108,10 +112,3 @@ def test_pages_keep_text_as_text():
     for tag in ("b", "i", "u", "em"):
         assert f"<{tag}>" not in html
         assert f"&lt;{tag}&gt;" in html
-
-
-def test_reported_settings_hold_no_password():
-    settings = settings_with(
-        {"corpora": {"nar": {"source": "https://me:secret@example.org/a.zip"}}}
-    )
-    assert '"https://example.org/a.zip"' in settings.shareable_json()

@@ -60,7 +60,7 @@ rule describe_study:
         ENVIRONMENT
     params:
         title=corpus_title,
-        settings=lambda wildcards: SETTINGS.shareable_json(),
+        settings=lambda wildcards: SETTINGS.model_dump_json(),
         benchmarks=lambda wildcards: BENCHMARKS,
         code=code("describe_study.py"),
     script:

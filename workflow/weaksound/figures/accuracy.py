@@ -25,7 +25,9 @@ def plot_accuracy(
     paper: pd.DataFrame | None = None,
 ) -> Figure:
     """Plot accuracy against `axis`: the mean over folds, and one standard deviation around it."""
-    models, counts = list(scores["model"].unique()), sorted(set(scores["n_lbl"]))
+    models = list(scores["model"].unique())
+    shown = scores if paper is None else pd.concat([scores, paper[paper["model"].isin(models)]])
+    counts = sorted(set(shown["n_lbl"]))
     columns = len(models) if len(models) <= 3 else 2 if len(models) == 4 else 3
     rows, folds = math.ceil(len(models) / columns), scores["fold"].nunique()
     spread = f"mean ± SD over {folds} folds" if folds > 1 else "one fold"
@@ -42,12 +44,12 @@ def plot_accuracy(
         own = scores[scores["model"] == model]
         _plot_model(axes, own, axis, looks)
         axes.set_ylabel("" if index % columns else "Accuracy (%)")
-        _scale_axis(axes, axis, sorted(scores[axis].unique()))
+        _scale_axis(axes, axis, sorted(set(shown[axis])))
         if reference is not None:
             axes.axhline(reference["accuracy"].mean(), **_REFERENCE_LINE)
         if paper is not None:
             for row in paper[paper["model"] == model].to_dict("records"):
-                color = looks.get(row["n_lbl"], {"color": "white"})["color"]
+                color = looks[row["n_lbl"]]["color"]
                 axes.plot(row[axis], row["accuracy"], color=color, zorder=3, **_PAPER_MARKER)
 
     if reference is not None:
@@ -62,16 +64,16 @@ def plot_accuracy(
 
 
 def _plot_model(axes: Axes, own: pd.DataFrame, axis: str, looks: dict[int, dict[str, Any]]) -> None:
-    for count, look in looks.items():
+    for count, line in own.groupby("n_lbl"):
         sns.lineplot(
-            own[own["n_lbl"] == count],
+            line,
             x=axis,
             y="accuracy",
             errorbar="sd",
             err_style="band" if own[axis].nunique() > 1 else "bars",
             err_kws={"alpha": 0.15, "linewidth": 0} if own[axis].nunique() > 1 else {},
             ax=axes,
-            **look,
+            **looks[count],
         )
     first = own.iloc[0]
     fixed = f"{first['n_tr']:,} segments" if axis == "n_ovl" else f"{first['n_ovl']}% overlap"
@@ -82,7 +84,7 @@ def _scale_axis(axes: Axes, axis: str, values: list[int]) -> None:
     if axis == "n_tr":
         axes.set_xscale("log")
         axes.minorticks_off()
-        # Invisible points give every panel the same range, and leave room for the paper's.
+        # Invisible points give every panel the same range.
         axes.plot(values, [0] * len(values), linestyle="")
     axes.set_xticks(
         values, [f"{value / 1000:g}k" if value >= 1000 else str(value) for value in values]

@@ -26,6 +26,14 @@ class CorpusSettings(Section):
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
 
+    @field_validator("source")
+    @classmethod
+    def _holds_no_password(cls, source: str | None) -> str | None:
+        """Settings are copied into logs and reports, which get passed around."""
+        if re.match(r"https?://[^/]*@", source or "", re.IGNORECASE):
+            raise ValueError("holds a user name or password; move them to ~/.netrc")
+        return source
+
     @field_validator("pattern")
     @classmethod
     def _names_known_groups(cls, pattern: str | None) -> str | None:

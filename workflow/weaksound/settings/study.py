@@ -1,7 +1,6 @@
 """The whole configuration, and the checks that span its blocks."""
 
 import difflib
-import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -140,10 +139,6 @@ class Study(Section):
         """Into how many parts the corpus is cut: its official folds, or else at least quarters."""
         is_official = "(?P<fold>" in (self.entry.pattern or "")
         return self.fold_count if is_official else max(self.fold_count, 4)
-
-    def shareable_json(self) -> str:
-        """Return all settings, less any password in a source's address: reports get passed on."""
-        return re.sub(r'://[^/"]*@', "://", self.model_dump_json())
 
     def settings_of(self, model: str) -> Section:
         """Return a model's block."""

@@ -1,0 +1,44 @@
+"""Time to index 10,000 recordings, and peak memory to predict on an hour of audio.
+
+python benchmarks/large_inputs.py scratch/ MODEL.h5...
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from weaksound.corpus.index import index_corpus
+from weaksound.settings.corpus import CorpusSettings
+
+RATE, CLIPS, CLIP_SECONDS = 48_000, 10_000, 5
+
+
+def main() -> None:
+    """Write noise as 16-bit WAV files below the scratch folder, and measure."""
+    scratch, *models = map(Path, sys.argv[1:])
+    noise = np.random.default_rng(0).integers(-3000, 3000, (60 * RATE, 2), dtype=np.int16)
+    for number in range(CLIPS):
+        (folder := scratch / f"corpus/{number % 20}").mkdir(parents=True, exist_ok=True)
+        soundfile.write(folder / f"{number}.wav", noise[number:][: CLIP_SECONDS * RATE, 0], RATE)
+    start = time.perf_counter()
+    index_corpus(scratch / "corpus", "large", CorpusSettings(source="corpus"), max_minutes=1)
+    print(f"indexed {CLIPS} clips of {CLIP_SECONDS} s in {time.perf_counter() - start:.0f} s")
+
+    with soundfile.SoundFile(hour := scratch / "hour.wav", "w", RATE, channels=2) as file:
+        for _ in range(60):
+            file.write(noise)
+    for model in models:
+        command = Path(sys.executable).with_name("weaksound"), "predict", model, hour, "--events"
+        start, process = time.perf_counter(), subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, megabytes = time.perf_counter() - start, usage.ru_maxrss / 1e3
+        print(f"{model}: status {status}, {seconds:.0f} s, peak {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
