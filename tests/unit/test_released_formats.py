@@ -1,4 +1,4 @@
-"""Files as each released format version wrote them. Never regenerate them: users have such files."""
+"""Files as each released format version wrote them. Users have such files: never redo them."""
 
 import numpy as np
 import pytest

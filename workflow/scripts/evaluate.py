@@ -25,7 +25,8 @@ with logged(snakemake.log[0]):
     )
     axes = [axis for axis in ("fold", "n_tr", "n_lbl", "n_ovl") if snakemake.wildcards.get(axis)]
     run = {"model": model.name} | {axis: int(snakemake.wildcards[axis]) for axis in axes}
-    scores = {"accuracy": 100 * float((predictions["label"] == predictions["predicted"]).mean())}
+    correct = predictions["label"] == predictions["predicted"]
+    scores = {"accuracy": 100 * int(correct.sum()) / len(correct)}
     if segments := snakemake.input.get("segments"):
         scores["mixture_map"] = score_test_mixtures(model, by_kind(segments))
     write_table(Path(snakemake.output.predictions), predictions.assign(**run))

@@ -29,7 +29,7 @@ class CorpusSettings(Section):
     @field_validator("source")
     @classmethod
     def _holds_no_password(cls, source: str | None) -> str | None:
-        """Settings are copied into logs and reports, which get passed around."""
+        # Settings are copied into logs and reports, which get passed around.
         if re.match(r"https?://[^/]*@", source or "", re.IGNORECASE):
             raise ValueError("holds a user name or password; move them to ~/.netrc")
         return source

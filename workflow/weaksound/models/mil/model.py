@@ -91,10 +91,11 @@ class Mil(FrameModel[MilSettings]):
 
     def classify(self, clips: Clips) -> Array:
         """Return the geometric mean of the two outputs' votes, each summed over audible steps."""
-        votes = [
-            (audible @ heard) * (audible @ dominant)
-            for heard, dominant, audible in self._outputs(clips)
-        ]
+        votes = []
+        for heard, dominant, audible in self._outputs(clips):
+            # Only the loss on steps trains the second output.
+            second = dominant if self.settings.step_loss else heard
+            votes.append((audible @ heard) * (audible @ second))
         return shares(np.sqrt(np.stack(votes)))
 
     def score_frames(self, clip: Array) -> Array:

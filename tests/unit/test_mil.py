@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+import torch
+
+from helpers import QUICK, banded_data, banded_set
+from sklearn.metrics import roc_auc_score
+from weaksound.models import torch_support
+from weaksound.models.base import Labelled, TrainingData
+from weaksound.models.mil.loss import TagModel, pool
+from weaksound.models.mil.model import Mil
+from weaksound.models.settings import MilSettings
+
+
+def test_pooling_by_hand():
+    heard, members = torch.tensor([[0.9], [0.1], [0.5]]), torch.tensor([[1.0, 1, 0], [0, 0, 1]])
+    assert pool(heard, members).ravel().tolist() == pytest.approx([0.82, 0.5], abs=1e-5)
+
+
+def test_both_losses_by_hand():
+    # Class 0 is tagged in a quarter of the clips and class 1 in half, once smoothed. ρ starts at ½.
+    model = TagModel(torch.tensor([[0, 1], [0, 0]]))
+    tags, complete = torch.tensor([[1.0, 0]]), torch.tensor([False])
+    of_clip = model.clip_loss(torch.tensor([[0.8, 0.4]]), tags, complete)
+    assert of_clip.item() == pytest.approx(-(np.log(0.4) + np.log(0.8)) / 2)
+    dominant, audible = torch.tensor([[0.5, 0.3, 0.2], [0, 1, 0]]), torch.tensor([1.0, 0])
+    of_steps = model.step_loss(dominant, torch.ones(1, 2), audible, tags, complete)
+    assert of_steps.item() == pytest.approx(-np.log(0.5 * 2 + 0.3 * 1 + 0.2), abs=1e-5)
+
+
+def test_it_notices_missing_tags_and_ranks_them_above_absent_classes():
+    rng = np.random.default_rng(0)
+    full = banded_set(400, 2, rng)
+    sparse, chances = full.labels & (rng.random(full.labels.shape) < 0.3), []
+    for tags in (full.labels, sparse):
+        model = Mil(MilSettings(**QUICK["mil"] | {"steps": 200}))
+        model.fit(TrainingData(Labelled(full.clips, tags), full.head(1)), seed=0)
+        chances.append(model.weights["tag_chance"].mean())
+    assert chances[1] < chances[0] - 0.2
+    assert roc_auc_score(full.labels[~sparse], model.tag(full.clips)[~sparse]) > 0.9
+
+
+def test_pieces_join_without_a_seam(monkeypatch):
+    data, _ = banded_data()
+    model, clip = Mil(MilSettings(**QUICK["mil"] | {"steps": 20})), data.train.clips.frames[:701]
+    model.fit(data, seed=0)
+    whole = model.score_frames(clip)
+    monkeypatch.setattr(torch_support, "_PIECE_FRAMES", 128)
+    np.testing.assert_allclose(model.score_frames(clip), whole, atol=1e-5)
