@@ -19,7 +19,7 @@ test: env
 	"$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: env
-	"$(BIN)/pytest" --numprocesses 2 -m slow -rs
+	"$(BIN)/pytest" --numprocesses 2 --dist loadgroup -m slow -rs
 
 lint: env
 	"$(BIN)/ruff" check .

@@ -57,8 +57,8 @@ def lrm_nmd(_: list[Recipe]) -> Contest:
 
 
 def cnn(recipes: list[Recipe]) -> Contest:
-    """Train on 32 segments, in batches of the default size."""
-    rng, settings, count = np.random.default_rng(0), CnnSettings(), 32
+    """Train on 16 segments, in batches of the default size."""
+    rng, settings, count = np.random.default_rng(0), CnnSettings(), 16
     train = Labelled(
         Clips.of(MEL(render(*r)) for r in recipes), rng.random((len(recipes), 20)) < 0.25
     )
@@ -80,7 +80,7 @@ def cnn(recipes: list[Recipe]) -> Contest:
         "plain torch in float32, padded to the longest",
         lambda: _seconds(plain),
         # A longer stretch, because our batches differ in length.
-        lambda: _seconds(lambda: trainer.train_until(trainer.seen + 8 * count)) / 8,
+        lambda: _seconds(lambda: trainer.train_until(trainer.seen + 16 * count)) / 16,
     )
 
 
@@ -128,7 +128,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    """Alternate the two sides three times, and compare their best times."""
+    """Alternate the two sides five times, and compare their best times."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path)
     corpus = parser.parse_args().corpus
@@ -137,7 +137,7 @@ def main() -> None:
     recipes, rows = _recipes(corpus), []
     for contest in (lrm_nmd, cnn, features):
         baseline, *sides = contest(recipes)
-        theirs, ours = np.min([[side() for side in sides] for _ in range(3)], axis=0)
+        theirs, ours = np.min([[side() for side in sides] for _ in range(5)], axis=0)
         events = "none" if contest is lrm_nmd else corpus.name if corpus else "synthetic"
         rows.append((contest.__name__, baseline, theirs / ours, theirs, ours, events))
     columns = ["name", "baseline", "ratio", "baseline_seconds", "seconds", "events"]

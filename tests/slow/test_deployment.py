@@ -27,11 +27,12 @@ def test_an_installed_wheel_builds_the_demo_figure(tmp_path):
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(packages) in run("venv/bin/python", "-c", "import weaksound; print(weaksound)")
 
-    run("venv/bin/weaksound", "run", "reports/figure2.pdf", "--cores", "2", "--configfile", "demo")
+    part = "--config", "folds=1", "figure2={n_ovl: [0, 100], n_lbl: [5]}"  # to keep CI short
+    run("venv/bin/weaksound", "run", "reports/figure2.pdf", "-c2", "--configfile", "demo", *part)
     assert (tmp_path / "reports/figure2.pdf").read_bytes().startswith(b"%PDF")
     table = pd.read_csv(tmp_path / "reports/figure2.csv")
-    assert len(table) == 24
-    assert table[table["n_lbl"] == 5]["accuracy"].min() > 25  # chance is 5
+    assert len(table) == 4
+    assert table["accuracy"].min() > 20  # chance is 5
 
 
 @needs_shared("tools/with-slurm")

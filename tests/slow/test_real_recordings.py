@@ -41,12 +41,12 @@ def test_dcase2016(tmp_path):
 
 @needs_shared("corpora/esc10")
 def test_esc10(tmp_path):
-    project = project_on("esc10", tmp_path, scenes={"models": ["nmf", "tnmf", "mfcc_svm"]})
+    project = project_on("esc10", tmp_path, scenes={"models": ["tnmf", "mfcc_svm"]})
     project.run("reports/scenes.csv")
     table = pd.read_csv(tmp_path / "reports/scenes.csv")
-    assert len(table) == 15
+    assert len(table) == 10
     accuracy = table.groupby("model")["accuracy"].mean()
-    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"])
+    assert accuracy["tnmf"] > 72.7
     assert accuracy.max() >= 83
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import torch
+from sklearn.metrics import roc_auc_score
 
 from helpers import QUICK, banded_data, banded_set
-from sklearn.metrics import roc_auc_score
 from weaksound.models import torch_support
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.models.mil.loss import TagModel, pool

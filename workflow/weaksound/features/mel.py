@@ -58,5 +58,5 @@ class Mel(Extractor):
         for start in range(0, len(frames), _FRAMES_AT_ONCE):
             piece = slice(start, start + _FRAMES_AT_ONCE)
             spectrum = scipy.fft.rfft(frames[piece] * self._window)
-            np.matmul(np.abs(spectrum[:, self._bins]), self._filters, out=mel[piece])
+            np.matmul(np.abs(spectrum)[:, self._bins], self._filters, out=mel[piece])
         return mel

@@ -33,8 +33,8 @@ class Blocks:
         return self.spectra(pad(signal, (self.lead, 0)).unfold(1, self.size, self.hop))
 
     def atom_spectra(self, atoms: Tensor) -> Tensor:
-        """Return (frequencies, atoms, bands)."""
-        return self.spectra(pad(atoms, (0, self.size - self.shifts)))
+        """Return (frequencies, atoms, bands), scaled so that the inverse FFT need not be."""
+        return self.spectra(pad(atoms / self.size, (0, self.size - self.shifts)))
 
     def spectra(self, blocks: Tensor) -> Tensor:
         """Transform (rows, blocks, size)."""
@@ -53,8 +53,9 @@ class Blocks:
 
     def to_atoms(self, cross_spectra: Tensor) -> Tensor:
         """Return ``R (X→ₜ)ᵀ`` as (bands, atoms, shifts), from ``activations.mH @ ratio``."""
-        return self._invert(cross_spectra)[..., : self.shifts]
+        return self._invert(cross_spectra)[..., : self.shifts] / self.size
 
     def _invert(self, spectra: Tensor) -> Tensor:
-        blocks: Tensor = torch.fft.irfft(spectra.permute(2, 1, 0).contiguous(), self.size)
+        by_block = spectra.permute(2, 1, 0).contiguous()
+        blocks: Tensor = torch.fft.irfft(by_block, self.size, norm="forward")
         return blocks

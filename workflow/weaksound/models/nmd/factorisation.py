@@ -37,11 +37,10 @@ class Factorisation:
         for pack in packs:
             activations = self._blocks.signal_spectra(pack.activations)
             ratio = self._ratio(pack, activations)
-            self._update_activations(pack, ratio)
-            cross += activations.conj_physical_().mT @ ratio
-            total += pack.activations.sum(dim=1, keepdim=True)
-            tail = pack.activations.gather(1, pack.tail.expand(count, -1))
-            cut_off.scatter_add_(1, pack.room.expand_as(tail), tail.double())
+            in_tail = self._update_activations(pack, ratio)
+            cross.baddbmm_(activations.conj_physical_().mT, ratio)
+            total += pack.totals.sum(dim=1, keepdim=True)
+            cut_off[:, 1:] += in_tail.sum(dim=1)
         # Shift t of an atom is used by the activations that have room for more than t frames.
         push = (total - cut_off.cumsum(dim=1)).float()
         used = push > ROUND_OFF * total
@@ -53,19 +52,23 @@ class Factorisation:
         denominator = push + unit * (pull * unit).sum(dim=(0, 2), keepdim=True)
         self._set_atoms(unit * (numerator + TINY) / (denominator + TINY))
 
-    def _update_activations(self, pack: Pack, ratio: Tensor) -> None:
-        activations, count = pack.activations, len(pack.activations)
+    def _update_activations(self, pack: Pack, ratio: Tensor) -> Tensor:
+        """Update a pack's activations, and return those of its `tail`."""
+        count, classes = len(pack.activations), len(pack.labels)
         pull = self._blocks.match_atoms(self._adjoint, ratio).clamp_min(ROUND_OFF).view(count, -1)
-        push = self._mass + self._sparsity + TINY
-        if classes := len(pack.labels):
-            wanted = self._label_weight * pack.labels / pack.totals()[:classes].clamp_min(TINY)
+        push = self._mass + (self._sparsity + TINY)
+        if classes:
+            wanted = self._label_weight * pack.labels / pack.totals[:classes].clamp_min(TINY)
             by_span = pull[:classes].view(classes, -1, ALIGNMENT)
             by_span += wanted.gather(1, pack.members.expand(classes, -1))[:, :, None]
             push[:classes] += self._label_weight
         # The denominator is the same for all frames but those where the atom is cut off.
-        tail = pack.tail.expand(count, -1)
-        in_tail = pull.gather(1, tail) / push.gather(1, pack.room.expand_as(tail))
-        activations *= pull.mul_(1 / push[:, -1:]).scatter_(1, tail, in_tail)
+        tail = pack.tail.flatten().expand(count, -1)
+        updated = pull.mul_(pack.activations)
+        in_tail = updated.gather(1, tail).view(count, *pack.tail.shape) / push[:, None, 1:-1]
+        pack.activations = updated.mul_(1 / push[:, -1:]).scatter_(1, tail, in_tail.flatten(1))
+        pack.add_up()
+        return in_tail
 
     def infer(self, clips: Clips, gain: Array, iterations: int) -> Iterator[Array]:
         """Yield each clip's (time, atoms) activations under the frozen atoms."""
@@ -81,7 +84,7 @@ class Factorisation:
         total = 0.0
         for pack in packs:
             estimate = self._estimate(pack, self._blocks.signal_spectra(pack.activations))
-            totals = pack.totals()
+            totals = pack.totals
             total += (
                 _divergence(pack.spectrogram, estimate.nan_to_num_(posinf=0))
                 + self._sparsity * totals.sum()

@@ -1,7 +1,7 @@
 """Clips laid end to end in the form that the FFT updates work on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from weaksound.clips import Array, Clips
 from weaksound.models.nmd.convolution import ALIGNMENT, Blocks
 
 # About as many frames as keep one pack's working set in the cache.
-_PACK_FRAMES = {"cpu": 5000, "cuda": 500_000}
+_PACK_FRAMES = {"cpu": 7000, "cuda": 500_000}
 ROUND_OFF = 1e-6
 """FFT round-off is about this share of the largest value, and can be negative in silence."""
 TINY = 1e-20
@@ -34,16 +34,22 @@ class Pack:
     members: Tensor
     """The clip that each `ALIGNMENT` frames belong to."""
     tail: Tensor
-    """The frames so near a clip's end that an atom starting there is cut off."""
-    room: Tensor
-    """How many of its frames an atom keeps, for each frame of `tail`."""
+    """(clips, shifts − 1): column r is where an atom has room for only r + 1 frames.
 
-    def totals(self) -> Tensor:
-        """Return each clip's summed activations, as (atoms, clips)."""
+    For a clip that is shorter than that, it is a frame of the gap.
+    """
+    totals: Tensor = field(init=False)
+    """(atoms, clips): each clip's summed activations."""
+
+    def __post_init__(self) -> None:
+        self.add_up()
+
+    def add_up(self) -> None:
+        """Bring `totals` up to date with `activations`."""
         atoms = len(self.activations)
         sums = self.activations.view(atoms, -1, ALIGNMENT) @ self.activations.new_ones(ALIGNMENT)
-        totals = sums.new_zeros(atoms, len(self.spans))
-        return totals.scatter_add_(1, self.members.expand_as(sums), sums)
+        self.totals = sums.new_zeros(atoms, len(self.spans))
+        self.totals.scatter_add_(1, self.members.expand_as(sums), sums)
 
 
 def pack_clips(
@@ -63,14 +69,16 @@ def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pa
     length = -(-widths.sum() // blocks.hop) * blocks.hop
     spectrogram, level = np.zeros((bands, length), np.float32), np.zeros(length, np.float32)
     floor = np.full((1, length), np.inf, np.float32)
-    members, room = np.zeros((2, length), np.int64)
+    members = np.zeros(length, np.int64)
     starts = np.cumsum(widths) - widths
     spans = [slice(start, start + len(clip)) for start, clip in zip(starts, clips, strict=True)]
     for member, (span, clip) in enumerate(zip(spans, clips, strict=True)):
         spectrogram[:, span] = clip.T
         level[span], floor[0, span] = clip.sum() / len(clip), ROUND_OFF * clip.max() + TINY
-        members[span], room[span] = member, np.arange(len(clip), 0, -1)
-    tail = np.flatnonzero((room > 0) & (room < shifts))
+        members[span] = member
+    ends = np.array([[span.stop] for span in spans])
+    tail = ends - np.arange(1, shifts)
+    tail = np.where(tail < starts[:, None], ends, tail)
 
     def tensor(array: Array) -> Tensor:
         return torch.tensor(array, device=atoms.device)
@@ -83,5 +91,4 @@ def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pa
         spans,
         tensor(members[::ALIGNMENT]),
         tensor(tail),
-        tensor(room[tail]),
     )
