@@ -4,7 +4,7 @@ segments: {train: 2000, validation: 100}
 cnn: {max_segments: 6000, patience: 3000}
 figure1:
   n_lbl: [1, 5]
-  n_tr: {lrm_nmd: [50, 500, 2000], cnn: [50, 2000], default: [50, 2000]}
+  n_tr: {lrm_nmd: [50, 500], cnn: [50, 2000], default: [50, 2000]}
 figure2:
   n_ovl: [0, 50, 100]
   n_lbl: [1, 5]

@@ -61,7 +61,7 @@ def _resample(correct: Array, counts: Array, rng: np.random.Generator) -> Array:
     for _ in range(RESAMPLES):
         weights = np.bincount(rng.integers(units, size=units), minlength=units)
         rows.append(weights @ correct / (weights @ counts))
-    return 100 * np.array(rows, dtype=float)
+    return np.asarray(100 * np.stack(rows))
 
 
 def _summary(name: str, samples: Array) -> dict[str, float]:

@@ -3,9 +3,9 @@
 import warnings
 
 import librosa
-import librosa.filters
 import numpy as np
 import scipy.fft
+from librosa.filters import mel as mel_filters
 from numpy.lib.stride_tricks import sliding_window_view
 
 from weaksound.clips import Array
@@ -39,7 +39,7 @@ class Mel(Extractor):
         window = np.hamming(self.frame + 1)[:-1].astype(np.float32)
         self._window = librosa.util.pad_center(window, size=self.n_fft)
         with warnings.catch_warnings(action="ignore"):  # empty filters are refused below
-            filters = librosa.filters.mel(
+            filters = mel_filters(
                 sr=sample_rate, n_fft=self.n_fft, n_mels=bands, fmin=fmin, fmax=fmax
             )
         if not filters.any(axis=1).all():

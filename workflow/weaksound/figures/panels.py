@@ -25,6 +25,7 @@ def draw_confusions(figure: FigureBase, predictions: pd.DataFrame, columns: int)
     classes = sorted({*predictions["label"], *predictions["predicted"]}, key=str.casefold)
     names = [short(name) for name in classes] if len(classes) <= _MAX_NAMED_CLASSES else False
     by_model = predictions.groupby("model", sort=False)
+    panels = []
     for index, (model, own) in enumerate(by_model):
         matrix = pd.crosstab(own["label"], own["predicted"], normalize="index")
         axes = figure.add_subplot(math.ceil(len(by_model) / columns), columns, index + 1)
@@ -42,9 +43,8 @@ def draw_confusions(figure: FigureBase, predictions: pd.DataFrame, columns: int)
             title=title_of(str(model)), xlabel="Predicted", ylabel="" if index % columns else "True"
         )
         axes.tick_params(labelsize=6, pad=0)
-    figure.colorbar(
-        axes.collections[0], ax=figure.get_axes(), shrink=0.5, label="% of the true class"
-    )
+        panels.append(axes)
+    figure.colorbar(axes.collections[0], ax=panels, shrink=0.5, label="% of the true class")
 
 
 def draw_dictionary(axes: Axes, dictionary: Array, title: str) -> None:
