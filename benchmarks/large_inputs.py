@@ -25,8 +25,8 @@ def main() -> None:
     for number in range(CLIPS):
         (folder := scratch / f"corpus/{number % 20}").mkdir(parents=True, exist_ok=True)
         soundfile.write(folder / f"{number}.wav", noise[number:][: CLIP_SECONDS * RATE, 0], RATE)
-    start = time.perf_counter()
-    index_corpus(scratch / "corpus", "large", CorpusSettings(source="corpus"), max_minutes=1)
+    start, entry = time.perf_counter(), CorpusSettings(source="corpus")
+    index_corpus(scratch / "corpus", "large", entry, max_minutes=1, threads=2)
     print(f"indexed {CLIPS} clips of {CLIP_SECONDS} s in {time.perf_counter() - start:.0f} s")
 
     with soundfile.SoundFile(hour := scratch / "hour.wav", "w", RATE, channels=2) as file:
