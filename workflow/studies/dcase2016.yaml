@@ -1,4 +1,4 @@
-# The figures on the DCASE 2016 events, on a grid that two cores finish in about 40 minutes.
+# The figures on the DCASE 2016 events, on a grid that two cores finish in under an hour.
 corpus: dcase2016
 segments: {train: 2000, validation: 100}
 cnn: {max_segments: 6000, patience: 3000}
