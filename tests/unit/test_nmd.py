@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import kl_div
 
+from helpers import QUICK, banded_data
 from weaksound.clips import Clips
+from weaksound.models.nmd import lrm_nmd
 from weaksound.models.nmd import packs as packing
 from weaksound.models.nmd.factorisation import Factorisation
-from weaksound.models.nmd.lrm_nmd import loudest_window
 from weaksound.models.nmd.packs import pack_clips
+from weaksound.models.settings import LrmNmdSettings
 
 SPARSITY, LABEL_WEIGHT, NORM = 0.7, 2.0, 0.5
 
@@ -119,5 +121,22 @@ def test_planted_templates_are_recovered():
 
 def test_the_exemplar_is_the_loudest_stretch_or_is_padded():
     clip = np.array([[1.0], [0], [3], [4], [2]])
-    assert loudest_window(clip, 2).ravel().tolist() == [3, 4]
-    assert loudest_window(clip[:1], 3).ravel().tolist() == [1, 0, 0]
+    assert lrm_nmd.loudest_window(clip, 2).ravel().tolist() == [3, 4]
+    assert lrm_nmd.loudest_window(clip[:1], 3).ravel().tolist() == [1, 0, 0]
+
+
+def test_packs_are_filled_in_order_and_a_long_clip_gets_its_own(monkeypatch):
+    monkeypatch.setitem(packing._PACK_FRAMES, "cpu", 96)
+    lengths = [40, 56, 8, 500, 48, 48, 1]
+    _, packs = start(Clips.of(np.ones((length, 2)) for length in lengths), np.ones((2, 1, 1)))
+    packed = [[span.stop - span.start for span in pack.spans] for pack in packs]
+    assert packed == [[40, 56], [8], [500], [48, 48], [1]]
+
+
+def test_a_long_clip_scores_in_pieces_as_it_does_whole(monkeypatch):
+    data = banded_data()[0]
+    model, clip = lrm_nmd.LrmNmd(LrmNmdSettings(**QUICK["lrm_nmd"])), data.train.clips.frames[:701]
+    model.fit(data, seed=0)
+    whole = model.score_frames(clip)
+    monkeypatch.setattr(lrm_nmd, "_PIECE_FRAMES", 128)
+    np.testing.assert_allclose(model.score_frames(clip), whole, atol=1e-3)

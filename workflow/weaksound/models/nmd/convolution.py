@@ -15,7 +15,7 @@ ALIGNMENT = 8
 class Blocks:
     """Cuts signals into blocks and multiplies their spectra.
 
-    Spectra are (frequencies, blocks, rows), so that each frequency is one matrix product.
+    Spectra are (frequencies, rows, blocks), so that each frequency is one matrix product.
     """
 
     def __init__(self, shifts: int) -> None:
@@ -33,29 +33,29 @@ class Blocks:
         return self.spectra(pad(signal, (self.lead, 0)).unfold(1, self.size, self.hop))
 
     def atom_spectra(self, atoms: Tensor) -> Tensor:
-        """Return (frequencies, atoms, bands), scaled so that the inverse FFT need not be."""
+        """Return (frequencies, bands, atoms), scaled so that the inverse FFT need not be."""
         return self.spectra(pad(atoms / self.size, (0, self.size - self.shifts)))
 
     def spectra(self, blocks: Tensor) -> Tensor:
         """Transform (rows, blocks, size)."""
         spectra: Tensor = torch.fft.rfft(blocks)
-        return spectra.permute(2, 1, 0).contiguous()
+        return spectra.permute(2, 0, 1).contiguous()
 
     def reconstruct(self, atoms: Tensor, activations: Tensor) -> Tensor:
         """Return ``Σₜ Aₜ X→ₜ`` as (bands, blocks, size). The leads hold no meaning."""
-        return self._invert(activations @ atoms)
+        return self._invert(atoms @ activations)
 
     def match_atoms(self, adjoint_atoms: Tensor, ratio: Tensor) -> Tensor:
         """Return ``Σₜ Aₜᵀ R←ₜ`` as (atoms, blocks, hop), for a ratio with zeros in its leads."""
-        blocks = self._invert(ratio @ adjoint_atoms)
+        blocks = self._invert(adjoint_atoms @ ratio)
         blocks[:, :-1, self.hop :] += blocks[:, 1:, : self.lead]
         return blocks[..., self.lead :]
 
     def to_atoms(self, cross_spectra: Tensor) -> Tensor:
-        """Return ``R (X→ₜ)ᵀ`` as (bands, atoms, shifts), from ``activations.mH @ ratio``."""
+        """Return ``R (X→ₜ)ᵀ`` as (bands, atoms, shifts), from ``ratio @ activations.mH``."""
         return self._invert(cross_spectra)[..., : self.shifts] / self.size
 
     def _invert(self, spectra: Tensor) -> Tensor:
-        by_block = spectra.permute(2, 1, 0).contiguous()
+        by_block = spectra.permute(1, 2, 0).contiguous()
         blocks: Tensor = torch.fft.irfft(by_block, self.size, norm="forward")
         return blocks

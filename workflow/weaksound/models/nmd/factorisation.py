@@ -38,7 +38,7 @@ class Factorisation:
             activations = self._blocks.signal_spectra(pack.activations)
             ratio = self._ratio(pack, activations)
             in_tail = self._update_activations(pack, ratio)
-            cross.baddbmm_(activations.conj_physical_().mT, ratio)
+            cross.baddbmm_(ratio, activations.conj_physical_().mT)
             total += pack.totals.sum(dim=1, keepdim=True)
             cut_off[:, 1:] += in_tail.sum(dim=1)
         # Shift t of an atom is used by the activations that have room for more than t frames.

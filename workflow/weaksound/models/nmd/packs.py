@@ -10,8 +10,11 @@ from torch import Tensor
 from weaksound.clips import Array, Clips
 from weaksound.models.nmd.convolution import ALIGNMENT, Blocks
 
-# About as many frames as keep one pack's working set in the cache.
-_PACK_FRAMES = {"cpu": 7000, "cuda": 500_000}
+# At the default atom length, 36 blocks: few enough for the cache, and no power of two, whose
+# strides would collide in it. A longer clip gets a pack to itself.
+_PACK_FRAMES = {"cpu": 7776, "cuda": 500_000}
+# Products are fastest over a multiple of this many blocks.
+_VECTOR = 4
 ROUND_OFF = 1e-6
 """FFT round-off is about this share of the largest value, and can be negative in silence."""
 TINY = 1e-20
@@ -58,15 +61,18 @@ def pack_clips(
     """Scale the bands by `gain`, and start every activation at the same share of the data."""
     labels = np.zeros((len(clips), 0)) if labels is None else labels
     widths = -(-(clips.lengths + atoms.shape[2] - 1) // ALIGNMENT) * ALIGNMENT
-    pack_of = (np.cumsum(widths) - widths) // _PACK_FRAMES[atoms.device.type]
-    for rows in np.split(np.arange(len(clips)), np.flatnonzero(np.diff(pack_of)) + 1):
+    ends, first = np.cumsum(widths), 0
+    while first < len(clips):
+        limit = ends[first] - widths[first] + _PACK_FRAMES[atoms.device.type]
+        rows = np.arange(first, max(first + 1, int(np.searchsorted(ends, limit, "right"))))
         yield _pack([clips[row] * gain for row in rows], widths[rows], labels[rows], atoms)
+        first += len(rows)
 
 
 def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pack:
     bands, count, shifts = atoms.shape
     blocks = Blocks(shifts)
-    length = -(-widths.sum() // blocks.hop) * blocks.hop
+    length = -(-widths.sum() // (_VECTOR * blocks.hop)) * _VECTOR * blocks.hop
     spectrogram, level = np.zeros((bands, length), np.float32), np.zeros(length, np.float32)
     floor = np.full((1, length), np.inf, np.float32)
     members = np.zeros(length, np.int64)
