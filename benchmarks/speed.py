@@ -128,7 +128,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    """Alternate the two sides five times, and compare their best times."""
+    """Alternate the two sides five times, and compare their median times."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path)
     corpus = parser.parse_args().corpus
@@ -137,7 +137,8 @@ def main() -> None:
     recipes, rows = _recipes(corpus), []
     for contest in (lrm_nmd, cnn, features):
         baseline, *sides = contest(recipes)
-        theirs, ours = np.min([[side() for side in sides] for _ in range(5)], axis=0)
+        # Not the minimum: that of a difference of two noisy times is biased.
+        theirs, ours = np.median([[side() for side in sides] for _ in range(5)], axis=0)
         events = "none" if contest is lrm_nmd else corpus.name if corpus else "synthetic"
         rows.append((contest.__name__, baseline, theirs / ours, theirs, ours, events))
     columns = ["name", "baseline", "ratio", "baseline_seconds", "seconds", "events"]
