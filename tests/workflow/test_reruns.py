@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import h5py
 import pandas as pd
+import psutil
 import pytest
 import soundfile
 
@@ -123,16 +124,21 @@ def test_an_added_or_changed_recording_is_noticed(project, tmp_path, name):
 
 
 def kill_when(project, ready, *targets):
+    """Kill the workflow, and return how many threads the script that was running had."""
     command = project.command(*targets, cores=1)
     with subprocess.Popen(command, env=project.env, start_new_session=True) as process:
         while not ready():
             assert process.poll() is None, "the workflow ended before it could be killed"
             time.sleep(0.001)
+        threads = psutil.Process(process.pid).children(recursive=True)[-1].num_threads()
         os.killpg(process.pid, signal.SIGKILL)
+    return threads
 
 
 def test_runs_alone_on_one_core_and_killed_twice_give_the_grids_scores(project, tmp_path):
     alone = Project(tmp_path, project.overlay, project.checkout)
+    # A job keeps to its one thread, whatever the user's shell asks for.
+    alone.env |= {f"{library}_NUM_THREADS": "4" for library in ("OMP", "OPENBLAS", "MKL")}
     targets = [f"{CNN_RUN}/scores.json", f"{NMD_RUN}/scores.json"]
     features = tmp_path / "results/mine/features/mel/fold0/ovl50.h5"
     kill_when(alone, features.with_name(".partial.ovl50.h5").exists, targets[0])
@@ -140,7 +146,8 @@ def test_runs_alone_on_one_core_and_killed_twice_give_the_grids_scores(project, 
     shutil.rmtree(tmp_path / ".snakemake")  # not even Snakemake's own records are needed
 
     log = tmp_path / "results/mine/logs/train/cnn/fold0/ovl50/lbl2/tr20.log"
-    kill_when(alone, lambda: log.exists() and "segments: loss" in log.read_text(), targets[0])
+    threads = kill_when(alone, lambda: log.exists() and "loss" in log.read_text(), targets[0])
+    assert threads == 1
     assert not (tmp_path / CNN_RUN / "model.h5").exists()
     alone.run("--unlock")
     alone.run(*targets, cores=1)
