@@ -64,9 +64,10 @@ def pack_clips(
     ends, first = np.cumsum(widths), 0
     while first < len(clips):
         limit = ends[first] - widths[first] + _PACK_FRAMES[atoms.device.type]
-        rows = np.arange(first, max(first + 1, int(np.searchsorted(ends, limit, "right"))))
-        yield _pack([clips[row] * gain for row in rows], widths[rows], labels[rows], atoms)
-        first += len(rows)
+        stop = max(first + 1, int(np.searchsorted(ends, limit, "right")))
+        scaled = [clips[row] * gain for row in range(first, stop)]
+        yield _pack(scaled, widths[first:stop], labels[first:stop], atoms)
+        first = stop
 
 
 def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pack:
