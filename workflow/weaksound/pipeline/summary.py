@@ -22,7 +22,9 @@ def page(title: str, sections: dict[str, pd.DataFrame | dict[str, object]]) -> s
     for heading, content in sections.items():
         parts.append(f"<h2>{html.escape(heading)}</h2>")
         if isinstance(content, pd.DataFrame):
-            parts.append(content.round(3).astype(object).fillna("").to_html(index=False, border=0))
+            # Counts stay whole numbers, also in a column with empty cells.
+            cells = content.round(3).convert_dtypes().astype(object).fillna("")
+            parts.append(cells.to_html(index=False, border=0))
         else:
             text = json.dumps(content, indent=2, ensure_ascii=False)
             parts.append(f"<pre>{html.escape(text)}</pre>")
