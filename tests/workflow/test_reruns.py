@@ -146,7 +146,9 @@ def test_runs_alone_on_one_core_and_killed_twice_give_the_grids_scores(project, 
     shutil.rmtree(tmp_path / ".snakemake")  # not even Snakemake's own records are needed
 
     log = tmp_path / "results/mine/logs/train/cnn/fold0/ovl50/lbl2/tr20.log"
-    threads = kill_when(alone, lambda: log.exists() and "loss" in log.read_text(), targets[0])
+    threads = kill_when(
+        alone, lambda: log.exists() and "segments: loss" in log.read_text(), targets[0]
+    )
     assert threads == 1
     assert not (tmp_path / CNN_RUN / "model.h5").exists()
     alone.run("--unlock")
