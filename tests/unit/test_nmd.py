@@ -28,8 +28,11 @@ def reconstruct(atoms, x):
     return sum(atoms[:, :, t] @ right(x, t) for t in range(atoms.shape[2]))
 
 
-def naive_iteration(atoms, ys, xs, labels):
-    """The paper's updates, a segment and a shift at a time, with the labelling matrix spelt out."""
+def naive_iteration(atoms, ys, xs, labels, *, shared_ratio):
+    """The updates, a segment and a shift at a time, with the labelling matrix spelt out.
+
+    The paper forms Y / Ψ again once the activations have moved. We share one ratio.
+    """
     shifts, labelling = range(atoms.shape[2]), np.eye(labels.shape[1], atoms.shape[1])
     pull, push, updated = np.zeros_like(atoms), np.zeros_like(atoms), []
     for y, x, tags in zip(ys, xs, labels, strict=True):
@@ -39,6 +42,9 @@ def naive_iteration(atoms, ys, xs, labels):
         below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts)
         below += SPARSITY + LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
         updated.append(x * above / below)
+        if not shared_ratio:
+            x = updated[-1]
+            ratio = y / reconstruct(atoms, x)
         for t in shifts:
             pull[:, :, t] += ratio @ right(x, t).T
             push[:, :, t] += ones @ right(updated[-1], t).T
@@ -47,6 +53,15 @@ def naive_iteration(atoms, ys, xs, labels):
         a = a * (n + a * (d * a).sum()) / (d + a * (n * a).sum())
         atoms[:, atom] = NORM * a / np.linalg.norm(a)
     return atoms, updated
+
+
+def naive_cost(atoms, ys, xs, labels):
+    return sum(
+        kl_div(y, reconstruct(atoms, x)).sum()
+        + SPARSITY * x.sum()
+        + LABEL_WEIGHT * kl_div(tags, x[: len(tags)].sum(axis=1)).sum()
+        for y, x, tags in zip(ys, xs, labels, strict=True)
+    )
 
 
 def start(clips, atoms, labels=None, **options):
@@ -73,17 +88,29 @@ def test_fft_updates_and_cost_equal_the_naive_ones(lengths, shifts):
     atoms, xs = model.atoms.double().numpy(), activations(packs)
     for _ in range(2):
         model.iterate(packs)
-        atoms, xs = naive_iteration(atoms, ys, xs, labels)
+        atoms, xs = naive_iteration(atoms, ys, xs, labels, shared_ratio=True)
 
     np.testing.assert_allclose(model.atoms, atoms, rtol=1e-3, atol=1e-5)
     np.testing.assert_allclose(np.hstack(activations(packs)), np.hstack(xs), rtol=1e-3)
-    cost = sum(
-        kl_div(y, reconstruct(atoms, x)).sum()
-        + SPARSITY * x.sum()
-        + LABEL_WEIGHT * kl_div(tags, x[:2].sum(axis=1)).sum()
-        for y, x, tags in zip(ys, xs, labels, strict=True)
-    )
-    assert model.cost(packs) == pytest.approx(cost, rel=1e-3)
+    assert model.cost(packs) == pytest.approx(naive_cost(atoms, ys, xs, labels), rel=1e-3)
+
+
+def test_our_shared_ratio_ends_where_the_papers_two_ratios_do():
+    data = banded_data()[0]
+    train = data.train.head(12)
+    exemplars = [lrm_nmd.loudest_window(clip, 8) + 0.01 for clip in data.exemplars]
+    first = np.stack([*exemplars, np.ones((8, 40))]).transpose(2, 0, 1)
+    model, packs = start(train.clips, first, train.labels)
+    atoms, xs, ys = model.atoms.double().numpy(), activations(packs), [c.T for c in train.clips]
+    before = model.cost(packs)
+    for _ in range(30):
+        model.iterate(packs)
+        atoms, xs = naive_iteration(atoms, ys, xs, train.labels, shared_ratio=False)
+
+    papers = naive_cost(atoms, ys, xs, train.labels)
+    assert papers < before / 2
+    assert model.cost(packs) == pytest.approx(papers, rel=0.01)
+    assert ((model.atoms.numpy() * atoms).sum(axis=(0, 2)) / NORM**2).min() > 0.99
 
 
 def test_the_cost_falls_at_every_iteration():
