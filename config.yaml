@@ -102,10 +102,10 @@ lrm_nmd:
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
   learning_rate: 0.001
   batch_size: 4
-  max_segments: 20000
-  validate_every: 500
-  patience: 4000  # stop this long after the best validation loss
-  validation_segments: 200  # how many of them the loss is taken on
+  patience: null  # stop this long after the last gain; null: half an epoch, or of the run so far
+  max_segments: null  # the cap; null: 30,000 plus five epochs
+  validate_every: null  # null: a third of the patience
+  validation_segments: 400  # how many of them each check scores
   log_floor: 0.01  # added before the logarithm, as a share of each band's mean
   padding: batch  # to each batch's longest, among similar lengths; the paper's is `longest`
   precision: float32  # or bfloat16, on hardware that has it

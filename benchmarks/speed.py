@@ -22,7 +22,7 @@ from weaksound.corpus.synthetic import CLASSES, SAMPLE_RATE, synthesise
 from weaksound.features.mel import Mel
 from weaksound.models.base import Labelled
 from weaksound.models.cnn.batches import pad_with_noise
-from weaksound.models.cnn.model import Cnn, Trainer
+from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.network import PaperNetwork
 from weaksound.models.nmd.factorisation import Factorisation
 from weaksound.models.nmd.packs import pack_clips
@@ -62,7 +62,7 @@ def cnn(recipes: list[Recipe]) -> Contest:
     train = Labelled(
         Clips.of(MEL(render(*r)) for r in recipes), rng.random((len(recipes), 20)) < 0.25
     )
-    trainer = Trainer(model := Cnn(settings), train, seed=0)
+    trainer = (model := Cnn(settings)).start(train, seed=0)
     network = PaperNetwork(20)
     optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
     clips = [model.standardise(clip) for clip in train.clips.head(count)]

@@ -3,25 +3,28 @@ import copy
 import numpy as np
 import pytest
 import torch
-from scipy.special import logit
+from scipy.special import expit, logit
+from sklearn.metrics import log_loss, roc_auc_score
 
 from helpers import banded_data
 from weaksound.models import torch_support
-from weaksound.models.cnn import fast
+from weaksound.models.cnn import fast, network, trainer
 from weaksound.models.cnn import model as cnn
 from weaksound.models.cnn.batches import endless_batches, pad_with_noise
 from weaksound.models.cnn.network import PaperNetwork
+from weaksound.models.cnn.schedule import Schedule
+from weaksound.models.ranking import mean_auc
 from weaksound.models.settings import CnnSettings
 
 
 def test_the_layers_are_the_papers():
-    network, heights = PaperNetwork(20), []
-    for layer in network.convolutions:
+    paper, heights = PaperNetwork(20), []
+    for layer in paper.convolutions:
         layer.register_forward_hook(lambda _layer, _inputs, maps: heights.append(maps.shape[1:]))
-    assert network(torch.randn(2, 30, 40)).shape == (2, 20)
+    assert paper(torch.randn(2, 30, 40)).shape == (2, 20)
     assert heights == [(64, 40, 30), (64, 8, 30), (64, 2, 30)]
     convolutions, norms, dense = 25 * 64 * (1 + 64 + 64), 3 * 2 * 64, 65 * 64 + 65 * 20
-    assert sum(p.numel() for p in network.parameters()) == convolutions + norms + dense
+    assert sum(p.numel() for p in paper.parameters()) == convolutions + norms + dense
 
 
 @pytest.mark.parametrize("training", [True, False])
@@ -34,7 +37,7 @@ def test_the_fast_path_gives_the_plain_outputs_gradients_and_statistics(shape, t
         for values in (norm.weight.data, norm.bias.data, norm.running_mean):
             values.normal_()
     rearranged = copy.deepcopy(plain)
-    expected, found = plain(batch), fast.fast_forward(rearranged, batch)
+    expected, found = plain(batch), rearranged.head(fast.fast_pool(rearranged, batch))
     torch.testing.assert_close(found, expected, rtol=1e-3, atol=1e-3)
     (expected.square().sum() + found.square().sum()).backward()
     for ours, theirs in zip(rearranged.parameters(), plain.parameters(), strict=True):
@@ -72,37 +75,98 @@ def test_padding_has_the_training_statistics():
     np.testing.assert_allclose(noise.std(axis=0)[varying], real.std(axis=0)[varying], atol=0.03)
 
 
+def start(train, **settings):
+    return cnn.Cnn(CnnSettings(**settings)).start(train, seed=0)
+
+
 def test_padding_to_the_longest_is_a_setting(monkeypatch):
     data, _ = banded_data()
     lengths = set()
-    monkeypatch.setattr(cnn, "fast_forward", lambda net, x: lengths.add(x.shape[1]) or net(x))
-    cnn.Trainer(cnn.Cnn(CnnSettings(padding="longest")), data.train, 0).train_until(40)
+    monkeypatch.setattr(
+        trainer, "fast_pool", lambda net, x: lengths.add(x.shape[1]) or fast.fast_pool(net, x)
+    )
+    start(data.train, padding="longest").train_until(40)
     assert len(lengths) == 1
     assert 0 <= lengths.pop() - data.train.clips.lengths.max() < 4
 
 
-def test_bfloat16_gives_nearly_the_same_loss():
+def test_bfloat16_gives_nearly_the_same_loss(monkeypatch):
+    monkeypatch.setattr(network, "DROPOUT", 0)  # the two paths draw other masks
+    monkeypatch.setattr(fast, "dropout", lambda maps: maps)
     data, _ = banded_data()
     full, half = (
-        cnn.Trainer(cnn.Cnn(CnnSettings(precision=name)), data.train, 0).validate(data.validation)
+        log_loss(
+            data.validation.labels.ravel(),
+            expit(start(data.train, precision=name).logits(data.validation.clips)).ravel(),
+        )
         for name in ("float32", "bfloat16")
     )
     assert half != full
     assert half == pytest.approx(full, rel=0.02)
 
 
-def test_training_stops_early_and_restores_the_best_weights(monkeypatch):
+def test_the_head_starts_centred_on_the_tags_frequencies():
+    torch.manual_seed(0)
+    paper, pooled, frequency = PaperNetwork(3), torch.rand(50, 64), torch.tensor([0.1, 0.5, 0.7])
+    paper.prepare(lambda: pooled, frequency)
+    torch.testing.assert_close(paper.head(pooled).mean(dim=0).sigmoid(), frequency)
+
+
+def test_the_average_weights_each_update_by_its_share_of_the_run():
+    run, expected = start(banded_data()[0].train), 0
+    for update in range(1, 21):
+        run.train_until(4 * update)
+        latest = torch.cat([run.network.head[2].bias.detach(), run.network.norms[1].running_var])
+        expected += min(1, 8 / update) * (latest - expected)
+    average = torch.cat([run.average.head[2].bias, run.average.norms[1].running_var])
+    torch.testing.assert_close(average, expected)
+    assert not torch.allclose(average, latest)
+
+
+def checks_of(score, segments, **settings):
+    schedule, seen = Schedule(CnnSettings(**settings), segments), []
+    while not schedule.finished:
+        seen.append(schedule.next_check())
+        schedule.record(seen[-1], score(seen[-1]))
+    return seen[-1], schedule.converged
+
+
+def test_patience_and_cap_grow_with_the_training_set():
+    assert checks_of(lambda seen: 0.9, 50) == (2000, True)
+    assert checks_of(lambda seen: 0.9, 12_000) == (8000, True)
+    assert checks_of(lambda seen: seen / 1e5, 50) == (30_250, False)
+    assert checks_of(lambda seen: seen / 1e5, 12_000) == (90_000, False)
+
+
+def test_slow_progress_buys_more_patience_and_noise_buys_none():
+    stop, converged = checks_of(lambda seen: min(seen, 10_000) / 1e5, 50)
+    assert converged
+    assert 15_000 <= stop <= 20_000
+    assert checks_of(lambda seen: 0.9 + 0.001 * np.sin(seen), 50) == (2000, True)
+
+
+@pytest.mark.parametrize(("cap", "steps"), [(None, [8, 16, 24, 32]), (24, [8, 16, 24])])
+def test_training_keeps_the_best_average_and_says_if_it_hit_the_cap(monkeypatch, cap, steps):
     data, _ = banded_data()
-    losses, biases = iter([0.9, 0.5, 0.6, 0.7, 0.1]), []
+    scores, biases, logits = iter([0.6, 0.8, 0.7, 0.6, 0.9]), [], trainer.Trainer.logits
 
-    def validate(trainer, _validation):
-        biases.append(trainer.network.head[2].bias.detach().numpy().copy())
-        return next(losses)
+    def watched(run, clips):
+        biases.append(run.average.head[2].bias.detach().numpy().copy())
+        return logits(run, clips)
 
-    monkeypatch.setattr(cnn.Trainer, "validate", validate)
-    model = cnn.Cnn(CnnSettings(validate_every=8, patience=16))
-    assert [row["step"] for row in model.fit(data, 0)] == [8, 16, 24, 32]
+    monkeypatch.setattr(trainer.Trainer, "logits", watched)
+    monkeypatch.setattr(cnn, "mean_auc", lambda *_: next(scores))
+    model = cnn.Cnn(CnnSettings(validate_every=8, patience=16, max_segments=cap))
+    assert [row["step"] for row in model.fit(data, 0)] == steps
     np.testing.assert_array_equal(model.weights["network.head.2.bias"], biases[1])
+    assert model.weights["converged"] == (cap is None)
+
+
+def test_the_stopping_signal_is_scikit_learns_auc():
+    rng = np.random.default_rng(0)
+    tags, scores = rng.random((60, 3)) < 0.3, rng.integers(5, size=(60, 3))
+    assert mean_auc(tags, scores) == pytest.approx(roc_auc_score(tags, scores))
+    assert mean_auc(np.ones((60, 3), bool), scores) == 0.5
 
 
 def test_inference_is_a_softmax_and_long_clips_go_in_pieces(monkeypatch):

@@ -29,5 +29,7 @@ with logged(snakemake.log[0]):
     scores = {"accuracy": 100 * int(correct.sum()) / len(correct)}
     if segments := snakemake.input.get("segments"):
         scores["mixture_map"] = score_test_mixtures(model, by_kind(segments))
+    if model.converged is not None:
+        scores["converged"] = model.converged
     write_table(Path(snakemake.output.predictions), predictions.assign(**run))
     write_text(Path(snakemake.output.scores), json.dumps(run | scores, indent=2))

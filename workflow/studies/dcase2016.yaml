@@ -1,10 +1,9 @@
 # The figures on the DCASE 2016 events, on a grid for a small machine. The models keep their defaults.
 corpus: dcase2016
-segments: {train: 2000, validation: 100}
+folds: 2
 figure1:
   n_lbl: [1, 5]
-  n_tr: {lrm_nmd: [50, 500, 2000], cnn: [50, 2000], default: [50, 2000]}
+  n_tr: {lrm_nmd: [50, 500, 2000], cnn: [50, 2000, 10000], default: [50, 2000]}
 figure2:
   n_ovl: [0, 50, 100]
   n_lbl: [1, 5]
-  n_tr: {lrm_nmd: 500, cnn: 2000}

@@ -26,13 +26,17 @@ class CnnSettings(Section):
 
     learning_rate: PositiveFloat = 0.001
     batch_size: PositiveInt = 4
-    max_segments: PositiveInt = 20_000
-    validate_every: PositiveInt = 500
-    patience: PositiveInt = 4000
-    validation_segments: PositiveInt = 200
+    max_segments: PositiveInt | None = None
+    validate_every: PositiveInt | None = None
+    patience: PositiveInt | None = None
+    validation_segments: PositiveInt = 400
     log_floor: PositiveFloat = 0.01
     padding: Literal["batch", "longest"] = "batch"
     precision: Literal["float32", "bfloat16"] = "float32"
+
+    def cap(self, segments: int) -> int:
+        """Return the most segments seen in training on a set of this size."""
+        return self.max_segments or 30_000 + 5 * segments
 
 
 class MilSettings(Section):

@@ -41,6 +41,13 @@ class StoredModel:
         """Whether `score_frames` is available."""
         return all(isinstance(part, FrameModel) for part in self.parts.values())
 
+    @property
+    def converged(self) -> bool | None:
+        """Whether training ended before its cap; None for models on a fixed schedule."""
+        weights = [part.weights for part in self.parts.values()]
+        flags = [bool(own["converged"]) for own in weights if "converged" in own]
+        return all(flags) if flags else None
+
     def tag(self, clips: dict[str, Clips]) -> Array:
         """Return (clips, classes) presence scores, given the clips in each kind of feature."""
         return _fuse([part.tag(clips[MODELS[name].features]) for name, part in self.parts.items()])

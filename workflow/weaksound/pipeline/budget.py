@@ -44,7 +44,7 @@ def run_mb(settings: Study, run: Run) -> float:
 def run_minutes(settings: Study, run: Run) -> float:
     """Return the time of one run."""
     block = settings.settings_of(run.model).model_dump()
-    seen = block.get("max_segments") or run.n_tr * block.get("iterations", 10)
+    seen = block.get("max_segments") or 30_000 + run.n_tr * block.get("iterations", 10)
     frames: float = seen * segment_frames(settings, run.n_ovl)
     return 10 + frames / 1e6 * _SECONDS.get(run.model, 5) / 60
 

@@ -1,5 +1,6 @@
 """What the training jobs share: between feature files and a model file."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -41,5 +42,6 @@ def train_run(
 
 def save_run(model: StoredModel, curve: Curve, model_path: Path, curve_path: Path) -> None:
     """Write the curve first: later jobs take the model as the sign that the run is whole."""
-    write_table(curve_path, pd.DataFrame(curve, columns=["step", "train_loss", "validation_loss"]))
+    columns = dict.fromkeys(["step", "train_loss", "validation_loss", *chain(*curve)])
+    write_table(curve_path, pd.DataFrame(curve, columns=list(columns)))
     model.save(model_path)

@@ -1,4 +1,4 @@
-"""`PaperNetwork.forward` rearranged for the CPU: the same function of the same weights."""
+"""`PaperNetwork`'s convolutions rearranged for the CPU: the same function of the same weights."""
 
 import torch
 from torch import Tensor, nn
@@ -10,8 +10,8 @@ from weaksound.models.cnn.network import DROPOUT, FILTERS, KERNEL, POOLS, PaperN
 _DROPOUT_MASKS = ((torch.arange(256)[:, None] >> torch.arange(8)) & 1) / DROPOUT
 
 
-def fast_forward(network: PaperNetwork, batch: Tensor) -> Tensor:
-    """Map (clips, time, bands) to logits. The length must be a multiple of `TILE`."""
+def fast_pool(network: PaperNetwork, batch: Tensor) -> Tensor:
+    """Map (clips, time, bands) to the head's input. The length must be a multiple of `TILE`."""
     weights = [convolution.get_parameter("weight") for convolution in network.convolutions]
     maps = _first_block(batch, weights[0], network.norms[0])
     for weight, norm, pool in zip(weights[1:], network.norms[1:], POOLS[1:], strict=True):
@@ -21,8 +21,7 @@ def fast_forward(network: PaperNetwork, batch: Tensor) -> Tensor:
         # ReLU commutes with the maximum, and has less to do after it.
         image = nn.functional.max_pool2d(image, (pool, 1)).relu_()
         maps = image.permute(0, 2, 3, 1).reshape(TILE, -1, clips, tiles, FILTERS)
-    logits: Tensor = network.head(maps.mean(dim=(0, 1)).mean(dim=1))
-    return logits
+    return maps.mean(dim=(0, 1)).mean(dim=1)
 
 
 def dropout(maps: Tensor) -> Tensor:

@@ -1,0 +1,47 @@
+"""When the CNN is checked, and when it has converged. All counts are segments seen."""
+
+import math
+
+from weaksound.models.settings import CnnSettings
+
+_LEAST_GAIN = 0.002
+"""A smaller rise of the validation AUC is no progress."""
+_LEAST_PATIENCE = 1500
+_CHECKS_WITHIN_PATIENCE = 3
+
+
+class Schedule:
+    """Stops once the validation score has not risen for a share of the run so far."""
+
+    def __init__(self, settings: CnnSettings, segments: int) -> None:
+        self._settings, self._segments = settings, segments
+        self._cap = settings.cap(segments)
+        self._seen = self._last_gain = 0
+        self._to_beat = -math.inf
+
+    @property
+    def patience(self) -> int:
+        """Half an epoch, or half of the way so far: learning slows down as it goes on."""
+        scaled = max(_LEAST_PATIENCE, self._segments // 2, self._last_gain // 2)
+        return self._settings.patience or scaled
+
+    @property
+    def converged(self) -> bool:
+        """Whether the patience has run out."""
+        return self._seen >= self._last_gain + self.patience
+
+    @property
+    def finished(self) -> bool:
+        """Whether training ends here, converged or at its cap."""
+        return self.converged or self._seen >= self._cap
+
+    def next_check(self) -> int:
+        """Return how many segments will have been seen at the next validation."""
+        step = self._settings.validate_every or math.ceil(self.patience / _CHECKS_WITHIN_PATIENCE)
+        return min(self._seen + step, self._cap)
+
+    def record(self, seen: int, score: float) -> None:
+        """Take note of a validation."""
+        self._seen = seen
+        if score >= self._to_beat:
+            self._last_gain, self._to_beat = seen, score + _LEAST_GAIN
