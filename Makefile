@@ -25,6 +25,7 @@ lint: env
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-logo
 	"$(BIN)/snakefmt" --check Snakefile workflow/rules
 	"$(BIN)/snakemake" --lint
 

@@ -16,13 +16,11 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/corpus.smk"
-include: "workflow/rules/segments.smk"
+include: "workflow/rules/mixing.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/runs.smk"
-include: "workflow/rules/figures.smk"
-include: "workflow/rules/scenes.smk"
-include: "workflow/rules/tagging.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/tables.smk"
+include: "workflow/rules/reports.smk"
 
 
 rule all:

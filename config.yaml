@@ -5,6 +5,8 @@ corpus: nar  # a key of corpora
 study: null  # results go to results/<study>/; null means the corpus's name
 seed: 0  # every random choice derives from this
 device: cpu  # or cuda, for the models that use torch
+gpu_partition: null  # the SLURM partition of the jobs that use a GPU; null means that of the others
+plugins: []  # files or modules that add models or kinds of feature; see docs/adding-a-model.md
 
 corpora:  # docs/configuration.md lists the keys of an entry
   nar:
@@ -41,12 +43,14 @@ limits:  # input past these is refused
   mixture_hours: 500  # of all the segments of one fold
 
 folds: 4  # how many run; the corpus is cut into this many parts, but at least four
+repeats: 1  # training seeds per run, on the same splits and mixtures
 
 segments:
   events: 5  # distinct recordings in each
   train: 10000  # the pool; a run takes its first n_tr
   validation: 2000
   test: 200  # mixed from the test recordings, for mean average precision
+  background: null  # noise under them, such as {source: noise/, snr_db: [0, 20]}; the paper adds none
 
 labels:
   omission: random  # which events lose their label: random, quietest or by_class
@@ -66,9 +70,10 @@ cqt:  # constant-Q magnitudes, for nmf, cnmf, tnmf and dnn
   pooling: mean_and_spread  # per bin; the talk's data matrix is `mean`
 
 models: [lrm_nmd, cnn]  # for the figures, the comparison and tagging
+variants: {}  # named settings, used like models, such as untrained: {model: lrm_nmd, iterations: 0}
 
 # n_ovl is the overlap in percent, n_lbl the labelled events per segment, and n_tr the training
-# segments. Under n_tr, `default` serves the models that are not named.
+# segments. Under n_tr, a variant that is not named follows its model, and `default` serves the rest.
 figure1:
   n_ovl: 0
   n_lbl: [1, 2, 3, 4, 5]

@@ -12,13 +12,15 @@ import time
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from corpus_study import accuracy, load_cell
+from weaksound.core.seeds import derive_seed
 from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.schedule import Schedule
-from weaksound.models.settings import CnnSettings
+from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.torch_support import export_network, without_denormals
 from weaksound.models.training import keep_freed_memory
-from weaksound.seeds import derive_seed
 
 
 @without_denormals()
@@ -34,7 +36,7 @@ def main() -> None:
 
     keep_freed_memory()
     data, isolated = load_cell(**options)
-    model = Cnn(CnnSettings(**overrides | {"max_segments": 10**9}))
+    model = Cnn(CnnSettings(**overrides, max_segments=10**9))
     seed = derive_seed(0, "train", *(options[key] for key in ("fold", "n_ovl", "n_lbl", "n_tr")))
     trainer, schedule = model.start(data.train, seed), Schedule(model.settings, options["n_tr"])
     start, stop, best, kept = time.process_time(), math.inf, 0.0, 0.0
@@ -42,7 +44,8 @@ def main() -> None:
     while trainer.seen < 2 * stop:
         row = model.advance(trainer, schedule, data.validation)
         model.weights |= export_network(trainer.average)
-        score = accuracy(model.classify(isolated.clips), isolated)
+        with torch.random.fork_rng():  # so that the run stays the pipeline's own
+            score = accuracy(model.classify(isolated.clips), isolated)
         if row["validation_auc"] >= best:
             best, kept = row["validation_auc"], score
         if schedule.finished:

@@ -5,29 +5,27 @@ from pathlib import Path
 import numpy as np
 
 from weaksound.clips import Array
+from weaksound.corpus.files import CorpusFiles
 from weaksound.features.reading import read_recordings
-from weaksound.features.training_data import from_segments
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.storage import open_hdf5
-from weaksound.tables import read_table
+from weaksound.tasks.mixtures import Mixtures
 
 
 def load_cell(
     study: Path, *, fold: int, n_ovl: int, n_lbl: int, n_tr: int
 ) -> tuple[TrainingData, Labelled]:
     """Return a run's training data, and the fold's isolated validation recordings."""
-    split = read_table(study / f"splits/fold{fold}.csv")
-    recordings = study / "features/mel/recordings.h5"
-    data = from_segments(
-        study / f"features/mel/fold{fold}/ovl{n_ovl}.h5",
+    task = Mixtures(
+        CorpusFiles.below(study),
+        study / f"splits/fold{fold}.csv",
+        {"mel": study / "features/mel/recordings.h5"},
+        {"mel": study / f"features/mel/fold{fold}/ovl{n_ovl}.h5"},
         study / f"labels/fold{fold}/lbl{n_lbl}.h5",
-        recordings,
-        split,
-        n_tr=n_tr,
+        n_tr,
     )
-    rows = np.flatnonzero(split["set"] == "validation")
-    with open_hdf5(recordings) as file:
-        return data, Labelled(read_recordings(recordings, rows), file["labels"][rows])
+    rows = task.rows("validation")
+    clips = read_recordings(task.features["mel"], rows)
+    return task.training_data("mel"), Labelled(clips, task.corpus.label_matrix()[rows])
 
 
 def accuracy(scores: Array, isolated: Labelled) -> float:

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from weaksound.corpus.index import index_corpus
-from weaksound.settings.corpus import CorpusSettings
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.jobs.indexing import index
 
 RATE, CLIPS, CLIP_SECONDS = 48_000, 10_000, 5
 
@@ -26,7 +26,14 @@ def main() -> None:
         (folder := scratch / f"corpus/{number % 20}").mkdir(parents=True, exist_ok=True)
         soundfile.write(folder / f"{number}.wav", noise[number:][: CLIP_SECONDS * RATE, 0], RATE)
     start, entry = time.perf_counter(), CorpusSettings(source="corpus")
-    index_corpus(scratch / "corpus", "large", entry, max_minutes=1, threads=2)
+    index(
+        "large",
+        entry,
+        scratch / "corpus",
+        audio=scratch / "audio.csv",
+        recording_minutes=1,
+        threads=2,
+    )
     print(f"indexed {CLIPS} clips of {CLIP_SECONDS} s in {time.perf_counter() - start:.0f} s")
 
     with soundfile.SoundFile(hour := scratch / "hour.wav", "w", RATE, channels=2) as file:

@@ -10,7 +10,7 @@ import numpy as np
 
 from corpus_study import accuracy, load_cell
 from weaksound.models.mil.model import Mil
-from weaksound.models.settings import MilSettings
+from weaksound.models.mil.spec import MilSettings
 from weaksound.models.training import keep_freed_memory
 
 VARIANTS = {

@@ -11,8 +11,8 @@ import numpy as np
 
 from weaksound.clips import Clips
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.models.nmd.lrm_nmd import LrmNmd
-from weaksound.models.settings import LrmNmdSettings
+from weaksound.models.lrm_nmd.model import LrmNmd
+from weaksound.models.lrm_nmd.spec import LrmNmdSettings
 from weaksound.models.training import keep_freed_memory
 
 FRAMES, CLASSES, ITERATIONS = 600, 20, 5

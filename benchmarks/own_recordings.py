@@ -19,12 +19,13 @@ import sed_eval
 import soundfile
 
 from weaksound.corpus.audio import read_waveform
-from weaksound.corpus.catalogue import Corpus
-from weaksound.corpus.index import index_corpus
+from weaksound.corpus.catalogue import Corpus, locate
+from weaksound.corpus.index import annotate, index_audio, listed_files
+from weaksound.corpus.listing import list_corpus
+from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.splits import split_corpus
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.segments.recipes import draw_events, place_events, render
-from weaksound.settings.corpus import CorpusSettings
+from weaksound.mixing.recipes import draw_events, place_events, render
 
 RATE = 44_100
 PATTERN = r"(?:^|/)(?P<label>[A-Za-z]+)\d{3}\.wav$"
@@ -37,7 +38,7 @@ def write_mixtures(
 ) -> pd.DataFrame:
     """Mix five recordings of `pool` at a time, and return a row per event."""
     folder.mkdir(parents=True)
-    waveforms = [read_waveform(path, RATE) for path in corpus.paths()]
+    waveforms = [read_waveform(path, RATE) for path in locate(corpus.root, corpus.recordings)]
     lengths, rng = np.array([len(waveform) for waveform in waveforms]), np.random.default_rng(count)
     draws, rows = draw_events(np.flatnonzero(pool), lengths, segments=count, events=5, rng=rng), []
     for number, draw in enumerate(draws):
@@ -74,7 +75,9 @@ def main() -> None:
         return subprocess.check_output(command, cwd=work, text=True)
 
     entry = CorpusSettings(source=str(options.events), pattern=PATTERN)
-    corpus = index_corpus(options.events, "events", entry, max_minutes=1)
+    listing = list_corpus(options.events, "events", entry)
+    audio = index_audio(options.events, listed_files(listing), max_minutes=1).audio
+    corpus = annotate("events", options.events, listing, audio)
     unseen = split_corpus(corpus, fold=0, parts=4, seed=0)["set"] == "test"
     train = write_mixtures(corpus, ~unseen, work / "train", 500, options.overlap)
     test = write_mixtures(corpus, unseen, work / "test", 200, options.overlap)

@@ -1,43 +1,80 @@
-"""`make bench`: each kernel against a plain implementation, in one run and on one thread.
+"""`make bench`: our code against a plain implementation, in one run and on one thread.
 
-Writes reports/benchmarks.csv. With --corpus, the segments are mixed from that folder of 44.1 kHz
-events; without it, from the synthetic ones.
+Writes reports/benchmarks.csv. `ratio` is end to end. Where we also do less, `equal_work_ratio`
+has both sides do the same. With --corpus, the segments are mixed from that folder of 44.1 kHz
+events named <class><number>.wav; without it, from the synthetic ones.
 """
 
 import argparse
+import string
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import librosa
 import numpy as np
 import pandas as pd
 import torch
+from librosa.filters import mel as mel_filters
 from torchnmf.nmf import NMFD
 
+from plain_cnn import TARGET, PlainTrainer, seconds_to_accuracy
 from weaksound.clips import Array, Clips
+from weaksound.core.tables import write_table
 from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.synthetic import CLASSES, SAMPLE_RATE, synthesise
-from weaksound.features.mel import Mel
+from weaksound.features.mel.extractor import Mel
+from weaksound.mixing.recipes import draw_events, place_events, render
 from weaksound.models.base import Labelled
-from weaksound.models.cnn.batches import pad_with_noise
 from weaksound.models.cnn.model import Cnn
-from weaksound.models.cnn.network import PaperNetwork
-from weaksound.models.nmd.factorisation import Factorisation
-from weaksound.models.nmd.packs import pack_clips
-from weaksound.models.settings import CnnSettings
+from weaksound.models.cnn.spec import CnnSettings
+from weaksound.models.cnn.trainer import Trainer
+from weaksound.models.lrm_nmd.factorisation import Factorisation
+from weaksound.models.lrm_nmd.packs import pack_clips
+from weaksound.models.torch_support import without_denormals
 from weaksound.models.training import keep_freed_memory
-from weaksound.segments.recipes import draw_events, place_events, render
-from weaksound.tables import write_table
 
 MEL = Mel(sample_rate=SAMPLE_RATE, bands=40, fmin=300, fmax=18_000, frame_ms=25, hop_ms=10)
-Recipe = tuple[list[Array], Array]
-Contest = tuple[str, Callable[[], float], Callable[[], float]]
-"""What the baseline is, and the seconds that it and our code take for the same work."""
+Timer = Callable[[], float]
 
 
-def lrm_nmd(_: list[Recipe]) -> Contest:
+class Events(NamedTuple):
+    """Isolated recordings, and their (recordings, classes) labels."""
+
+    waveforms: list[Array]
+    labels: Array
+
+    def recipes(self, count: int, overlap: int) -> list[tuple[Array, Array]]:
+        """Return the rows and onsets of segments, mixed from every other recording."""
+        lengths, rng = np.array(list(map(len, self.waveforms))), np.random.default_rng(0)
+        draws = draw_events(
+            np.arange(0, len(lengths), 2), lengths, segments=count, events=5, rng=rng
+        )
+        return [(rows, place_events(lengths[rows], overlap)) for rows in draws]
+
+    def mix(self, rows: Array, onsets: Array) -> Array:
+        """Return one segment's waveform."""
+        return render([self.waveforms[row] for row in rows], onsets)
+
+    def segments(self, overlap: int) -> Labelled:
+        """Return 2,000 segments with all of their labels."""
+        recipes = self.recipes(2000, overlap)
+        labels = np.stack([self.labels[rows].any(axis=0) for rows, _ in recipes])
+        return Labelled(Clips.of(MEL(self.mix(*recipe)) for recipe in recipes), labels)
+
+
+class Contest(NamedTuple):
+    """What the baseline is, and the seconds that each side takes."""
+
+    baseline: str
+    end_to_end: tuple[Timer, Timer]
+    equal_work: tuple[Timer, Timer] | None = None
+    rounds: int = 5
+
+
+def lrm_nmd(_: Events) -> Contest:
     """Three full iterations on 500 segments of 300 frames, with 21 atoms of 40 frames."""
     rng, iterations = np.random.default_rng(0), 3
     data = rng.gamma(1, 1, (500, 300, 40)).astype(np.float32)
@@ -49,100 +86,121 @@ def lrm_nmd(_: list[Recipe]) -> Contest:
     def fit(count: int) -> float:
         return _seconds(lambda: theirs.fit(spectrograms, beta=1, max_iter=count, tol=0))
 
-    return (
+    def plain() -> float:
+        return (fit(1 + iterations) - fit(1)) / iterations  # less its set-up
+
+    def with_second_ratio() -> None:
+        ours.iterate(packs)
+        for pack in packs:
+            ours._ratio(pack, ours._blocks.signal_spectra(pack.activations))
+
+    return Contest(
         "torchnmf NMFD with KL",
-        lambda: fit(1 + iterations) - fit(1),  # less its set-up
-        lambda: sum(_seconds(lambda: ours.iterate(packs)) for _ in range(iterations)),
+        (plain, lambda: _seconds(lambda: ours.iterate(packs), iterations)),
+        (plain, lambda: _seconds(with_second_ratio, iterations)),
     )
 
 
-def cnn(recipes: list[Recipe]) -> Contest:
-    """Train on 16 segments, in batches of the default size."""
-    rng, settings, count = np.random.default_rng(0), CnnSettings(), 16
-    train = Labelled(
-        Clips.of(MEL(render(*r)) for r in recipes), rng.random((len(recipes), 20)) < 0.25
-    )
-    trainer = (model := Cnn(settings)).start(train, seed=0)
-    network = PaperNetwork(20)
-    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate)
-    clips = [model.standardise(clip) for clip in train.clips.head(count)]
-    padded = torch.tensor(pad_with_noise(clips, train.clips.lengths.max(), rng))
-    targets = torch.tensor(train.labels[:count], dtype=torch.float32)
+def cnn(events: Events) -> Contest:
+    """Time per segment of training, in batches of the default size."""
+    train, model = events.segments(overlap=0), Cnn(CnnSettings())
+    ours = model.start(train, seed=0)
+    longest, similar = (PlainTrainer(train, model.standardise, by_length=b) for b in (False, True))
 
-    def plain() -> None:
-        for rows in torch.arange(count).split(settings.batch_size):
-            loss = torch.binary_cross_entropy_with_logits(network(padded[rows]), targets[rows])
-            optimiser.zero_grad()
-            torch.autograd.backward(loss.mean())
-            optimiser.step()
+    def timer(trainer: PlainTrainer | Trainer, count: int) -> Timer:
+        return lambda: _seconds(lambda: trainer.train_until(trainer.seen + count)) / count
 
-    return (
+    # Batches of similar length differ from each other, so those sides take more of them.
+    return Contest(
         "plain torch in float32, padded to the longest",
-        lambda: _seconds(plain),
-        # A longer stretch, because our batches differ in length.
-        lambda: _seconds(lambda: trainer.train_until(trainer.seen + 16 * count)) / 16,
+        (timer(longest, 16), timer(ours, 128)),
+        (timer(similar, 64), timer(ours, 128)),
     )
 
 
-def features(recipes: list[Recipe]) -> Contest:
+def cnn_to_accuracy(events: Events) -> Contest:
+    """Train at half overlap until the recordings that are in no segment are classified well."""
+    train = events.segments(overlap=50)
+    isolated = Labelled(Clips.of(map(MEL, events.waveforms[1::2])), events.labels[1::2])
+    return Contest(
+        f"the paper's recipe in plain torch, to {TARGET}% on validation recordings",
+        (
+            lambda: seconds_to_accuracy(train, isolated, ours=False),
+            lambda: seconds_to_accuracy(train, isolated, ours=True),
+        ),
+        rounds=1,
+    )
+
+
+def features(events: Events) -> Contest:
     """Mix 200 segments and compute their mel magnitudes."""
+    recipes = events.recipes(200, overlap=0)
+    filters = mel_filters(sr=SAMPLE_RATE, n_fft=MEL.n_fft, n_mels=40, fmin=300, fmax=18_000)
 
-    def plain() -> None:
-        for recipe in recipes[:200]:
-            librosa.feature.melspectrogram(
-                y=render(*recipe),
-                sr=SAMPLE_RATE,
-                n_fft=MEL.n_fft,
-                win_length=MEL.frame,
-                hop_length=MEL.hop,
-                window="hamming",
-                power=1,
-                n_mels=40,
-                fmin=300,
-                fmax=18_000,
-            )
+    def plain(waveform: Array) -> Array:
+        spectra = librosa.stft(
+            waveform, n_fft=MEL.n_fft, win_length=MEL.frame, hop_length=MEL.hop, window="hamming"
+        )
+        return np.asarray(filters @ np.abs(spectra))
 
-    return (
-        "mixing plus librosa.feature.melspectrogram",
-        lambda: _seconds(plain),
-        lambda: _seconds(lambda: [MEL(render(*recipe)) for recipe in recipes[:200]]),
-    )
+    def timer(extract: Callable[[Array], Array]) -> Timer:
+        return lambda: _seconds(lambda: [extract(events.mix(*recipe)) for recipe in recipes])
+
+    return Contest("mixing, librosa.stft and a filter bank built once", (timer(plain), timer(MEL)))
 
 
-def _recipes(corpus: Path | None) -> list[Recipe]:
+def _events(corpus: Path | None) -> Events:
     if corpus:
-        events = [read_waveform(corpus / path, SAMPLE_RATE) for path in find_audio(corpus)]
+        paths = find_audio(corpus)
+        names = [Path(path).stem.rstrip(string.digits) for path in paths]
+        waveforms = [read_waveform(corpus / path, SAMPLE_RATE) for path in paths]
     else:
-        events = [
-            synthesise(name, take).astype(np.float32) for name in CLASSES for take in range(10)
-        ]
-    lengths, rng = np.array([len(event) for event in events]), np.random.default_rng(0)
-    draws = draw_events(np.arange(len(events)), lengths, segments=2000, events=5, rng=rng)
-    return [([events[i] for i in row], place_events(lengths[row], 0)) for row in draws]
+        takes = [(name, take) for name in CLASSES for take in range(10)]
+        names = [name for name, _ in takes]
+        waveforms = [synthesise(*take).astype(np.float32) for take in takes]
+    return Events(waveforms, pd.get_dummies(names).to_numpy())
 
 
-def _seconds(work: Callable[[], object]) -> float:
+def _seconds(work: Callable[[], object], times: int = 1) -> float:
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    for _ in range(times):
+        work()
+    return (time.perf_counter() - start) / times
 
 
+def _medians(sides: tuple[Timer, Timer], rounds: int) -> Array:
+    # Not the minimum: that of a difference of two noisy times is biased.
+    return np.asarray(np.median([[side() for side in sides] for _ in range(rounds)], axis=0))
+
+
+@without_denormals()
 def main() -> None:
-    """Alternate the two sides five times, and compare their median times."""
+    """Alternate the two sides of each contest, and compare their median times."""
+    contests = {own.__name__: own for own in (lrm_nmd, cnn, features, cnn_to_accuracy)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path)
-    corpus = parser.parse_args().corpus
+    parser.add_argument("--only", nargs="+", choices=contests, default=list(contests))
+    options = parser.parse_args()
     torch.set_num_threads(1)
     keep_freed_memory()  # for both sides
-    recipes, rows = _recipes(corpus), []
-    for contest in (lrm_nmd, cnn, features):
-        baseline, *sides = contest(recipes)
-        # Not the minimum: that of a difference of two noisy times is biased.
-        theirs, ours = np.median([[side() for side in sides] for _ in range(5)], axis=0)
-        events = "none" if contest is lrm_nmd else corpus.name if corpus else "synthetic"
-        rows.append((contest.__name__, baseline, theirs / ours, theirs, ours, events))
-    columns = ["name", "baseline", "ratio", "baseline_seconds", "seconds", "events"]
-    table = pd.DataFrame(rows, columns=columns).round(3)
+    events, rows = _events(options.corpus), []
+    for name in options.only:
+        contest = contests[name](events)
+        theirs, ours = _medians(contest.end_to_end, contest.rounds)
+        equal = _medians(contest.equal_work, contest.rounds) if contest.equal_work else None
+        corpus = options.corpus.name if options.corpus else "synthetic"
+        rows.append(
+            {
+                "name": name,
+                "baseline": contest.baseline,
+                "ratio": theirs / ours,
+                "equal_work_ratio": np.nan if equal is None else equal[0] / equal[1],
+                "baseline_seconds": theirs,
+                "seconds": ours,
+                "events": "none" if name == "lrm_nmd" else corpus,
+            }
+        )
+    table = pd.DataFrame(rows).round(3)
     write_table(Path("reports/benchmarks.csv"), table)
     print(table.to_string(index=False))
 

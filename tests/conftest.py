@@ -1,6 +1,7 @@
 import functools
 import http.server
 import os
+import sys
 import threading
 
 import pytest
@@ -34,3 +35,32 @@ def server(tmp_path):
         threading.Thread(target=httpd.serve_forever, args=(0.02,), daemon=True).start()
         yield folder, f"http://127.0.0.1:{httpd.server_port}"
         httpd.shutdown()
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """Work in an empty folder, as a user's study does."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def forget_plugins(monkeypatch):
+    """Return a function that unregisters the plug-ins loaded since; the test's end does too."""
+    from weaksound.core import plugins
+    from weaksound.features.registry import KINDS
+    from weaksound.models.registry import MODELS
+    from weaksound.study import digests
+
+    built_in = [(registry, dict(registry)) for registry in (MODELS, KINDS)]
+
+    def forget():
+        for registry, entries in built_in:
+            registry._entries = dict(entries)
+        for cached in (plugins._import_file, plugins._installed, digests._digest, digests._parse):
+            cached.cache_clear()
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    yield forget
+    forget()

@@ -14,15 +14,18 @@ import yaml
 from snakemake.utils import update_config
 
 from weaksound.clips import Clips
-from weaksound.corpus.index import index_corpus
+from weaksound.corpus.index import annotate, index_audio, listed_files
+from weaksound.corpus.listing import list_corpus
+from weaksound.corpus.settings import CorpusSettings
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.settings.corpus import CorpusSettings
-from weaksound.settings.loading import load_settings
+from weaksound.study.loading import load_settings
+from weaksound.study.steps import corpus, features, mixing, runs
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 RATE = 44_100
+PITCHES = {"dog": 600, "gate": 2000, "rain": 7000}
 
 # Settings under which every model trains in about a second.
 QUICK = {
@@ -73,7 +76,61 @@ def write_events(folder, counts, rate=RATE):
 
 def index(folder, max_minutes=30, **entry):
     settings = CorpusSettings(source=str(folder), **entry)
-    return index_corpus(folder, "mine", settings, max_minutes=max_minutes)
+    listing = list_corpus(folder, "mine", settings)
+    audio, _ = index_audio(
+        folder,
+        listed_files(listing),
+        max_minutes=max_minutes,
+        skip=settings.bad_files == "skip",
+        skip_key="corpora.mine.bad_files",
+    )
+    return annotate("mine", folder, listing, audio)
+
+
+def write_tagged(folder, count=24):
+    """Write recordings/<n>.wav and tags.csv, with up to two of three tags each."""
+    rows = ["filename,tags"]
+    for number in range(count):
+        tags = [["dog"], ["gate"], ["rain", "dog"], [], ["gate", "rain"], ["rain"]][number % 6]
+        sounds = [tone(PITCHES[tag], 0.2, seed=number) for tag in tags]
+        hiss = 0.01 * tone(100, 0.1, seed=number)
+        write_audio(folder / f"recordings/{number}.wav", np.concatenate([hiss, *sounds]))
+        rows.append(f"{number}.wav,{'|'.join(tags)}")
+    (folder / "tags.csv").write_text("\n".join(rows) + "\n")
+    return {"corpus": "mine", "corpora": {"mine": {"source": "recordings", "tags": "tags.csv"}}}
+
+
+def jobs_of(study, run):
+    """Return every job behind a run, in an order that works."""
+    split = "final" if run.fold is None else f"fold{run.fold}"
+    kinds = study.feature_kinds(run.model)
+    jobs = [corpus.index(study), corpus.annotate(study), corpus.split(study, split)]
+    jobs += [features.recording_features(study, kind) for kind in kinds]
+    if run.n_tr:
+        jobs += [mixing.index_backgrounds(study)] if study.segments.background else []
+        jobs += [mixing.draw(study, run.fold), mixing.label(study, run.fold, run.n_lbl)]
+        jobs += [features.segment_features(study, kind, run.fold, run.n_ovl) for kind in kinds]
+    for member in study.members(run.model):
+        jobs += jobs_of(study, run._replace(model=member))
+    if run.fold is None:
+        for fold in range(study.fold_count):
+            jobs += jobs_of(study, run._replace(fold=fold))
+        return [*jobs, runs.train(study, run)]
+    return [*jobs, runs.train(study, run), runs.score(study, run)]
+
+
+def build(overlay, *keys):
+    """Do in this process what Snakemake would, and return the names of the jobs that ran."""
+    study, done, ran = settings_with(overlay), set(), []
+    for job in (job for key in keys for job in jobs_of(study, key)):
+        if job.products[0] in done:
+            continue
+        if not job.is_current() or done & set(job.inputs):
+            job.execute()
+            assert all(path.exists() for path in job.products)
+            done |= set(job.products)
+            ran.append(job.function.partition(":")[2])
+    return ran
 
 
 def banded_event(label, rng, bands=40):

@@ -2,5 +2,6 @@
 rerun-incomplete: true
 # The jobs are many and alike, so solving for the best schedule only costs time.
 scheduler: greedy
-# All but software-env: jobs run in the active environment, so editing its file changes no result.
-rerun-triggers: [code, input, mtime, params]
+# Changes of settings, code and data are found from each job's stored recipe, and show as a newer
+# input. Snakemake's other triggers would also fire on a reinstall, or on an edit to a comment.
+rerun-triggers: [mtime]

@@ -8,8 +8,6 @@ local-cores: 1
 retries: 2
 latency-wait: 60
 show-failed-logs: true
-# squeue also works on clusters without an accounting database.
-slurm-status-command: squeue
 
 default-resources:
   mem_mb: 2000
@@ -21,9 +19,7 @@ default-resources:
 groups:
   draw: labels
   label: labels
-  evaluate: scores
-  evaluate_scenes: scores
-  score_fold: scores
+  score: scores
 group-components:
   labels: 4
   scores: 20

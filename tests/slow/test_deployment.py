@@ -32,42 +32,73 @@ def test_an_installed_wheel_builds_the_demo_figure(tmp_path):
     assert (tmp_path / "reports/figure2.pdf").read_bytes().startswith(b"%PDF")
     table = pd.read_csv(tmp_path / "reports/figure2.csv")
     assert len(table) == 4
-    assert table["accuracy"].min() > 20  # chance is 5
+    assert table["accuracy"].min() > 25  # chance is 5
 
 
-@needs_shared("tools/with-slurm")
-@pytest.mark.skipif(
+needs_slurm = pytest.mark.skipif(
     not shutil.which("slurmctld") or os.geteuid() != 0, reason="needs SLURM and root"
 )
-def test_a_small_study_runs_through_slurm(tmp_path):
-    overlay = {
-        "corpus": "synthetic",
-        "corpora": {"synthetic": {"synthetic_takes": 8, "classes": ["knock", "glass", "spray"]}},
-        "folds": 1,
-        "segments": {"train": 30, "validation": 10, "test": 10},
-        "cnn": {"max_segments": 100},
-        "figure2": {"n_ovl": [0], "n_lbl": [5], "n_tr": {"lrm_nmd": 30, "cnn": 30}},
-        "scenes": {"reference": None},
-    }
-    cluster, local = Project(tmp_path / "cluster", overlay), Project(tmp_path / "local", overlay)
-    command = cluster.command(
-        "reports/figure2.pdf",
+SMALL = {
+    "corpus": "synthetic",
+    "corpora": {"synthetic": {"synthetic_takes": 8, "classes": ["knock", "glass", "spray"]}},
+    "folds": 1,
+    "segments": {"train": 30, "validation": 10, "test": 10},
+    "cnn": {"max_segments": 100},
+    "figure2": {"n_ovl": [0], "n_lbl": [5], "n_tr": {"lrm_nmd": 30, "cnn": 30}},
+    "scenes": {"reference": None},
+}
+
+
+def through_slurm(project, *arguments, env=ENV, **changes):
+    command = project.command(
+        *arguments,
         *("--profile", str(ROOT / "profiles/slurm")),
         *("--default-resources", "slurm_partition=main"),
         *("--slurm-init-seconds-before-status-checks", "2"),
         *("--seconds-between-status-checks", "2"),
         cores=1,
+        **changes,
     )
-    done = subprocess.run(
+    return subprocess.run(
         [SHARED / "tools/with-slurm", *command],
-        env=ENV,
+        env=env,
         capture_output=True,
         text=True,
         timeout=600,
     )
+
+
+@needs_shared("tools/with-slurm")
+@needs_slurm
+@pytest.mark.parametrize("events", [5, 50], ids=["succeeds", "fails"])
+def test_a_job_that_leaves_the_queue_unseen_is_judged_by_its_outputs(tmp_path, events):
+    # This queue forgets a job the moment that it ends, and there is no accounting.
+    (squeue := tmp_path / "squeue").write_text(
+        f'#!/bin/sh\n{shutil.which("squeue")} "$@" | grep -Ev "COMPLETED|FAILED"\nexit 0\n'
+    )
+    squeue.chmod(0o755)
+    project, target = Project(tmp_path / "work", SMALL), "results/synthetic/draws/fold0.h5"
+    done = through_slurm(
+        project,
+        *(target, "--retries", "0", "--latency-wait", "1"),
+        env=ENV | {"PATH": f"{tmp_path}{os.pathsep}{ENV['PATH']}"},
+        segments={"events": events},
+    )
+    assert "has been submitted with SLURM jobid" in done.stderr
+    assert (done.returncode == 0) == (project.folder / target).exists() == (events == 5), (
+        done.stderr
+    )
+
+
+@needs_shared("tools/with-slurm")
+@needs_slurm
+def test_a_small_study_runs_through_slurm(tmp_path):
+    cluster, local = Project(tmp_path / "cluster", SMALL), Project(tmp_path / "local", SMALL)
+    done = through_slurm(cluster, "reports/figure2.pdf", gpu_partition="absent")
     assert done.returncode == 0, done.stderr
     # Two groups (draw with label, and both evaluations), two feature files and two runs.
     assert done.stderr.count("has been submitted with SLURM jobid") == 6
+    assert cluster.planned("reports/figure2.pdf") == {}
     local.run("reports/figure2.csv")
     tables = [(project.folder / "reports/figure2.csv").read_text() for project in (cluster, local)]
     assert tables[0] == tables[1]

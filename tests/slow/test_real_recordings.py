@@ -39,14 +39,23 @@ def test_dcase2016(tmp_path):
     )
 
 
+@needs_shared("corpora/dcase2016")
+def test_the_cnn_converges_on_real_events(tmp_path):
+    project = project_on("dcase2016", tmp_path, segments={"train": 1000, "validation": 400})
+    project.run(scores := "results/dcase2016/runs/cnn/fold0/ovl50/lbl5/tr1000/scores.json")
+    summary = json.loads((tmp_path / scores).read_text())
+    assert summary["converged"]
+    assert summary["accuracy"] >= 75
+
+
 @needs_shared("corpora/esc10")
 def test_esc10(tmp_path):
-    project = project_on("esc10", tmp_path, scenes={"models": ["tnmf", "mfcc_svm"]})
+    project = project_on("esc10", tmp_path, scenes={"models": ["nmf", "tnmf", "mfcc_svm"]})
     project.run("reports/scenes.csv")
     table = pd.read_csv(tmp_path / "reports/scenes.csv")
-    assert len(table) == 10
+    assert len(table) == 15
     accuracy = table.groupby("model")["accuracy"].mean()
-    assert accuracy["tnmf"] > 72.7
+    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"])
     assert accuracy.max() >= 83
 
 
@@ -57,4 +66,4 @@ def test_training_from_a_table_of_incomplete_tags(tmp_path):
     figures = json.loads(printed.splitlines()[-1])
     assert figures["mean_average_precision"] >= 0.75
     assert figures["withheld_in_first_100"] >= 90
-    assert figures["segment_f1"] >= 0.5
+    assert figures["segment_f1"] >= 0.6

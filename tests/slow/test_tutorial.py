@@ -9,14 +9,13 @@ import pandas as pd
 import pytest
 
 import weaksound
-from helpers import ENV, RATE, code_blocks, tone, write_audio
+from helpers import ENV, PITCHES, RATE, code_blocks, tone, write_audio
 from weaksound.cli.main import main
 from weaksound.cli.run import WORKFLOW_ROOT, expand_names
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tutorial")]
 
 PAGE = "docs/tutorial.md"
-PITCHES = {"dog": 600, "gate": 2000, "rain": 7000}
 
 
 def scene(events, seconds, seed, rate=RATE):

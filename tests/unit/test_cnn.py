@@ -7,14 +7,13 @@ from scipy.special import expit, logit
 from sklearn.metrics import log_loss, roc_auc_score
 
 from helpers import banded_data
-from weaksound.models import torch_support
 from weaksound.models.cnn import fast, network, trainer
 from weaksound.models.cnn import model as cnn
 from weaksound.models.cnn.batches import endless_batches, pad_with_noise
 from weaksound.models.cnn.network import PaperNetwork
 from weaksound.models.cnn.schedule import Schedule
-from weaksound.models.ranking import mean_auc
-from weaksound.models.settings import CnnSettings
+from weaksound.models.cnn.spec import CnnSettings
+from weaksound.models.shared.ranking import mean_auc
 
 
 def test_the_layers_are_the_papers():
@@ -134,12 +133,12 @@ def checks_of(score, segments, **settings):
 def test_patience_and_cap_grow_with_the_training_set():
     assert checks_of(lambda seen: 0.9, 50) == (2000, True)
     assert checks_of(lambda seen: 0.9, 12_000) == (8000, True)
-    assert checks_of(lambda seen: seen / 1e5, 50) == (30_250, False)
-    assert checks_of(lambda seen: seen / 1e5, 12_000) == (90_000, False)
+    assert checks_of(lambda seen: 0.5 + seen / 1e5, 50) == (30_250, False)
+    assert checks_of(lambda seen: 0.5 + seen / 2e5, 12_000) == (90_000, False)
 
 
 def test_slow_progress_buys_more_patience_and_noise_buys_none():
-    stop, converged = checks_of(lambda seen: min(seen, 10_000) / 1e5, 50)
+    stop, converged = checks_of(lambda seen: 0.5 + min(seen, 10_000) / 1e5, 50)
     assert converged
     assert 15_000 <= stop <= 20_000
     assert checks_of(lambda seen: 0.9 + 0.001 * np.sin(seen), 50) == (2000, True)
@@ -174,5 +173,5 @@ def test_inference_is_a_softmax_and_long_clips_go_in_pieces(monkeypatch):
     model, clips = cnn.Cnn(CnnSettings(max_segments=8)), data.train.clips.head(3)
     model.fit(data, 0)
     odds = np.exp(logit(model.tag(clips)))
-    monkeypatch.setattr(torch_support, "_PIECE_FRAMES", 16)
+    monkeypatch.setattr(cnn, "_PIECE_FRAMES", 16)
     np.testing.assert_allclose(model.classify(clips), odds / odds.sum(axis=1)[:, None], rtol=1e-4)

@@ -1,19 +1,44 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
+from sklearn.metrics import average_precision_score
 
-from weaksound.evaluation.bootstrap import bootstrap
+from weaksound.evaluation.bootstrap import bootstrap, resample_cells
 from weaksound.evaluation.events import find_events
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.evaluation.tagging import precision_table, suspects
-from weaksound.models.thresholds import choose_thresholds
+from weaksound.evaluation.thresholds import choose_thresholds
 
 
 def test_mean_average_precision_by_hand_skips_absent_classes():
     truth = np.array([[1, 0, 0], [0, 1, 0], [1, 0, 0]], bool)
     scores = np.array([[0.9, 0.1, 0.5], [0.8, 0.9, 0.5], [0.7, 0.2, 0.5]])
     assert mean_average_precision(truth, scores) == pytest.approx(((1 + 2 / 3) / 2 + 1) / 2)
+
+
+@given(seed=st.integers(0, 1000))
+def test_average_precision_is_scikit_learns_also_with_ties(seed):
+    rng = np.random.default_rng(seed)
+    truth, scores = rng.random((30, 3)) < 0.3, rng.integers(8, size=(30, 3)) / 8
+    truth[0] = True
+    expected = average_precision_score(truth, scores)
+    assert mean_average_precision(truth, scores) == pytest.approx(expected)
+
+
+def test_intervals_cover_the_spread_between_repeats():
+    """Every recording agrees, so all of the variance is the repeats': s² / n."""
+    right = [0, 1] * 8
+    rows = [
+        {"model": "m", "fold": 0, "repeat": repeat, "group": clip, "correct": correct}
+        for repeat, correct in enumerate(right)
+        for clip in range(5)
+    ]
+    cells, samples = resample_cells(pd.DataFrame(rows), np.random.default_rng(0))
+    assert (cells["recordings"][0], samples[0, 0]) == (5, 50)
+    assert samples[1:].std() == pytest.approx(100 * stats.sem(right), rel=0.05)
 
 
 def resampled(groups, **correct):

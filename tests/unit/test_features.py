@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from helpers import RATE, index, settings_with, tone, write_events
+from weaksound.core.errors import InputError
+from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.splits import split_corpus
-from weaksound.errors import InputError
 from weaksound.features import extractor
-from weaksound.features.kinds import make_extractor
+from weaksound.features.kinds import extract_all, make_extractor
 from weaksound.features.reading import read_segments
-from weaksound.features.writing import write_segment_features
-from weaksound.segments.draws import SETS, write_draws
-from weaksound.segments.replay import read_segment
-from weaksound.settings.signal import SegmentSettings
+from weaksound.jobs.segment_features import segment_features
+from weaksound.mixing.draws import SETS, write_draws
+from weaksound.mixing.replay import read_segment
+from weaksound.mixing.settings import SegmentSettings
 
 SETTINGS = settings_with({})
 
@@ -56,8 +57,16 @@ def test_features_scale_with_the_gain_even_for_one_sample(kind, gain):
 def test_streaming_equals_the_whole(kind, monkeypatch):
     monkeypatch.setattr(extractor, "_PIECE_SAMPLES", 40_000)
     waveform = np.random.default_rng(0).standard_normal(170_001).astype(np.float32)
-    streamed = make(kind).stream(np.array_split(waveform, 7))
+    streamed = np.concatenate(list(make(kind).stream(np.array_split(waveform, 7))))
     np.testing.assert_allclose(streamed, make(kind)(waveform), rtol=1e-3)
+
+
+def test_every_kind_comes_from_one_pass_over_the_audio(monkeypatch):
+    monkeypatch.setattr(extractor, "_PIECE_SAMPLES", 40_000)
+    waveform, kinds = tone(900, 4), {kind: make(kind) for kind in ("mel", "cqt")}
+    found = extract_all(kinds, iter(np.array_split(waveform, 9)), RATE)
+    for kind, own in kinds.items():
+        np.testing.assert_allclose(found[kind], own(waveform), rtol=1e-2, atol=1e-5)
 
 
 def test_bands_too_narrow_for_the_frame_are_refused():
@@ -71,14 +80,16 @@ def test_a_segment_file_replays_and_keeps_the_sets_apart(tmp_path):
     counts = SegmentSettings(train=120, validation=10, test=10)
     write_draws(tmp_path / "d.h5", corpus, split, counts, fold=1, seed=0, max_hours=1)
     path = tmp_path / "f.h5"
-    write_segment_features(
-        path, corpus, tmp_path / "d.h5", SETTINGS.feature_spec("mel"), overlap=25
+    corpus.save(files := CorpusFiles.below(tmp_path))
+    spec = SETTINGS.feature_spec("mel")
+    segment_features(
+        files, tmp_path / "d.h5", spec, overlap=25, background_root=None, features=path
     )
 
     with h5py.File(path) as file:
         for name in SETS:
             assert set(split["set"][file[name]["event_recording"][:].ravel()]) == {name}
-        assert (file.attrs["format_version"], file.attrs["sample_rate"]) == (1, RATE)
+        assert (file.attrs["format_version"], file.attrs["sample_rate"]) == (2, RATE)
     segment = read_segment(path, "train", 110, None)
     assert [name[0] for name in segment.events["path"]] == list(segment.events["class"])
     np.testing.assert_array_equal(make("mel")(segment.waveform()), segment.frames)

@@ -6,10 +6,10 @@ import zipfile
 
 import pytest
 
+from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.fetch import fetch
-from weaksound.errors import InputError
-from weaksound.settings.corpus import CorpusSettings
+from weaksound.corpus.settings import CorpusSettings
 
 MEMBERS = {"top/dög/a.wav": b"a" * 5000, "top/cat/b.WAV": b"b" * 5000}
 CLUTTER = {"__MACOSX/top/._a.wav": b"x", "top/.DS_Store": b"x", "top/notes.txt": b"x"}
@@ -31,7 +31,7 @@ def pack(path, members):
 
 def get(source, tmp_path, max_gb=1, **entry):
     settings = CorpusSettings(source=str(source), **entry)
-    return fetch("mine", settings, tmp_path / "data/audio", max_gb=max_gb)
+    return fetch("mine", settings, tmp_path / "data/audio", max_gb=max_gb).sha256
 
 
 def refused(source, tmp_path, message, **options):

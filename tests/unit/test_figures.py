@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.text import Text
 
 from weaksound.evaluation.published import beside_paper, published
-from weaksound.figures.accuracy import plot_accuracy
-from weaksound.figures.diagnostics import plot_confusions
-from weaksound.figures.style import save
+from weaksound.reports.accuracy import plot_accuracy
+from weaksound.reports.diagnostics import plot_confusions
+from weaksound.reports.style import save
 
 SCORES = pd.DataFrame(
     [
@@ -52,3 +52,13 @@ def test_names_that_look_like_formulas_stay_text(tmp_path):
     shown = [text for text in figure.findobj(Text) if text.get_text() in names]
     assert {text.get_text() for text in shown} == set(names)
     assert not any(text.get_parse_math() for text in shown)
+
+
+def test_a_cell_with_a_run_that_hit_its_cap_is_ringed():
+    capped = (SCORES["fold"] == 1) & (SCORES["n_lbl"] == 1) & (SCORES["n_ovl"] == 100)
+    figure = plot_accuracy(SCORES.assign(converged=~capped), "n_ovl", corpus="c")
+    assert figure.axes[0].lines[-1].get_xydata().tolist() == [[100, 22]]
+    assert "Still improving at its cap" in texts(figure)
+    for converged in (True, np.nan):
+        figure = plot_accuracy(SCORES.assign(converged=converged), "n_ovl", corpus="c")
+        assert "Still improving at its cap" not in texts(figure)

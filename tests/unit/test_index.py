@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from helpers import RATE, index, tone, write_audio, write_events
+from weaksound.core.errors import InputError
 from weaksound.corpus.audio import read_waveform
-from weaksound.corpus.catalogue import Corpus
-from weaksound.errors import InputError
+from weaksound.corpus.catalogue import Corpus, locate
+from weaksound.corpus.files import CorpusFiles
 from weaksound.features.kinds import resolve_sample_rate
 
 TONE = tone(1000, 0.5)
@@ -123,11 +124,11 @@ def test_a_corpus_that_is_not_as_described_is_refused(folder, entry, message):
 def test_awkward_class_names_survive_the_table_as_text(tmp_path):
     names = ["$x_1$", "'=quoted", "001", "=SUM(A1)", "NA", "a,b|c"]
     corpus = index(write_events(tmp_path / "corpus", dict.fromkeys(names, 1)))
-    corpus.save(tmp_path / "r.csv", tmp_path / "c.json")
-    loaded = Corpus.load(tmp_path / "r.csv", tmp_path / "c.json")
+    corpus.save(CorpusFiles.below(tmp_path))
+    loaded = Corpus.load(CorpusFiles.below(tmp_path))
     assert sorted(loaded.classes) == list(loaded.recordings["label"]) == names
-    assert all(path.exists() for path in loaded.paths())
-    assert "\n'=SUM(A1)/=SUM(A1)1.wav,'=SUM(A1)," in (tmp_path / "r.csv").read_text()
+    assert all(path.exists() for path in locate(loaded.root, loaded.recordings))
+    assert "\n'=SUM(A1)/=SUM(A1)1.wav,'=SUM(A1)," in (tmp_path / "recordings.csv").read_text()
 
 
 def test_exemplars_join_a_tagged_corpus_and_their_copies_never_test(folder, tmp_path):

@@ -4,11 +4,11 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from helpers import QUICK, banded_data, banded_set
-from weaksound.models import torch_support
 from weaksound.models.base import Labelled, TrainingData
+from weaksound.models.mil import model as mil
 from weaksound.models.mil.loss import TagModel, pool
 from weaksound.models.mil.model import Mil
-from weaksound.models.settings import MilSettings
+from weaksound.models.mil.spec import MilSettings
 
 
 def test_pooling_by_hand():
@@ -44,5 +44,5 @@ def test_pieces_join_without_a_seam(monkeypatch):
     model, clip = Mil(MilSettings(**QUICK["mil"] | {"steps": 20})), data.train.clips.frames[:701]
     model.fit(data, seed=0)
     whole = model.score_frames(clip)
-    monkeypatch.setattr(torch_support, "_PIECE_FRAMES", 128)
+    monkeypatch.setattr(mil, "_PIECE_FRAMES", 128)
     np.testing.assert_allclose(model.score_frames(clip), whole, atol=1e-5)

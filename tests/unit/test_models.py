@@ -12,26 +12,29 @@ import torch
 
 from helpers import QUICK, banded_data, banded_event
 from weaksound.clips import Clips
-from weaksound.errors import InputError
-from weaksound.models.base import Labelled
+from weaksound.core.errors import InputError
+from weaksound.models.base import FrameModel, Labelled
 from weaksound.models.registry import MODELS
-from weaksound.models.stored import StoredModel
-from weaksound.models.training import train_model
+from weaksound.models.stored import Part, StoredModel
+from weaksound.models.torch_support import require_device
+from weaksound.models.training import fit_part
 
 NAMES = [name for name, entry in MODELS.items() if entry.code]
 CLASSES = ["a", "b", "$c$", "=d"]
 
 
-def train(name, data, seed=0, members=(), device="cpu", **settings):
+def train(name, data, seed=0, device="cpu", **settings):
     settings = QUICK.get(MODELS[name].section or name, {}) | settings
-    return train_model(
-        name, settings, both(data), members=members, classes=CLASSES, features={}, seed=seed,
-        device=device,
-    )[0]  # fmt: skip
+    return fit_part(name, settings, data, seed=seed, device=device)[0].model
 
 
-def both(value):
-    return {"mel": value, "cqt": value}
+def stored(**models):
+    parts = {name: Part(name, model) for name, model in models.items()}
+    return StoredModel("mine", parts, CLASSES, {}, False, np.full(4, 0.3))
+
+
+def presence(model, clips):
+    return model.score({"mel": clips, "cqt": clips}, {"mel": 0.01, "cqt": 0.25}).presence
 
 
 @functools.cache
@@ -40,9 +43,7 @@ def trained(name):
 
 
 def accuracy(model, isolated):
-    return np.mean(
-        model.classify(both(isolated.clips)).argmax(axis=1) == isolated.labels.argmax(axis=1)
-    )
+    return np.mean(model.classify(isolated.clips).argmax(axis=1) == isolated.labels.argmax(axis=1))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -55,22 +56,19 @@ def test_learns_from_weak_labels_and_from_single_labels(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_same_seed_gives_the_same_scores_also_after_saving(name, tmp_path):
     data, isolated = banded_data()
-    train(name, data).save(tmp_path / "model.h5")
-    first, second, clips = (
-        trained(name),
-        StoredModel.load(tmp_path / "model.h5"),
-        both(isolated.clips),
+    stored(**{name: train(name, data)}).save(tmp_path / "model.h5")
+    loaded = StoredModel.load(tmp_path / "model.h5")
+    np.testing.assert_array_equal(
+        trained(name).tag(isolated.clips), presence(loaded, isolated.clips)
     )
-    np.testing.assert_array_equal(first.tag(clips), second.tag(clips))
-    np.testing.assert_array_equal(first.thresholds, second.thresholds)
-    assert second.classes == CLASSES
+    assert (loaded.classes, loaded.thresholds.tolist()) == (CLASSES, [0.3] * 4)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_clips_score_does_not_depend_on_its_neighbours(name):
     clips = banded_data()[1].clips
-    together = trained(name).tag(both(clips))
-    np.testing.assert_allclose(trained(name).tag(both(clips.take([7]))), together[[7]], atol=2e-3)
+    together = trained(name).tag(clips)
+    np.testing.assert_allclose(trained(name).tag(clips.take([7])), together[[7]], atol=2e-3)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -80,9 +78,9 @@ def test_odd_clips_get_finite_scores(name):
         [event[5:6], event * 0, np.vstack([event, event * 0, event]), event * 1e-15, event * 1e12]
     )
     model = trained(name)
-    np.testing.assert_allclose(model.classify(both(odd)).sum(axis=1), 1)
-    assert (((tags := model.tag(both(odd))) >= 0) & (tags <= 1)).all()
-    if model.scores_frames:
+    np.testing.assert_allclose(model.classify(odd).sum(axis=1), 1)
+    assert (((tags := model.tag(odd)) >= 0) & (tags <= 1)).all()
+    if isinstance(model, FrameModel):
         for clip in odd:
             frames = model.score_frames(clip)
             assert frames.shape == (len(clip), 4)
@@ -125,22 +123,28 @@ def test_exemplar_uses_nothing_else_and_mil_no_exemplars_uses_none():
         ("exemplar", replace(other, exemplars=data.exemplars)),
         ("mil_no_exemplars", replace(data, exemplars=other.exemplars)),
     ):
-        clips = both(isolated.clips)
+        clips = isolated.clips
         np.testing.assert_array_equal(train(name, changed).tag(clips), trained(name).tag(clips))
 
 
 def test_fusion_is_the_geometric_mean_and_stores_its_members(tmp_path):
-    (data, isolated), members = banded_data(), [trained("nmf"), trained("mfcc_svm")]
-    train("fusion", data, members=members).save(tmp_path / "fusion.h5")
-    clips = both(isolated.clips)
-    expected = np.sqrt((members[0].tag(clips) + 1e-3) * (members[1].tag(clips) + 1e-3))
-    np.testing.assert_allclose(
-        StoredModel.load(tmp_path / "fusion.h5").tag(clips), expected, rtol=2e-3
-    )
+    clips, members = banded_data()[1].clips, {name: trained(name) for name in ("nmf", "mfcc_svm")}
+    stored(**members).save(tmp_path / "fusion.h5")
+    expected = np.sqrt((members["nmf"].tag(clips) + 1e-3) * (members["mfcc_svm"].tag(clips) + 1e-3))
+    found = presence(StoredModel.load(tmp_path / "fusion.h5"), clips)
+    np.testing.assert_allclose(found, expected, rtol=2e-3)
+
+
+def test_a_fusion_of_two_strides_keeps_each_frames_time():
+    clips, members = banded_data()[1].clips.head(2), {n: trained(n) for n in ("mil", "exemplar")}
+    fused = stored(**members).score({"mel": clips}, {"mel": 0.01})
+    first, second = (model.score_frames(clips[1]) + 1e-3 for model in members.values())
+    np.testing.assert_allclose(fused.steps[1], np.sqrt(first * second), rtol=2e-3)
+    assert fused.step_seconds == 0.01
 
 
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):
-    trained("exemplar").save(path := tmp_path / "model.h5")
+    stored(exemplar=trained("exemplar")).save(path := tmp_path / "model.h5")
     with h5py.File(path, "r+") as file:
         file.attrs["format_version"] += 1
     with pytest.raises(InputError, match="needs a newer weaksound"):
@@ -158,6 +162,16 @@ def test_cuda_works_or_is_refused(name):
     else:
         with pytest.raises(InputError, match="set device: cpu"):
             train(name, data, device="cuda")
+
+
+def test_a_gpu_that_torch_has_no_kernels_for_is_refused(monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nmore advice")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", fail)
+    with pytest.raises(InputError, match="no kernel image is available.; install a build"):
+        require_device.__wrapped__("cuda")
 
 
 def test_models_import_no_audio_or_plotting_library():

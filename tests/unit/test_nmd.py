@@ -7,11 +7,11 @@ from scipy.special import kl_div
 
 from helpers import QUICK, banded_data
 from weaksound.clips import Clips
-from weaksound.models.nmd import lrm_nmd
-from weaksound.models.nmd import packs as packing
-from weaksound.models.nmd.factorisation import Factorisation
-from weaksound.models.nmd.packs import pack_clips
-from weaksound.models.settings import LrmNmdSettings
+from weaksound.models.lrm_nmd import model as lrm_nmd
+from weaksound.models.lrm_nmd import packs as packing
+from weaksound.models.lrm_nmd.factorisation import Factorisation
+from weaksound.models.lrm_nmd.packs import pack_clips
+from weaksound.models.lrm_nmd.spec import LrmNmdSettings
 
 SPARSITY, LABEL_WEIGHT, NORM = 0.7, 2.0, 0.5
 

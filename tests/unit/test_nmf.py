@@ -7,11 +7,11 @@ from sklearn.preprocessing import StandardScaler
 from helpers import banded_data
 from weaksound.clips import Clips
 from weaksound.models.base import Labelled
-from weaksound.models.linear import Logistic
 from weaksound.models.nmf.codes import encode, project
+from weaksound.models.nmf.spec import TnmfSettings
 from weaksound.models.nmf.task_driven import Tnmf, loss_gradient
 from weaksound.models.nmf.unsupervised import learn_dictionary
-from weaksound.models.settings import TnmfSettings
+from weaksound.models.shared.linear import Logistic
 
 
 @pytest.mark.parametrize(("l1", "l2"), [(0.2, 0.05), (0.01, 0.5), (1, 0.01)])

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from helpers import ROOT
+from weaksound.cli.main import main
 from weaksound.clips import Clips
+from weaksound.core.scores import read_scores
+from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
 from weaksound.features.reading import read_recordings, read_segments
+from weaksound.mixing.replay import read_segment
 from weaksound.models.stored import StoredModel
-from weaksound.segments.replay import read_segment
-from weaksound.storage import FORMAT_VERSIONS, open_hdf5
 
 RELEASED = ROOT / "tests/released"
 
@@ -26,7 +28,7 @@ def test_models_of_version_1_give_the_scores_they_gave():
         np.load(RELEASED / "model_v1_scores.npz"),
     )
     assert len(fusion.parts) == 10
-    for name, model in fusion.parts.items():
+    for name, (_, model) in fusion.parts.items():
         scores = model.tag(Clips(then["frames"], then["offsets"]))
         np.testing.assert_allclose(scores, then[name], atol=2e-3, err_msg=name)
 
@@ -40,3 +42,18 @@ def test_features_and_labels_of_version_1_are_read_whole():
     ]
     assert read_segments(segments, "train")[1].shape == (14, 4)
     assert read_recordings(RELEASED / "recordings_v1.h5", [0, 7]).lengths.tolist() == [9, 11]
+
+
+def test_segments_of_version_2_have_their_background_and_scores_their_times():
+    segment = read_segment(RELEASED / "segments_v2.h5", "train", 1, None)
+    assert segment.background.path.parent.name == "noise"
+    assert 0 <= segment.background.snr_db <= 20
+    scores, labels = read_scores(RELEASED / "scores_v1.h5", "recordings")
+    assert (scores.presence.shape, labels.shape, scores.step_seconds) == ((4, 2), (4, 2), 0.01)
+    assert read_recordings(RELEASED / "recordings_v2.h5", [0, 7]).lengths.tolist() == [9, 13]
+
+
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.h5")), ids=lambda path: path.stem)
+def test_inspect_opens_each_alone(path, capsys):
+    assert main(["inspect", str(path)]) == 0
+    assert f"format: weaksound.{path.stem.partition('_')[0]}" in capsys.readouterr().out

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weaksound.segments.labels import keep_labels, weak_labels
-from weaksound.segments.recipes import draw_events, place_events, render
+from weaksound.mixing.labels import keep_labels, weak_labels
+from weaksound.mixing.recipes import draw_events, place_events, render
 
 
 @pytest.mark.parametrize(

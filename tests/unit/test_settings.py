@@ -3,11 +3,11 @@ import pytest
 import yaml
 
 from helpers import ROOT, settings_with
-from weaksound.errors import InputError
+from weaksound.core.errors import InputError
+from weaksound.core.storage import atomic
 from weaksound.models.registry import MODELS
-from weaksound.pipeline import budget, plan
-from weaksound.pipeline.summary import page
-from weaksound.storage import atomic
+from weaksound.reports.pages import page
+from weaksound.study import budget, plan
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,22 @@ from weaksound.storage import atomic
             {"corpora": {"nar": {"source": "http://a:b@c/d"}}},
             "corpora.nar.source: holds a user name",
         ),
+        ({"variants": {"v": {"model": "CNN"}}}, "variants.v.model: there is no model 'CNN'; did"),
+        ({"variants": {"v": {"iterations": 0}}}, "variants.v.model: is missing"),
+        ({"variants": {"Cnn": {"model": "mil"}}}, "variants.Cnn: this name is taken"),
+        (
+            {"variants": {"v": {"model": "lrm_nmd", "iteration": 0}}},
+            "variants.v.iteration: unknown key; did you mean 'iterations'?",
+        ),
+        (
+            {"variants": {"v": {"model": "fusion", "models": ["cnn", "v"]}}},
+            "variants.v.models: cannot fuse 'v'",
+        ),
+        (
+            {"segments": {"background": {"source": "a", "snr": 3}}},
+            "segments.background.snr: unknown key; did you mean 'snr_db'?",
+        ),
+        ({"plugins": ["absent.py"]}, "plugins: there is no file"),
         ({"folds": True}, "folds: should be a number"),
         (
             {"figure2": {"n_ovl": [120]}},
@@ -37,7 +53,7 @@ from weaksound.storage import atomic
             "figure2.n_tr.cnn: 10000 is above the pool of 900 segments; ",
         ),
         ({"features": {"sample_rate": 16_000}}, "features.fmax: 18000 Hz is above the Nyquist"),
-        ({"features": {"bands": 20}}, "features.bands: the CNN's pooling needs 30"),
+        ({"features": {"bands": 20}}, "features.bands: cnn needs 30"),
         ({"fusion": {"models": ["cnn", "fusion"]}}, "fusion.models: cannot fuse 'fusion'"),
         (
             {"corpora": {"nar": {"pattern": "("}}},
@@ -67,9 +83,9 @@ def test_the_two_figures_are_440_runs():
 
 def test_a_model_that_needs_exemplars_says_so():
     settings = settings_with({"corpus": "x", "corpora": {"x": {"source": "a", "tags": "t.csv"}}})
-    plan.check_model(settings, "mil")
+    plan.check_run(settings, plan.RunKey("mil"))
     with pytest.raises(InputError, match="lrm_nmd needs one clean exemplar per class"):
-        plan.check_model(settings, "lrm_nmd")
+        plan.check_run(settings, plan.RunKey("lrm_nmd"))
 
 
 def test_command_line_text_is_coerced():
@@ -94,10 +110,10 @@ def test_the_packaged_studies_are_valid(path):
 
 
 def test_resources_grow_with_the_run():
-    settings, small = settings_with({}), plan.Run("lrm_nmd", 0, n_ovl=100, n_lbl=1, n_tr=50)
+    settings, small = settings_with({}), plan.RunKey("lrm_nmd", 0, n_ovl=100, n_lbl=1, n_tr=50)
     for larger in (small._replace(n_tr=5000), small._replace(n_ovl=0)):
-        assert budget.run_mb(settings, larger) > budget.run_mb(settings, small)
-        assert budget.run_minutes(settings, larger) > budget.run_minutes(settings, small)
+        assert budget.training_mb(settings, larger) > budget.training_mb(settings, small)
+        assert budget.training_minutes(settings, larger) > budget.training_minutes(settings, small)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
@@ -112,3 +128,17 @@ def test_pages_keep_text_as_text():
     for tag in ("b", "i", "u", "em"):
         assert f"<{tag}>" not in html
         assert f"&lt;{tag}&gt;" in html
+
+
+def test_a_variant_changes_its_models_block_and_follows_its_sizes():
+    variants = {"untrained": {"model": "lrm_nmd", "iterations": "0"}}
+    settings = settings_with(
+        {"variants": variants, "lrm_nmd": {"sparsity": 2}, "models": ["untrained"], "repeats": 3}
+    )
+    own = settings.settings_of("untrained")
+    assert (own.iterations, own.sparsity, settings.lrm_nmd.iterations) == (0, 2, 30)
+    runs = plan.grid_runs(settings, "figure2")
+    assert (len(set(runs)), {run.n_tr for run in runs}) == (300, {500})
+    for run in runs[:3]:
+        place = run.folder(settings).relative_to("results/nar/runs/untrained")
+        assert plan.RunKey.parse("untrained", str(place)) == run

@@ -7,18 +7,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import index, write_events
+from weaksound.core.errors import InputError
+from weaksound.corpus.annotations import from_tags
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.splits import split_corpus
-from weaksound.errors import InputError
 
 
 def corpus_of(labels, tagged=False, **columns):
     names = [str(row) for row in range(len(labels))]
     table = {"path": names, "digest": names, "label": labels, "group": "", "official_fold": ""}
     classes = sorted({tag for label in labels for tag in label.split("|") if tag})
-    return Corpus(
-        "mine", Path(), pd.DataFrame(table | columns).assign(exemplar=False), classes, tagged
+    annotations = from_tags(
+        (n, filter(None, tags.split("|"))) for n, tags in zip(names, labels, strict=True)
     )
+    recordings = pd.DataFrame(table | columns).assign(exemplar=False)
+    return Corpus("mine", Path(), recordings, annotations, classes, tagged)
 
 
 def sets_of(corpus, parts=4, seed=0):
@@ -92,3 +95,45 @@ def test_official_folds_are_the_test_sets(parts):
 def test_impossible_splits_are_refused_with_the_fix(columns, message):
     with pytest.raises(InputError, match=message):
         sets_of(corpus_of(list("aaaabbbb"), **columns))
+
+
+def random_tags(rng, count, classes=6, share=0.25):
+    marks = rng.random((count, classes)) < share
+    marks[:8, :] |= marks.sum(axis=0) < 8
+    return ["|".join(f"c{column}" for column in np.flatnonzero(row)) for row in marks]
+
+
+def parts_of(labels, **columns):
+    return (sets_of(corpus_of(labels, tagged=True, **columns)) == "test").argmax(axis=0)
+
+
+@given(
+    seed=st.integers(0, 1000), count=st.sampled_from([40, 200]), per_group=st.sampled_from([0, 5])
+)
+def test_a_corrected_tag_or_a_few_more_recordings_move_under_a_tenth(seed, count, per_group):
+    rng = np.random.default_rng(seed)
+    labels = random_tags(rng, count + count // 10)
+    digests = [f"{seed}-{row}" for row in range(len(labels))]
+    groups = [
+        f"{seed}-{row % (count // per_group)}" if per_group else "" for row in range(len(labels))
+    ]
+    columns = {"digest": digests[:count], "group": groups[:count]}
+    before, corrected = parts_of(labels[:count], **columns), labels[:count]
+    corrected[rng.integers(8, count)] = "c0|c5"
+    assert np.mean(parts_of(corrected, **columns) != before) < 0.1
+    assert np.mean(parts_of(labels, digest=digests, group=groups)[:count] != before) < 0.1
+
+
+def test_tagged_parts_are_of_like_size_and_each_holds_every_rare_class():
+    labels = [f"c{row // 4}" if row < 120 else "" for row in range(200)]
+    parts = parts_of(labels)
+    assert 35 <= np.bincount(parts).min() <= np.bincount(parts).max() <= 65
+    assert (np.sort(parts[:120].reshape(30, 4), axis=1) == np.arange(4)).all()
+
+
+@given(seed=st.integers(0, 1000), groups=st.integers(4, 9))
+def test_a_few_large_groups_fill_every_part_and_every_class_trains(seed, groups):
+    sizes = np.random.default_rng(seed).integers(1, 30, groups)
+    group = np.repeat(np.arange(groups), sizes)
+    labels = np.where(group < 4, "rare", "common" if groups > 7 else "")
+    assert set(parts_of(labels, group=[f"{seed}-{g}" for g in group])) == {0, 1, 2, 3}

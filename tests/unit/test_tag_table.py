@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from weaksound.core.errors import InputError
 from weaksound.corpus.tag_table import TaggedFile, read_tag_table
-from weaksound.errors import InputError
 
 FILES = ["top/a.wav", "top/b.wav", "top/café {1}.WAV"]
 EXPECTED = [

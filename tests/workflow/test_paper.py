@@ -22,7 +22,7 @@ TINY = {
 
 def test_figure_2_plans_100_runs_of_each_model_without_heavy_imports(tmp_path):
     project = Project(tmp_path, {})
-    runs = project.planned("reports/figure2.pdf")["train"]
+    runs = [run for run in project.planned("reports/figure2.pdf")["train"] if "/runs/" in run]
     assert len(set(runs)) == 200
     assert sum("/lrm_nmd/" in run and "/tr500/" in run for run in runs) == 100
     assert sum("/cnn/" in run and "/tr10000/" in run for run in runs) == 100
@@ -31,7 +31,7 @@ def test_figure_2_plans_100_runs_of_each_model_without_heavy_imports(tmp_path):
     env = project.env | {"PYTHONPROFILEIMPORTTIME": "1"}
     listing = subprocess.run(command, env=env, capture_output=True, text=True, check=True).stderr
     imported = {line.split("|")[-1].strip() for line in listing.splitlines()}
-    assert "weaksound.settings.study" in imported
+    assert "weaksound.study.settings" in imported
     assert not {"torch", "librosa"} & imported
 
 
@@ -75,6 +75,10 @@ def test_a_nar_look_alike_goes_from_a_server_to_both_figures_and_a_report(server
         assert len(table) == runs
         assert 97 in set(pd.read_csv(reports / f"{name}_vs_paper.csv")["paper_accuracy"])
 
+    assert len(pd.read_csv(reports / "claims.csv")) == 16
+    for table in reports.glob("*.csv"):
+        assert r"\toprule" in table.with_suffix(".tex").read_text()
+
     run = results / "runs/lrm_nmd/fold0/ovl0/lbl5/tr20"
     clips, scores = (
         pd.read_csv(run / "predictions.csv"),
@@ -88,7 +92,14 @@ def test_a_nar_look_alike_goes_from_a_server_to_both_figures_and_a_report(server
 
     project.run("--report", "report.html")
     report = (project.folder / "report.html").read_text()
-    for name in ("figure1.png", "figure2.png", "confusion.png", "atoms.png", "provenance.html"):
+    for name in (
+        "figure1.png",
+        "figure2.png",
+        "confusion.png",
+        "atoms.png",
+        "provenance.html",
+        "claims.html",
+    ):
         assert name in report
     assert 'src="http' not in report
     assert "holds results on the corpus nar" in project.run(

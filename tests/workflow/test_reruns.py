@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,21 +18,22 @@ import soundfile
 
 from helpers import QUICK, Project, copy_checkout, tone, write_audio, write_events
 from weaksound.cli.main import main
+from weaksound.mixing.replay import read_segment
 
 FIGURE = "reports/figure2.pdf"
 CNN_RUN = "results/mine/runs/cnn/fold0/ovl50/lbl2/tr20"
 NMD_RUN = "results/mine/runs/lrm_nmd/fold0/ovl50/lbl2/tr20"
-REPORTING = {"aggregate", "bootstrap", "plot_figure"}
+REPORTING = {"aggregate", "bootstrap", "plot_figure", "publish"}
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     top = tmp_path_factory.mktemp("reruns")
     checkout = copy_checkout(top / "checkout")
-    source = write_events(top / "my corpus {1}", dict.fromkeys(["a", "$x_1$", "=SUM(A1)"], 8))
+    write_events(top / "work/my corpus {1}", dict.fromkeys(["a", "$x_1$", "=SUM(A1)"], 8))
     overlay = {
         "corpus": "mine",
-        "corpora": {"mine": {"source": str(source)}},
+        "corpora": {"mine": {"source": "my corpus {1}"}},
         "folds": 1,
         "segments": {"events": 3, "train": 40, "validation": 8, "test": 8},
         "lrm_nmd": QUICK["lrm_nmd"],
@@ -72,6 +74,71 @@ def test_a_second_run_does_nothing(project):
     assert "Nothing to be done" in project.run(FIGURE, limits={"recording_minutes": 99})
 
 
+def test_a_reinstall_comments_and_plumbing_redo_nothing(project, tmp_path):
+    again = Project(project.folder, project.overlay, copy_checkout(tmp_path))
+    for path in tmp_path.rglob("*.py"):
+        path.write_text(f"{path.read_text()}\n# edited\n")
+    for name in ("core/errors.py", "core/storage.py", "jobs/training.py", "models/base.py"):
+        with (tmp_path / "workflow/weaksound" / name).open("a") as file:
+            file.write("EDITED = True\n")
+    assert again.planned(FIGURE) == {}
+
+
+def test_a_change_in_the_registry_reruns_its_model(project):
+    path = project.checkout / "workflow/weaksound/models/cnn/spec.py"
+    with edited(path, path.read_bytes().replace(b"cuda=True", b'exemplars="optional"')):
+        assert project.planned(FIGURE)["train"] == [f"{CNN_RUN}/model.h5"]
+
+
+def test_a_moved_folder_without_snakemakes_records_is_never_stale(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "moved", ignore=shutil.ignore_patterns(".snakemake"))
+    moved = Project(tmp_path / "moved", project.overlay, project.checkout)
+    assert moved.planned(FIGURE) == {}
+    assert moved.planned(FIGURE, cnn={"batch_size": 8})["train"] == [f"{CNN_RUN}/model.h5"]
+
+    (project.folder / "my corpus {1}").rename(tmp_path / "away")
+    try:
+        moved.run("results/mine/features/mel/fold0/ovl0.h5")
+        segments = moved.folder / "results/mine/features/mel/fold0/ovl50.h5"
+        assert read_segment(segments, "train", 0, None).waveform().any()
+    finally:
+        (tmp_path / "away").rename(project.folder / "my corpus {1}")
+
+
+def test_each_study_keeps_its_reports_and_the_active_one_is_shown(project, tmp_path):
+    shutil.copytree(project.folder, tmp_path / "two")
+    two, table = Project(tmp_path / "two", project.overlay, project.checkout), "reports/figure2.csv"
+    first = (two.folder / table).read_text()
+    two.run(table, study="second", models=["exemplar"])
+    assert set(pd.read_csv(two.folder / table)["model"]) == {"exemplar"}
+    assert not (two.folder / FIGURE).exists()
+    assert (two.folder / "results/mine" / table).read_text() == first
+
+    shutil.rmtree(two.folder / ".snakemake")
+    assert "1 of 1 steps" in two.run(table)
+    assert (two.folder / table).read_text() == first
+    assert (two.folder / FIGURE).exists()
+
+
+def test_only_jobs_that_use_a_gpu_go_to_its_partition(project):
+    final = "results/mine/final/{}.h5"
+    printed = project.run(
+        *map(final.format, ["mil", "mfcc_svm"]),
+        "results/mine/runs/mil/fold0/ovl50/lbl2/tr20/scores.json",
+        *("--dry-run", "--default-resources", "slurm_partition=plain"),
+        device="cuda",
+        gpu_partition="fast",
+    )
+    jobs = re.findall(r"output: (\S+?),?\s.*?slurm_partition=(\w+)", printed, re.DOTALL)
+    on_gpu = {path for path, partition in jobs if partition == "fast"}
+    assert {partition for _, partition in jobs} == {"fast", "plain"}
+    assert on_gpu == {
+        final.format("mil"),
+        "results/mine/scenes/mil/fold0/model.h5",
+        "results/mine/runs/mil/fold0/ovl50/lbl2/tr20/model.h5",
+    }
+
+
 @pytest.mark.parametrize(
     ("change", "mark", "runs", "upstream"),
     [
@@ -83,8 +150,8 @@ def test_a_second_run_does_nothing(project):
 )
 def test_a_change_of_settings_runs_only_what_it_touches(project, change, mark, runs, upstream):
     jobs = project.planned(FIGURE, **change)
-    assert set(jobs) == {"train", "evaluate"} | upstream | REPORTING
-    assert [mark in run for run in jobs["train"] + jobs["evaluate"]] == [True] * 2 * runs
+    assert set(jobs) == {"train", "score"} | upstream | REPORTING
+    assert [mark in run for run in jobs["train"] + jobs["score"]] == [True] * 2 * runs
 
 
 def test_figure_1_reuses_the_runs_of_figure_2(project):
@@ -99,27 +166,27 @@ def test_a_summary_runs_only_its_slice_and_can_be_forced(project):
     runs = project.planned("results/mine/summary/ovl50.csv", **grid)["train"]
     assert ["/ovl50/" in run for run in runs] == [True] * (4 * 3 - 2)
     forced = project.planned("results/mine/summary/fold0.csv", "--forcerun", "train")
-    assert set(forced) == {"train", "evaluate", "summarise_fold"}
+    assert set(forced) == {"train", "score", "summarise"}
     assert len(forced["train"]) == 3
 
 
 def test_a_change_to_the_cnns_code_reruns_only_the_cnn(project):
     jobs = with_edited_code(project, "models/cnn/bilinear.py")
-    assert set(jobs) == {"train", "evaluate"} | REPORTING
-    assert (jobs["train"], jobs["evaluate"]) == (
+    assert set(jobs) == {"train", "score"} | REPORTING
+    assert (jobs["train"], jobs["score"]) == (
         [f"{CNN_RUN}/model.h5"],
-        [f"{CNN_RUN}/scores.json"],
+        [f"{CNN_RUN}/scores.h5"],
     )
 
 
 def test_a_change_to_plotting_retrains_nothing(project):
-    assert set(with_edited_code(project, "figures/style.py")) == {"plot_figure"}
+    assert set(with_edited_code(project, "reports/style.py")) == {"plot_figure", "publish"}
 
 
 @pytest.mark.parametrize("name", ["a/new.wav", "a/a1.wav"])
 def test_an_added_or_changed_recording_is_noticed(project, tmp_path, name):
     content = write_audio(tmp_path / "new.wav", tone(700)).read_bytes()
-    with edited(project.folder.parent / "my corpus {1}" / name, content):
+    with edited(project.folder / "my corpus {1}" / name, content):
         assert {"index", "segment_features", "train"} <= set(project.planned(FIGURE))
 
 
@@ -137,6 +204,7 @@ def kill_when(project, ready, *targets):
 
 def test_runs_alone_on_one_core_and_killed_twice_give_the_grids_scores(project, tmp_path):
     alone = Project(tmp_path, project.overlay, project.checkout)
+    shutil.copytree(project.folder / "my corpus {1}", tmp_path / "my corpus {1}")
     # A job keeps to its one thread, whatever the user's shell asks for.
     alone.env |= {f"{library}_NUM_THREADS": "4" for library in ("OMP", "OPENBLAS", "MKL")}
     targets = [f"{CNN_RUN}/scores.json", f"{NMD_RUN}/scores.json"]
@@ -145,7 +213,7 @@ def test_runs_alone_on_one_core_and_killed_twice_give_the_grids_scores(project, 
     assert not features.exists()
     shutil.rmtree(tmp_path / ".snakemake")  # not even Snakemake's own records are needed
 
-    log = tmp_path / "results/mine/logs/train/cnn/fold0/ovl50/lbl2/tr20.log"
+    log = tmp_path / "results/mine/logs/train/cnn/runs/fold0/ovl50/lbl2/tr20.log"
     threads = kill_when(
         alone, lambda: log.exists() and "segments: loss" in log.read_text(), targets[0]
     )
@@ -189,7 +257,9 @@ def test_predict_repeats_a_runs_own_scores(project, run, capsys):
     clip = pd.read_csv(project.folder / run / "predictions.csv").iloc[-1]
     root = json.loads((project.folder / "results/mine/corpus.json").read_text())["root"]
     model = project.folder / run / "model.h5"
-    assert main(["predict", str(model), f"{root}/{clip['path']}", "--one-class"]) == 0
+    assert (
+        main(["predict", str(model), str(project.folder / root / clip["path"]), "--one-class"]) == 0
+    )
     header, row = capsys.readouterr().out.splitlines()
     assert header == "path,$x_1$,'=SUM(A1),a"
     expected = clip.filter(like="score:").tolist()

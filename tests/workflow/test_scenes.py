@@ -2,17 +2,12 @@ import h5py
 import pandas as pd
 import yaml
 
-from helpers import QUICK, Project, code_blocks, copy_checkout, tone, write_audio
+from helpers import QUICK, Project, code_blocks, tone, write_audio
 
 
 def test_a_model_added_as_documented_joins_a_study_of_30_second_scenes(tmp_path):
-    checkout = copy_checkout(tmp_path / "checkout")
-    models = checkout / "workflow/weaksound/models"
-    settings, module, entry = code_blocks("docs/adding-a-model.md", "python")
-    (models / "settings.py").write_text((models / "settings.py").read_text() + settings)
-    (models / "centroid.py").write_text(module)
-    registry = (models / "registry.py").read_text()
-    (models / "registry.py").write_text(registry.replace("MODELS = {\n", "MODELS = {\n" + entry))
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/centroid.py").write_text(code_blocks("docs/adding-a-model.md", "python")[0])
 
     for label, hertz in (("park", 500), ("tram", 2000)):
         for take in range(8):
@@ -26,9 +21,9 @@ def test_a_model_added_as_documented_joins_a_study_of_30_second_scenes(tmp_path)
         "tnmf": QUICK["tnmf"],
         "fusion": {"models": ["centroid", "tnmf"]},
     }
-    project = Project(tmp_path / "work", overlay, checkout)
-    assert len(project.planned("reports/scenes.pdf")["train_fold"]) == 4
-    assert len(project.planned("reports/figure2.pdf")["train"]) == 50
+    project = Project(tmp_path / "work", overlay)
+    assert len(project.planned("reports/scenes.pdf")["train"]) == 4
+    assert sum("/runs/" in run for run in project.planned("reports/figure2.pdf")["train"]) == 50
 
     project.run("reports/scenes.pdf", scenes={"models": ["centroid", "tnmf", "fusion"]})
     table = pd.read_csv(project.folder / "reports/scenes.csv")

@@ -1,14 +1,19 @@
-# The checked settings, and the functions that turn wildcards into inputs and parameters.
+# The checked settings, and the glue between a rule and its step in weaksound.study.steps.
+#
+# A step plans a job: its function, its inputs and the settings that it reads. A finished job leaves
+# that recipe in the study's folder, so what is out of date does not depend on .snakemake/.
 
 import functools
+import re
 import sys
+import uuid
 
-from weaksound.errors import InputError
-from weaksound.models.registry import MODELS
-from weaksound.pipeline import budget, plan, sources
-from weaksound.pipeline.digests import code_digest
-from weaksound.settings.loading import load_settings
-from weaksound.settings.signal import EXTRACTORS
+from weaksound.core.errors import InputError
+from weaksound.features.registry import KINDS
+from weaksound.jobs.publishing import is_published
+from weaksound.study import budget, plan, slurm, sources
+from weaksound.study.loading import load_settings
+from weaksound.study.steps import corpus, features, mixing, reports, runs
 
 
 def checked(function, *args, **kwargs):
@@ -21,61 +26,79 @@ def checked(function, *args, **kwargs):
         sys.exit(1)
 
 
-SETTINGS = checked(load_settings, config)
-ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
-FOLDS = range(SETTINGS.fold_count)
+STUDY = checked(load_settings, config)
+checked(sources.check_ownership, STUDY)
 
-RESULTS = f"results/{SETTINGS.name}"
+ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
+RESULTS = str(STUDY.folder)
+REPORTS = f"{RESULTS}/reports"
 LOGS = f"{RESULTS}/logs"
 BENCHMARKS = f"{RESULTS}/benchmarks"
-DATA = sources.data_folder(SETTINGS)
-RUN = "{model}/fold{fold}/ovl{n_ovl}/lbl{n_lbl}/tr{n_tr}"
-# Whole recordings have one class each in the scenes study, and any number of tags in tagging.
-TASK = "tagging" if SETTINGS.entry.tags else "scenes"
+DATA = str(sources.data_folder(STUDY))
 
-checked(sources.check_ownership, SETTINGS, Path(RESULTS, "corpus.json"))
+# Newer than any result. It is an input of every job, but an ancient one unless the job is stale.
+CHANGED = Path(".snakemake", "settings-code-or-data-changed")
+if workflow.is_main_process:
+    CHANGED.parent.mkdir(exist_ok=True)
+    CHANGED.write_text(uuid.uuid4().hex)
+    slurm.end_forgotten_jobs()
 
 
 wildcard_constraints:
-    model="|".join(MODELS),
-    kind="|".join(EXTRACTORS),
+    model="|".join(map(re.escape, STUDY.model_names)),
+    kind="|".join(map(re.escape, KINDS)),
     fold=r"0|[1-9]\d*",
     n_ovl=r"100|[1-9]?\d",
     n_lbl=r"[1-9]\d*",
-    n_tr=r"[1-9]\d*",
-    grid="|".join(plan.GRIDS),
+    task=f"runs|{plan.whole_task(STUDY)}",
+    place=plan.PLACE,
+    table="|".join(reports.TABLES),
     figure="|".join(plan.FIGURES),
 
 
-def code(script, *plugins):
-    """Return a parameter that changes when the script, or any module behind it, does."""
-    path = Path(workflow.basedir, "workflow", "scripts", script)
-    return code_digest(path, *filter(None, plugins))
+def run_of(wildcards):
+    return plan.RunKey.parse(wildcards.model, wildcards.get("place", ""))
 
 
-def model_code(script):
-    return lambda wildcards: code(script, MODELS[wildcards.model].code)
+@functools.cache
+def plan_job(step, **keywords):
+    return checked(step, STUDY, **keywords)
 
 
-def extractor_code(script):
-    return lambda wildcards: code(script, EXTRACTORS[wildcards.kind])
+def job_of(step):
+    """Return a function from wildcards to the step's job."""
+
+    def job(wildcards):
+        if "model" in wildcards.keys():
+            return plan_job(step, key=run_of(wildcards))
+        return plan_job(
+            step,
+            **{
+                k: int(v) if k in ("fold", "n_ovl", "n_lbl") else v
+                for k, v in wildcards.items()
+            },
+        )
+
+    return job
 
 
-def corpus_title(wildcards):
-    """A function, because Snakemake would read braces in a plain string as wildcards."""
-    return SETTINGS.title
+def trigger(is_current):
+    return ancient(str(CHANGED)) if is_current else str(CHANGED)
 
 
-def model_settings(wildcards):
-    return SETTINGS.settings_of(wildcards.model).model_dump()
+def inputs_of(step):
+    """Return an input function: the job's inputs, and the trigger of a changed recipe."""
+
+    def inputs(wildcards):
+        job = job_of(step)(wildcards)
+        return [*map(str, job.inputs), trigger(job.is_current())]
+
+    return inputs
 
 
-def model_device(wildcards):
-    return SETTINGS.device_of(wildcards.model)
-
-
-def model_gpus(wildcards):
-    return int(model_device(wildcards) == "cuda")
+def publishing_trigger(wildcards):
+    name = wildcards.name
+    return trigger(is_published(Path(REPORTS, name), Path("reports", name)))
 
 
 def doubling(amount):
@@ -85,74 +108,48 @@ def doubling(amount):
     )
 
 
-def run_of(wildcards):
-    numbers = (int(getattr(wildcards, field)) for field in plan.Run._fields[1:])
-    return plan.Run(wildcards.model, *numbers)
+def of_run(estimate):
+    return doubling(lambda wildcards: estimate(STUDY, run_of(wildcards)))
 
 
-def run_files(runs, name):
-    return [f"{RESULTS}/runs/{RUN}/{name}".format(**run._asdict()) for run in runs]
+def gpus(wildcards):
+    return int(STUDY.device_of(wildcards.model) == "cuda")
 
 
-def grid_runs(grid):
-    return checked(plan.grid_runs, SETTINGS, grid)
-
-
-def feature_files(pattern):
-    """Return an input function: `pattern` for each kind of feature that the model reads."""
-    return lambda wildcards: expand(
-        pattern, kind=SETTINGS.feature_kinds(wildcards.model), **wildcards
+def gpu_partition():
+    """Return the resource that sends GPU jobs to their partition, and leaves the others be."""
+    if STUDY.gpu_partition is None:
+        return {}
+    default = (workflow.resource_settings.default_resources or {}).get(
+        "slurm_partition"
     )
 
+    def partition(wildcards, input, attempt, threads, rulename, async_run):
+        if gpus(wildcards):
+            return STUDY.gpu_partition
+        context = dict(input=input, attempt=attempt, threads=threads, rulename=rulename)
+        return (
+            default
+            and default.evaluate(wildcards, **context, async_run=async_run).value
+        )
 
-def member_models(pattern):
-    """Return an input function: `pattern` for each model that a fusion combines."""
-
-    def members(wildcards):
-        if "n_tr" in wildcards.keys():
-            checked(plan.check_run, SETTINGS, run_of(wildcards))
-        else:
-            fold = int(wildcards.get("fold", 0))
-            checked(plan.check_model, SETTINGS, wildcards.model, fold)
-        names = SETTINGS.members(wildcards.model)
-        return expand(pattern, **{**wildcards, "model": names})
-
-    return members
+    return {"slurm_partition": partition}
 
 
-def fold_files(task, models, name):
-    """Return a file of every fold of the study on whole recordings."""
-    checked(plan.require_tags if task == "tagging" else plan.require_events, SETTINGS)
-    for model in models:
-        checked(plan.check_model, SETTINGS, model)
-    pattern = f"{RESULTS}/{task}/{{model}}/fold{{fold}}/{name}"
-    return expand(pattern, model=models, fold=FOLDS)
+def as_table(stem):
+    return multiext(stem, ".csv", ".tex")
 
 
-def local_state(*keys):
-    """Return a parameter that changes when the corpus entry's local files do."""
-    state = functools.cache(lambda: checked(sources.local_state, SETTINGS, *keys))
-    return lambda wildcards: state()
-
-
-def entry_settings(*keys):
-    return SETTINGS.entry.model_dump(include=set(keys))
-
-
-def with_picture(stem, caption, category):
-    """Return a figure's outputs: a PDF to print, and a PNG for the report."""
-    return {
-        "pdf": f"reports/{stem}.pdf",
-        "png": report(
-            f"reports/{stem}.png",
-            caption=f"../report/{caption}.rst",
-            category=category,
-        ),
-    }
+def shown(name, caption, category):
+    """Return a report's path, marked for the HTML report."""
+    return report(
+        f"{REPORTS}/{name}", caption=f"../report/{caption}.rst", category=category
+    )
 
 
 def default_targets(wildcards):
     """Return both figures and all that the HTML report shows, or a tagged corpus's reports."""
-    if SETTINGS.entry.tags:
+    if STUDY.entry.tags:
         return ["reports/tagging.pdf", "reports/suspects.csv"]
-    return ["reports/figure1.pdf", "reports/figure2.pdf", "reports/provenance.html"]
+    names = "figure1.pdf", "figure2.pdf", "claims.csv", "curves.png", "provenance.html"
+    return [f"reports/{name}" for name in names]

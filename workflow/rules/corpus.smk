@@ -1,28 +1,32 @@
-# From a source to a checked table of recordings, and its folds.
+# From a source to checked tables of recordings, and their splits.
 
-if SETTINGS.entry.synthetic_takes:
+
+if STUDY.entry.synthetic_takes:
 
     rule synthesise:
+        input:
+            inputs_of(corpus.synthesise),
         output:
-            audio=directory(f"{DATA}/audio"),
-            receipt=f"{DATA}/receipt.json",
+            directory(f"{DATA}/audio"),
+            f"{DATA}/receipt.json",
         log:
             f"{DATA}/synthesise.log",
         localrule: True
         conda:
             ENVIRONMENT
         params:
-            takes=SETTINGS.entry.synthetic_takes,
-            code=code("synthesise.py"),
+            job=job_of(corpus.synthesise),
         script:
-            "../scripts/synthesise.py"
+            "../scripts/job.py"
 
-elif not sources.is_folder(SETTINGS):
+elif not sources.is_folder(STUDY):
 
     rule download:
+        input:
+            inputs_of(corpus.download),
         output:
-            audio=directory(f"{DATA}/audio"),
-            receipt=f"{DATA}/receipt.json",
+            directory(f"{DATA}/audio"),
+            f"{DATA}/receipt.json",
         log:
             f"{DATA}/download.log",
         retries: 0
@@ -31,23 +35,16 @@ elif not sources.is_folder(SETTINGS):
         conda:
             ENVIRONMENT
         params:
-            name=SETTINGS.corpus,
-            entry=entry_settings("source", "checksum", "homepage"),
-            state=local_state("source"),
+            job=job_of(corpus.download),
         script:
-            "../scripts/download.py"
+            "../scripts/job.py"
 
 
 rule index:
     input:
-        **(
-            {}
-            if sources.is_folder(SETTINGS)
-            else {"audio": f"{DATA}/audio", "receipt": f"{DATA}/receipt.json"}
-        ),
+        inputs_of(corpus.index),
     output:
-        recordings=f"{RESULTS}/recordings.csv",
-        corpus=f"{RESULTS}/corpus.json",
+        f"{RESULTS}/audio.csv",
     log:
         f"{LOGS}/index.log",
     benchmark:
@@ -59,17 +56,35 @@ rule index:
         ENVIRONMENT
     threads: 8
     params:
-        name=SETTINGS.corpus,
-        entry=SETTINGS.entry.model_dump(exclude={"title", "homepage", "folds"}),
-        state=local_state("source", "tags", "exemplars"),
-        code=code("index.py"),
+        job=job_of(corpus.index),
     script:
-        "../scripts/index.py"
+        "../scripts/job.py"
+
+
+rule annotate:
+    input:
+        inputs_of(corpus.annotate),
+    output:
+        f"{RESULTS}/recordings.csv",
+        multiext(f"{RESULTS}/annotations", ".csv", ".h5"),
+        f"{RESULTS}/corpus.json",
+    log:
+        f"{LOGS}/annotate.log",
+    benchmark:
+        f"{BENCHMARKS}/annotate.tsv"
+    retries: 0
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(corpus.annotate),
+    script:
+        "../scripts/job.py"
 
 
 rule split:
     input:
-        **rules.index.output,
+        inputs_of(corpus.split),
     output:
         f"{RESULTS}/splits/{{split}}.csv",
     log:
@@ -77,17 +92,12 @@ rule split:
     benchmark:
         f"{BENCHMARKS}/split/{{split}}.tsv"
     wildcard_constraints:
-        split=r"fold\d+|final",
+        split=r"fold(0|[1-9]\d*)|final",
     retries: 0
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        seed=SETTINGS.seed,
-        parts=SETTINGS.parts,
-        code=code("split.py"),
+        job=job_of(corpus.split),
     script:
-        "../scripts/split.py"
-
-
-SPLIT = f"{RESULTS}/splits/fold{{fold}}.csv"
+        "../scripts/job.py"

@@ -3,7 +3,9 @@
 
 rule recording_features:
     input:
-        **rules.index.output,
+        inputs_of(features.recording_features),
+        # Only linked to, so new labels recompute nothing.
+        ancient(f"{RESULTS}/annotations.h5"),
     output:
         f"{RESULTS}/features/{{kind}}/recordings.h5",
     log:
@@ -16,16 +18,14 @@ rule recording_features:
         mem_mb=doubling(2000),
         runtime=doubling(60),
     params:
-        spec=lambda wildcards: SETTINGS.feature_spec(wildcards.kind),
-        code=extractor_code("recording_features.py"),
+        job=job_of(features.recording_features),
     script:
-        "../scripts/recording_features.py"
+        "../scripts/job.py"
 
 
 rule segment_features:
     input:
-        **rules.index.output,
-        draws=rules.draw.output[0],
+        inputs_of(features.segment_features),
     output:
         f"{RESULTS}/features/{{kind}}/fold{{fold}}/ovl{{n_ovl}}.h5",
     log:
@@ -38,15 +38,10 @@ rule segment_features:
         mem_mb=doubling(2000),
         runtime=doubling(
             lambda wildcards: budget.mixing_minutes(
-                SETTINGS, wildcards.kind, int(wildcards.n_ovl)
+                STUDY, wildcards.kind, int(wildcards.n_ovl)
             )
         ),
     params:
-        spec=lambda wildcards: SETTINGS.feature_spec(wildcards.kind),
-        code=extractor_code("segment_features.py"),
+        job=job_of(features.segment_features),
     script:
-        "../scripts/segment_features.py"
-
-
-RECORDING_FEATURES = feature_files(rules.recording_features.output[0])
-SEGMENT_FEATURES = feature_files(rules.segment_features.output[0])
+        "../scripts/job.py"

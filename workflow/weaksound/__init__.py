@@ -1,5 +1,6 @@
 """Sound classifiers from weak, incomplete labels."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,9 +8,11 @@ if TYPE_CHECKING:
     from weaksound.predictor import Predictor
 
 
-def load_model(path: str | Path, device: str = "cpu") -> "Predictor":
-    """Open a model file, ready to score audio files."""
+def load_model(
+    path: str | Path, device: str = "cpu", plugins: Iterable[str | Path] = ()
+) -> "Predictor":
+    """Open a model file, ready to score audio files. `plugins` define what is not built in."""
     # Late, because the Snakefile imports this package and must not wait for audio libraries.
     from weaksound.predictor import Predictor
 
-    return Predictor(path, device)
+    return Predictor(path, device, plugins)

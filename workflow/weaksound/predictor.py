@@ -1,17 +1,18 @@
 """Using a stored model on audio files."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
-import soundfile
 
-from weaksound.clips import Array, Clips
-from weaksound.corpus.audio import stream_waveform
-from weaksound.corpus.probe import BadRecordingError, probe
-from weaksound.errors import InputError
+from weaksound.clips import Clips
+from weaksound.core.errors import InputError
+from weaksound.core.plugins import load_plugins
+from weaksound.core.scores import Scores
+from weaksound.corpus.probe import BadRecordingError, CheckedAudio
 from weaksound.evaluation.events import Event, find_events
-from weaksound.features.kinds import make_extractor
+from weaksound.features.kinds import extract_all, make_extractor
+from weaksound.features.registry import KINDS
 from weaksound.models.stored import StoredModel
 
 MAX_HOURS = 24
@@ -20,16 +21,20 @@ MAX_HOURS = 24
 class Predictor:
     """A trained model, with the feature extraction that it was trained on.
 
-    Audio is decoded and resampled block by block; only its features are held whole.
+    Audio is decoded once, block by block; only its features are held whole.
     `progress`, if set, is called with the seconds of audio that each block adds.
     """
 
-    def __init__(self, path: str | Path, device: str = "cpu") -> None:
+    def __init__(
+        self, path: str | Path, device: str = "cpu", plugins: Iterable[str | Path] = ()
+    ) -> None:
+        load_plugins(plugins)
         self.model = StoredModel.load(Path(path), device)
         self.progress: Callable[[float], object] = lambda seconds: None
-        self._extractors = {
-            kind: make_extractor(spec) for kind, spec in self.model.features.items()
-        }
+        self._extractors = {}
+        for kind, spec in self.model.features.items():
+            KINDS.stored(kind, Path(path))
+            self._extractors[kind] = make_extractor(spec)
 
     @property
     def classes(self) -> list[str]:
@@ -41,42 +46,42 @@ class Predictor:
 
         They sum to 1 if the model was trained on one class per recording, or with `one_class`.
         """
-        clips = self._features(Path(audio))
-        exclusive = one_class or self.model.single_label
-        (row,) = self.model.classify(clips) if exclusive else self.model.tag(clips)
+        scores, _ = self._score(Path(audio))
+        (row,) = scores.shares if one_class or self.model.single_label else scores.presence
         return dict(zip(self.classes, row.tolist(), strict=True))
 
     def events(self, audio: str | Path) -> list[Event]:
         """Return (onset, offset, label) in seconds, by onset."""
         self.require_frames()
-        mel, extractor = self._features(Path(audio))["mel"].frames, self._extractors["mel"]
+        scores, seconds = self._score(Path(audio))
+        assert scores.steps is not None
         return find_events(
-            self.model.score_frames(mel),
+            scores.steps.frames,
             self.model.thresholds,
             self.classes,
-            hop=extractor.hop / extractor.sample_rate,
-            duration=soundfile.info(audio).duration,
+            hop=scores.step_seconds,
+            duration=seconds,
         )
 
     def require_frames(self) -> None:
         """Refuse a model that cannot give times."""
-        if not self.model.scores_frames:
+        if not self.model.scores_frames or len(set(self._hops.values())) > 1:
             raise InputError(
-                f"{self.model.name} scores whole clips only; for events, use mil or lrm_nmd"
+                f"{self.model.name} scores whole clips only; for events, use a model that gives "
+                "times (docs/models.md lists them)"
             )
 
-    def _features(self, path: Path) -> dict[str, Clips]:
+    @property
+    def _hops(self) -> dict[str, float]:
+        return {kind: own.hop / own.sample_rate for kind, own in self._extractors.items()}
+
+    def _score(self, path: Path) -> tuple[Scores, float]:
+        """Return the file's scores, and its length in seconds."""
         try:
-            probe(path, max_minutes=60 * MAX_HOURS, allow_silence=True)
+            with CheckedAudio(path, max_minutes=60 * MAX_HOURS) as audio:
+                blocks = audio.blocks(self.progress)
+                features = extract_all(self._extractors, blocks, audio.sample_rate)
         except BadRecordingError as cause:
             raise InputError(f"{path}: {cause}") from None
-        features = {}
-        for kind, extractor in self._extractors.items():
-            frames = extractor.stream(self._blocks(path, extractor.sample_rate))
-            features[kind] = Clips(frames, np.array([0, len(frames)]))
-        return features
-
-    def _blocks(self, path: Path, sample_rate: int) -> Iterator[Array]:
-        for block in stream_waveform(path, sample_rate):
-            self.progress(len(block) / sample_rate / len(self._extractors))
-            yield block
+        clips = {kind: Clips(rows, np.array([0, len(rows)])) for kind, rows in features.items()}
+        return self.model.score(clips, self._hops), audio.seconds

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import h5py
 
-from weaksound.errors import InputError
-from weaksound.storage import atomic, open_hdf5
+from weaksound.core.errors import InputError
+from weaksound.core.storage import atomic, open_hdf5
 
 
 def inspect(
@@ -34,7 +34,7 @@ def _summarise(path: Path) -> None:
             print(
                 f"  {name:<40} {item.shape!s:<16} {kind:<8} {item.attrs.get('units', '')}".rstrip()
             )
-        elif "offsets" in item:
+        elif "event_class" in item and "offsets" in item:
             print(f"{name}: {len(item['offsets']) - 1} segments")
         elif "settings" in item.attrs:
             print(f"{name}: {item.attrs['settings']}")
@@ -42,7 +42,9 @@ def _summarise(path: Path) -> None:
     with open_hdf5(path) as file:
         for key, value in file.attrs.items():
             print(f"{key}: {value}")
-        print(f"classes: {', '.join(file['classes'].asstr())}")
+        # The recordings' features only link to their classes, and may have been copied alone.
+        if (classes := file.get("classes")) is not None:
+            print(f"classes: {', '.join(classes.asstr())}")
         file.visititems(describe)
 
 
@@ -62,9 +64,9 @@ def _show_segment(
 ) -> None:
     import soundfile
 
-    from weaksound.figures.segment import plot_segment
-    from weaksound.figures.style import save
-    from weaksound.segments.replay import read_segment
+    from weaksound.mixing.replay import read_segment
+    from weaksound.reports.segment import plot_segment
+    from weaksound.reports.style import save
 
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
@@ -72,6 +74,8 @@ def _show_segment(
     segment = read_segment(path, name, index, labels)
     title = f"{name} segment {index}, " + (f"labels of {labels.name}" if labels else "all labels")
     print(title, segment.events.round(3).to_string(index=False), sep="\n")
+    if noise := segment.background:
+        print(f"background: {noise.path} from {noise.start:.3f} s, at {noise.snr_db:.1f} dB SNR")
     save(plot_segment(segment, title), plot)
     print(f"Wrote {plot}")
     if wav:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from weaksound.cli.run import run_workflow
-from weaksound.errors import InputError
+from weaksound.core.errors import InputError
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -31,6 +31,14 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--events", action="store_true", help="print onset, offset and label")
     mode.add_argument("--one-class", action="store_true", help="each file holds exactly one class")
     predict.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    predict.add_argument(
+        "--plugin",
+        action="append",
+        default=[],
+        dest="plugins",
+        metavar="FILE",
+        help="a file or module that defines the model or its features; may be repeated",
+    )
     return parser
 
 

@@ -7,16 +7,18 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from weaksound.core.errors import InputError
+from weaksound.core.tables import as_text
 from weaksound.corpus.discover import find_audio
-from weaksound.errors import InputError
 from weaksound.predictor import Predictor
-from weaksound.tables import as_text
 
 
-def predict(model: Path, audio: list[Path], events: bool, one_class: bool, device: str) -> int:
+def predict(
+    model: Path, audio: list[Path], events: bool, one_class: bool, device: str, plugins: list[str]
+) -> int:
     """Score every file. One that cannot be read is named, the rest go on, and the status is 1."""
     files = [file for path in audio for file in _files_of(path)]
-    predictor = Predictor(model, device)
+    predictor = Predictor(model, device, plugins)
     writer = csv.writer(sys.stdout, delimiter="\t" if events else ",", lineterminator="\n")
     if events:
         predictor.require_frames()

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple
 
+from weaksound.core.errors import InputError
 from weaksound.corpus.discover import is_audio
-from weaksound.errors import InputError
 
 MAX_MEMBERS = 1_000_000
 
@@ -23,11 +23,15 @@ class _Member(NamedTuple):
     open: Callable[[], IO[bytes] | None]
 
 
-def unpack(archive: Path, folder: Path, *, source: str, max_gb: float) -> None:
-    """Write the archive's audio files below `folder`. Messages call the archive `source`."""
+def unpack(archive: Path, folder: Path, *, source: str, max_gb: float) -> int:
+    """Write the archive's audio files below `folder`, and return the bytes of all its files.
+
+    Messages call the archive `source`.
+    """
     try:
         with _members(archive) as members:
-            for path, member in _checked(members, source, max_gb).items():
+            recordings, size = _checked(members, source, max_gb)
+            for path, member in recordings.items():
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 packed = member.open()
                 assert packed is not None
@@ -42,6 +46,7 @@ def unpack(archive: Path, folder: Path, *, source: str, max_gb: float) -> None:
         raise InputError(
             f"{source} cannot be unpacked ({error}); unpack it yourself and give the folder"
         ) from None
+    return size
 
 
 @contextmanager
@@ -62,8 +67,10 @@ def _members(archive: Path) -> Iterator[Iterator[_Member]]:
             )
 
 
-def _checked(members: Iterator[_Member], source: str, max_gb: float) -> dict[Path, _Member]:
-    """Return the recordings by path, having refused a harmful archive before any is written."""
+def _checked(
+    members: Iterator[_Member], source: str, max_gb: float
+) -> tuple[dict[Path, _Member], int]:
+    """Return the recordings by path and the size of all, or refuse before any is written."""
     recordings, size = {}, 0
     for count, member in enumerate(members, 1):
         path = PurePosixPath(member.name.replace("\\", "/"))
@@ -79,4 +86,4 @@ def _checked(members: Iterator[_Member], source: str, max_gb: float) -> dict[Pat
             recordings[Path(path)] = member
     if not recordings:
         raise InputError(f"{source} holds no WAV, FLAC, Ogg or MP3 file; check the source")
-    return recordings
+    return recordings, size

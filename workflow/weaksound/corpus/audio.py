@@ -1,6 +1,6 @@
 """Decoding recordings to mono waveforms."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -19,15 +19,20 @@ def mono_blocks(sound: soundfile.SoundFile) -> Iterator[Array]:
         yield np.einsum("tc->t", block / sound.channels) if sound.channels > 1 else block[:, 0]
 
 
+def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Array]:
+    """Yield mono blocks at another sample rate."""
+    if rate == new_rate:
+        yield from blocks
+        return
+    resampler = soxr.ResampleStream(rate, new_rate, 1)
+    yield from map(resampler.resample_chunk, blocks)
+    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
 def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
     """Yield a recording in blocks, as mono float32 at `sample_rate`."""
     with soundfile.SoundFile(path) as sound:
-        if sound.samplerate == sample_rate:
-            yield from mono_blocks(sound)
-            return
-        resampler = soxr.ResampleStream(sound.samplerate, sample_rate, 1)
-        yield from map(resampler.resample_chunk, mono_blocks(sound))
-        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+        yield from resampled(mono_blocks(sound), sound.samplerate, sample_rate)
 
 
 def read_waveform(path: Path, sample_rate: int) -> Array:

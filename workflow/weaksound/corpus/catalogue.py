@@ -1,56 +1,64 @@
-"""An indexed corpus, as the later stages see it."""
+"""An indexed and annotated corpus, as the later stages see it."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
-from weaksound.storage import write_text
-from weaksound.tables import read_table, write_table
-
-TAG_SEPARATOR = "|"
+from weaksound.core.storage import create_hdf5, write_text
+from weaksound.core.tables import read_table, write_table
+from weaksound.corpus.annotations import label_matrix
+from weaksound.corpus.files import CorpusFiles
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Usable recordings and their classes.
+    """Usable recordings, and what is known about them.
 
-    `recordings` has one row per file: path (below `root`), label, group, official_fold,
-    exemplar, seconds, sample_rate, rms and digest. Other files refer to it by row number.
+    `recordings` has one row per file: path, label, group, official_fold, exemplar, seconds,
+    sample_rate, rms and digest. Other files refer to it by row number.
     """
 
     name: str
     root: Path
+    """As the user gave it, so that a working folder can move."""
     recordings: pd.DataFrame
+    annotations: pd.DataFrame
     classes: list[str]
     tagged: bool
-    """Whether a label is a list of tags, as opposed to exactly one class."""
+    """Whether a recording has any number of tags, as opposed to exactly one class."""
     archive_sha256: str | None = None
-
-    def paths(self) -> list[Path]:
-        """Return where each recording lies."""
-        return [self.root / path for path in self.recordings["path"]]
 
     def label_matrix(self) -> Array:
         """Return which classes each recording is labelled with, as (recordings, classes)."""
-        column = {name: index for index, name in enumerate(self.classes)}
-        matrix = np.zeros((len(self.recordings), len(self.classes)), dtype=bool)
-        for row, label in enumerate(self.recordings["label"]):
-            names = label.split(TAG_SEPARATOR) if self.tagged else [label]
-            matrix[row, [column[name] for name in names if name]] = True
-        return matrix
+        return label_matrix(self.annotations, self.recordings["path"], self.classes)
 
-    def save(self, recordings: Path, description: Path) -> None:
-        """Write the table as CSV and the rest as JSON."""
-        write_table(recordings, self.recordings)
-        fields = {key: value for key, value in vars(self).items() if key != "recordings"}
-        write_text(description, json.dumps(fields, indent=2, default=str, ensure_ascii=False))
+    def save(self, files: CorpusFiles) -> None:
+        """Write the tables as CSV, the labels also as a matrix, and the rest as JSON."""
+        fields = dict(vars(self))
+        write_table(files.recordings, fields.pop("recordings"))
+        write_table(files.annotations, fields.pop("annotations"))
+        with create_hdf5(files.matrix, "annotations", "labels: (recordings, classes)") as file:
+            file.update(classes=self.classes, labels=self.label_matrix())
+        write_text(files.description, json.dumps(fields, indent=2, default=str, ensure_ascii=False))
 
     @classmethod
-    def load(cls, recordings: Path, description: Path) -> "Corpus":
+    def load(cls, files: CorpusFiles) -> "Corpus":
         """Read what `save` wrote."""
-        fields = json.loads(description.read_text(encoding="utf-8"))
-        return cls(root=Path(fields.pop("root")), recordings=read_table(recordings), **fields)
+        fields = json.loads(files.description.read_text(encoding="utf-8"))
+        return cls(
+            root=Path(fields.pop("root")),
+            recordings=read_table(files.recordings),
+            annotations=read_table(files.annotations),
+            **fields,
+        )
+
+
+def locate(root: Path, audio: pd.DataFrame) -> list[Path]:
+    """Return where each row's file lies. A tagged corpus's exemplars are outside its `root`."""
+    return [
+        (Path(path) if exemplar else root / path).expanduser()
+        for path, exemplar in zip(audio["path"], audio["exemplar"], strict=True)
+    ]

@@ -1,21 +1,29 @@
 """Getting a corpus from a URL or an archive."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import pooch
 import requests
 from tqdm import tqdm
 
+from weaksound.core.errors import InputError
+from weaksound.core.storage import staged_folder
 from weaksound.corpus.archives import unpack
-from weaksound.errors import InputError
-from weaksound.settings.corpus import CorpusSettings
-from weaksound.storage import staged_folder
+from weaksound.corpus.settings import CorpusSettings
 
 _CONNECT_AND_READ_SECONDS = (5, 60)
 
 
-def fetch(name: str, settings: CorpusSettings, folder: Path, *, max_gb: float) -> str:
-    """Unpack the entry's archive into `folder`, and return the archive's SHA-256."""
+class Fetched(NamedTuple):
+    """What an archive turned out to be."""
+
+    sha256: str
+    unpacked_gb: float
+
+
+def fetch(name: str, settings: CorpusSettings, folder: Path, *, max_gb: float) -> Fetched:
+    """Unpack the entry's archive into `folder`."""
     assert settings.source is not None
     with staged_folder(folder) as staging:
         download = staging / ".download"
@@ -29,10 +37,10 @@ def fetch(name: str, settings: CorpusSettings, folder: Path, *, max_gb: float) -
                     f"corpora.{name}.checksum: {settings.source} has the {algorithm} {found}, not "
                     f"{expected}; get it again, or set checksum: null if you packed it yourself"
                 )
-        unpack(archive, staging, source=settings.source, max_gb=max_gb)
+        size = unpack(archive, staging, source=settings.source, max_gb=max_gb)
         sha256 = str(pooch.file_hash(str(archive)))
         download.unlink(missing_ok=True)
-    return sha256
+    return Fetched(sha256, size / 1e9)
 
 
 def _download(name: str, settings: CorpusSettings, path: Path, max_gb: float) -> None:

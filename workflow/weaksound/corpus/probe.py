@@ -3,12 +3,16 @@
 import hashlib
 import math
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import soundfile
 
+from weaksound.clips import Array
 from weaksound.corpus.audio import mono_blocks
 
 # Near this, squares of samples overflow float32. Unscaled 32-bit integers stay far below it.
@@ -17,6 +21,14 @@ _LARGEST_SAMPLE = 1e16
 
 class BadRecordingError(Exception):
     """A file cannot serve as a recording. The message is the cause."""
+
+
+class TooLongError(BadRecordingError):
+    """A recording of `minutes` is over the limit."""
+
+    def __init__(self, minutes: float, limit: float) -> None:
+        super().__init__(f"too long ({minutes:.4g} min, over the limit of {limit:g}; cut it up)")
+        self.minutes = minutes
 
 
 @dataclass(frozen=True)
@@ -30,32 +42,63 @@ class Probe:
     """Of the decoded samples, so that copies match whatever their metadata."""
 
 
-def probe(path: Path, *, max_minutes: float, allow_silence: bool = False) -> Probe:
-    """Describe a recording in bounded memory, or raise `BadRecordingError`."""
-    if not path.is_file():
-        raise BadRecordingError("unreadable (not a file, or a broken link)")
-    if not path.stat().st_size:
-        raise BadRecordingError("empty (0 bytes)")
-    if os.fsencode(path).decode(errors="replace") != str(path):
-        raise BadRecordingError("unreadable (its name is not UTF-8; rename it)")
-    digest, samples, energy = hashlib.sha256(), 0, 0.0
-    try:
-        with soundfile.SoundFile(path) as sound:
-            rate = sound.samplerate
-            if (minutes := sound.frames / rate / 60) > max_minutes:
-                raise BadRecordingError(
-                    f"too long ({minutes:.4g} min, over the limit of {max_minutes:g}; cut it up)"
-                )
-            for block in mono_blocks(sound):
-                energy += float(np.einsum("t,t", block, block, dtype=np.float64))
-                if not energy < _LARGEST_SAMPLE**2:
+class CheckedAudio:
+    """An open recording that raises `BadRecordingError` as soon as a fault shows."""
+
+    def __init__(self, path: Path, *, max_minutes: float) -> None:
+        if not path.is_file():
+            raise BadRecordingError("unreadable (not a file, or a broken link)")
+        if not path.stat().st_size:
+            raise BadRecordingError("empty (0 bytes)")
+        if os.fsencode(path).decode(errors="replace") != str(path):
+            raise BadRecordingError("unreadable (its name is not UTF-8; rename it)")
+        self._max_minutes, self.samples, self.energy = max_minutes, 0, 0.0
+        with _blaming_the_file():
+            self._sound = soundfile.SoundFile(path)
+        self.sample_rate: int = self._sound.samplerate
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sound.close()
+
+    @property
+    def seconds(self) -> float:
+        """How much has been read."""
+        return self.samples / self.sample_rate
+
+    def blocks(self, progress: Callable[[float], object] = lambda seconds: None) -> Iterator[Array]:
+        """Yield the mono samples, and tell `progress` the seconds of each block."""
+        if (minutes := self._sound.frames / self.sample_rate / 60) > self._max_minutes:
+            raise TooLongError(minutes, self._max_minutes)
+        with _blaming_the_file():
+            for block in mono_blocks(self._sound):
+                self.energy += float(np.einsum("t,t", block, block, dtype=np.float64))
+                if not self.energy < _LARGEST_SAMPLE**2:
                     raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
-                digest.update(block.tobytes())
-                samples += len(block)
+                self.samples += len(block)
+                progress(len(block) / self.sample_rate)
+                yield block
+        if not self.samples:
+            raise BadRecordingError("empty (no samples)")
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None
-    if not samples:
-        raise BadRecordingError("empty (no samples)")
-    if not energy and not allow_silence:
+
+
+def probe(path: Path, *, max_minutes: float) -> Probe:
+    """Describe a recording in bounded memory, or raise `BadRecordingError`."""
+    digest = hashlib.sha256()
+    with CheckedAudio(path, max_minutes=max_minutes) as audio:
+        for block in audio.blocks():
+            digest.update(block.tobytes())
+    if not audio.energy:
         raise BadRecordingError("silent (every sample is zero, or its channels cancel)")
-    return Probe(samples / rate, rate, math.sqrt(energy / samples), digest.hexdigest()[:32])
+    rms = math.sqrt(audio.energy / audio.samples)
+    return Probe(audio.seconds, audio.sample_rate, rms, digest.hexdigest()[:32])

@@ -6,9 +6,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from weaksound.clips import Array
+from weaksound.core.errors import InputError
+from weaksound.core.seeds import derive_rng, derive_seed
 from weaksound.corpus.catalogue import Corpus
-from weaksound.errors import InputError
-from weaksound.seeds import derive_rng
+from weaksound.corpus.stable_parts import stable_parts
 
 QUARTERS = 4
 _ALWAYS_TRAINS = -1
@@ -23,24 +24,29 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
     table, labels = corpus.recordings, corpus.label_matrix()
     pool = np.flatnonzero(~table["exemplar"])
     units = _inseparable_units(table)
+
+    def cut(rows: Array, count: int, purpose: str) -> Array:
+        if corpus.tagged:
+            return _place_stably(
+                table.iloc[rows], labels[rows], units[rows], count, derive_seed(seed, purpose)
+            )
+        return _balance_units(labels[rows], units[rows], count, derive_rng(seed, purpose))
+
     part = np.full(len(table), _ALWAYS_TRAINS)
     if table["official_fold"].ne("").any():
         part[pool] = _official_parts(table.iloc[pool], units[pool], parts)
     else:
         _check_class_sizes(corpus.classes, labels[pool], units[pool], parts)
-        plain = not corpus.tagged and len(set(units)) == len(units)
-        rng = derive_rng(seed, "split")
-        part[pool] = (
-            _deal_by_class(labels, parts, rng)
-            if plain
-            else _balance_units(labels[pool], units[pool], parts, rng)
-        )
+        if not corpus.tagged and len(set(units)) == len(units):
+            part[pool] = _deal_by_class(labels, parts, derive_rng(seed, "split"))
+        else:
+            part[pool] = cut(pool, parts, "split")
 
     tests = part == fold
     validates = part == (0 if fold is None else (fold + 1) % parts)
     if parts < QUARTERS:  # too few official folds to spare a whole one
         rest = pool[~tests[pool]]
-        quarters = _balance_units(labels[rest], units[rest], QUARTERS, derive_rng(seed, "spare"))
+        quarters = cut(rest, QUARTERS, "spare")
         validates = np.isin(np.arange(len(table)), rest[quarters == 0])
     sets = np.select([tests, validates], ["test", "validation"], "train")
 
@@ -105,6 +111,15 @@ def _deal_by_class(labels: Array, parts: int, rng: np.random.Generator) -> Array
         share = len(shuffled) // parts
         part[shuffled[: share * parts]] = np.repeat(np.arange(parts), share)
     return part
+
+
+def _place_stably(table: pd.DataFrame, labels: Array, units: Array, parts: int, seed: int) -> Array:
+    """Place whole units, each known by its first group or else by its audio."""
+    unit_of = np.unique(units, return_inverse=True)[1]
+    names = ("group " + table["group"]).where(table["group"] != "", "samples " + table["digest"])
+    tags = pd.DataFrame(labels).groupby(unit_of).any().to_numpy()
+    first = names.set_axis(unit_of).sort_values().groupby(level=0).first()
+    return np.asarray(stable_parts(list(first), np.bincount(unit_of), tags, parts, seed)[unit_of])
 
 
 def _balance_units(labels: Array, units: Array, parts: int, rng: np.random.Generator) -> Array:

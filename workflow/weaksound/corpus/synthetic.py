@@ -13,7 +13,7 @@ import soundfile
 from numpy.random import Generator
 
 from weaksound.clips import Array
-from weaksound.seeds import derive_rng
+from weaksound.core.seeds import derive_rng
 
 SAMPLE_RATE = 44_100
 _NOISE_FLOOR = 0.001

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from weaksound.corpus.catalogue import TAG_SEPARATOR
-from weaksound.errors import InputError
+from weaksound.core.errors import InputError
 
 logger = logging.getLogger(__name__)
 
 MAX_MEGABYTES = 200
+TAG_SEPARATOR = "|"
 _FILE_COLUMNS = ("filename", "filepath", "path", "fname", "file", "recording")
 _TAG_COLUMNS = ("tags", "tag", "eventlabels", "eventlabel", "labels", "label")
 _GROUP_COLUMNS = ("group", "groups")
@@ -36,14 +36,31 @@ class TaggedFile:
     group: str
 
 
-def read_tag_table(table: Path, files: list[str], root: Path) -> list[TaggedFile]:
-    """Match a table's rows to `files`, the paths below `root`, and return them sorted by path."""
+@dataclass(frozen=True)
+class TagRow:
+    """One row of a table, with the file's name as it is written there."""
+
+    line: int
+    name: str
+    tags: list[str]
+    group: str
+
+
+@dataclass(frozen=True)
+class TagTable:
+    """A table's rows, and what was passed over."""
+
+    rows: list[TagRow]
+    ignored_columns: list[str]
+
+
+def parse_tag_table(table: Path) -> TagTable:
+    """Read a table, without looking for the files that it names."""
     header, rows = _read_cells(table)
     file_column = _find_column(table, header, _FILE_COLUMNS)
     group_column = _find_column(table, header, _GROUP_COLUMNS)
     assert file_column is not None
-    row_tags = _read_tags(table, header, rows, {file_column, group_column})
-    paths = _find_files(table, [(line, cells[file_column]) for line, cells in rows], files, root)
+    row_tags, ignored = _read_tags(table, header, rows, {file_column, group_column})
 
     # The commonest spelling names a class.
     spelling: dict[str, str] = {}
@@ -51,19 +68,36 @@ def read_tag_table(table: Path, files: list[str], root: Path) -> list[TaggedFile
     for tag in sorted(uses, key=lambda tag: (-uses[tag], tag)):
         spelling.setdefault(tag.casefold(), tag)
 
+    parsed = [
+        TagRow(
+            line,
+            cells[file_column],
+            [spelling[key] for key in sorted({tag.casefold() for tag in tags})],
+            "" if group_column is None else cells[group_column].casefold(),
+        )
+        for (line, cells), tags in zip(rows, row_tags, strict=True)
+    ]
+    return TagTable(parsed, ignored)
+
+
+def read_tag_table(table: Path, files: list[str], root: Path) -> list[TaggedFile]:
+    """Match a table's rows to `files`, the paths below `root`, and return them sorted by path."""
+    parsed = parse_tag_table(table)
+    if parsed.ignored_columns:
+        logger.warning("%s: ignoring the columns %s", table, ", ".join(parsed.ignored_columns))
+    paths = _find_files(table, [(row.line, row.name) for row in parsed.rows], files, root)
     tags_of: dict[str, set[str]] = defaultdict(set)
     group_of: dict[str, str] = {}
-    for (line, cells), path, tags in zip(rows, paths, row_tags, strict=True):
-        tags_of[path].update(tag.casefold() for tag in tags)
-        group = "" if group_column is None else cells[group_column].casefold()
-        if group_of.setdefault(path, group) != group:
-            raise InputError(f"{table}, line {line}: {path} is in two groups; keep one")
+    for row, path in zip(parsed.rows, paths, strict=True):
+        tags_of[path].update(row.tags)
+        if group_of.setdefault(path, row.group) != row.group:
+            raise InputError(f"{table}, line {row.line}: {path} is in two groups; keep one")
     if any(group_of.values()) and (loose := [path for path in paths if not group_of[path]]):
         # Merged cells export like this, and guessing would put one site on both sides of a split.
         raise InputError(f"{table}: {len(loose)} rows have no group, such as {loose[0]}; "
                          "fill in every row, or none")  # fmt: skip
     return [
-        TaggedFile(path, [spelling[tag] for tag in sorted(tags_of[path])], group_of[path])
+        TaggedFile(path, sorted(tags_of[path], key=str.casefold), group_of[path])
         for path in sorted(tags_of)
     ]
 
@@ -137,14 +171,14 @@ def _find_column(table: Path, header: list[str], names: tuple[str, ...]) -> int 
 
 def _read_tags(
     table: Path, header: list[str], rows: list[_Row], taken: set[int | None]
-) -> list[list[str]]:
+) -> tuple[list[list[str]], list[str]]:
     tag_column = _find_column(table, header, _TAG_COLUMNS)
     others = [i for i, name in enumerate(header) if name and i not in {*taken, tag_column}]
     if tag_column is None:
-        return [[header[i] for i in others if _is_marked(table, header, row, i)] for row in rows]
-    if others:
-        logger.warning("%s: ignoring the columns %s", table, ", ".join(header[i] for i in others))
-    return [_split_tags(cells[tag_column]) for _, cells in rows]
+        return [
+            [header[i] for i in others if _is_marked(table, header, row, i)] for row in rows
+        ], []
+    return [_split_tags(cells[tag_column]) for _, cells in rows], [header[i] for i in others]
 
 
 def _split_tags(cell: str) -> list[str]:

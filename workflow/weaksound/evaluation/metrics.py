@@ -1,19 +1,21 @@
 """Scores, as pure functions of arrays."""
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
 from weaksound.clips import Array
 
 
 def average_precisions(truth: Array, scores: Array) -> Array:
-    """Return each class's average precision from (clips, classes) arrays; NaN if it is absent."""
-    return np.array(
-        [
-            average_precision_score(present, column) if present.any() else np.nan
-            for present, column in zip(truth.T, scores.T, strict=True)
-        ]
-    )
+    """Return each class's average precision from (clips, classes) arrays; NaN if it is absent.
+
+    It is scikit-learn's, whose import would take longer than the rest of a small job.
+    """
+    values = np.full(truth.shape[1], np.nan)
+    for column in np.flatnonzero(truth.any(axis=0)):
+        level_of = np.unique(-scores[:, column], return_inverse=True)[1]
+        found = np.bincount(level_of, truth[:, column])
+        values[column] = found @ (found.cumsum() / np.bincount(level_of).cumsum()) / found.sum()
+    return values
 
 
 def mean_average_precision(truth: Array, scores: Array) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from weaksound.clips import Clips
-from weaksound.storage import open_hdf5
+from weaksound.core.storage import open_hdf5
 
 
 def read_segments(path: Path, name: str, count: int | None = None) -> Clips:
@@ -30,6 +30,7 @@ def read_spec(path: Path) -> dict[str, Any]:
         return spec
 
 
-def by_kind(paths: Iterable[str | Path]) -> dict[str, Path]:
-    """Key feature files by the kind of feature that they hold."""
-    return {read_spec(Path(path))["kind"]: Path(path) for path in paths}
+def read_hop(path: Path) -> float:
+    """Return the seconds from one row of a file's features to the next."""
+    with open_hdf5(path, "recordings", "segments") as file:
+        return float(file.attrs["hop_seconds"])

@@ -1,13 +1,15 @@
 """What a model is given, and what it must offer."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from weaksound.clips import Array, Clips
-from weaksound.settings.section import Section
+from weaksound.core.scores import Scores
+from weaksound.core.scores import shares as shares
+from weaksound.core.section import Section
 
 SettingsT = TypeVar("SettingsT", bound=Section)
 Curve: TypeAlias = list[dict[str, float]]
@@ -79,6 +81,12 @@ class Model(ABC, Generic[SettingsT]):
         """Return (clips, classes) shares that sum to 1, for clips known to hold one class."""
         return shares(self.tag(clips))
 
+    def score(self, clips: Clips) -> Scores:
+        """Return all that the model says about the clips. This is what the pipeline calls."""
+        presence = self.tag(clips)
+        has_own_rule = type(self).classify is not Model.classify
+        return Scores(presence, self.classify(clips) if has_own_rule else shares(presence))
+
 
 class FrameModel(Model[SettingsT]):
     """A model that also says when each class is heard."""
@@ -87,8 +95,32 @@ class FrameModel(Model[SettingsT]):
     def score_frames(self, clip: Array) -> Array:
         """Return (time, classes) scores, one row per row of `clip`, on the scale of `tag`."""
 
+    def score(self, clips: Clips) -> Scores:
+        """Return the clips' scores, and those of their frames."""
+        return replace(super().score(clips), steps=Clips.of(map(self.score_frames, clips)))
 
-def shares(scores: Array) -> Array:
-    """Scale non-negative rows to a sum of 1. A row of zeros becomes uniform."""
-    positive = scores.astype(np.float64) + np.finfo(np.float32).tiny
-    return np.asarray(positive / positive.sum(axis=1, keepdims=True))
+
+class OnePassModel(Model[SettingsT]):
+    """A model that gets all of its scores from one pass over a clip."""
+
+    @abstractmethod
+    def score(self, clips: Clips) -> Scores:
+        """Return all that the model says about the clips."""
+
+    def tag(self, clips: Clips) -> Array:
+        """Return the presence scores."""
+        return self.score(clips).presence
+
+    def classify(self, clips: Clips) -> Array:
+        """Return the shares."""
+        return self.score(clips).shares
+
+
+class OnePassFrameModel(OnePassModel[SettingsT], FrameModel[SettingsT]):
+    """A model whose one pass gives times too."""
+
+    def score_frames(self, clip: Array) -> Array:
+        """Return the scores of the step that each row of `clip` lies in."""
+        scores = self.score(Clips.of([clip]))
+        assert scores.steps is not None
+        return scores.steps.frames.repeat(scores.stride, axis=0)[: len(clip)]

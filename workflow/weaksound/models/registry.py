@@ -1,10 +1,23 @@
-"""Every model that the pipeline knows. Nothing here imports a model's code."""
+"""How a model describes itself. Nothing here, or in a model's spec.py, imports its code."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from weaksound.models import settings
-from weaksound.settings.section import Section
+from weaksound.core.registry import Registry
+from weaksound.core.section import Section
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What to ask a scheduler for. Every further attempt doubles it, so a guess will do."""
+
+    copies: float = 2
+    """Of the training features, in memory."""
+    seconds: float = 5
+    """Per million frames seen, on a slow core."""
+    seen: Callable[[Any, int], float] = lambda settings, clips: 10 * clips
+    """The most clips seen in training, given the model's settings and the size of the set."""
 
 
 @dataclass(frozen=True)
@@ -12,46 +25,19 @@ class Entry:
     """How to find, configure and feed one model."""
 
     title: str
-    code: str | None
-    """``module:Class``. None for a fusion, which only combines the models in its settings."""
-    settings: type[Section]
-    features: Literal["mel", "cqt"] = "mel"
+    code: str | type | None
+    """The class, or ``module:Class``. None for a fusion of the `models` in its settings."""
+    settings: type[Section] = Section
+    features: str = "mel"
     exemplars: Literal["required", "optional", "unused"] = "unused"
     cuda: bool = False
     section: str | None = None
     """The key of its settings, if that is not its name."""
+    cost: Cost = Cost()
+    min_bands: int = 1
+    has_atoms: bool = False
+    """Whether its weights hold (bands, classes + 1, frames) `atoms` for the report to draw."""
 
 
-_HERE = "weaksound.models."
-
-MODELS = {
-    "lrm_nmd": Entry(
-        "LRM-NMD",
-        _HERE + "nmd.lrm_nmd:LrmNmd",
-        settings.LrmNmdSettings,
-        exemplars="required",
-        cuda=True,
-    ),
-    "cnn": Entry("CNN", _HERE + "cnn.model:Cnn", settings.CnnSettings, cuda=True),
-    "mil": Entry(
-        "MIL", _HERE + "mil.model:Mil", settings.MilSettings, exemplars="optional", cuda=True
-    ),
-    "mil_no_exemplars": Entry(
-        "MIL, no exemplars", _HERE + "mil.model:Mil", settings.MilSettings, cuda=True, section="mil"
-    ),
-    "exemplar": Entry(
-        "Exemplars alone",
-        _HERE + "baselines.exemplar:Exemplar",
-        settings.ExemplarSettings,
-        exemplars="required",
-    ),
-    "nmf": Entry("NMF", _HERE + "nmf.unsupervised:Nmf", settings.NmfSettings, "cqt"),
-    "cnmf": Entry(
-        "Convolutive NMF", _HERE + "nmf.convolutive:Cnmf", settings.CnmfSettings, "cqt", cuda=True
-    ),
-    "tnmf": Entry("Task-driven NMF", _HERE + "nmf.task_driven:Tnmf", settings.TnmfSettings, "cqt"),
-    "mfcc_gmm": Entry("MFCC-GMM", _HERE + "baselines.mfcc_gmm:MfccGmm", settings.MfccGmmSettings),
-    "mfcc_svm": Entry("MFCC-SVM", _HERE + "baselines.mfcc_svm:MfccSvm", settings.MfccSvmSettings),
-    "dnn": Entry("DNN", _HERE + "baselines.dnn:Dnn", settings.DnnSettings, "cqt"),
-    "fusion": Entry("Fusion", None, settings.FusionSettings),
-}
+MODELS: Registry[Entry] = Registry("model", "weaksound.models")
+register_model = MODELS.register

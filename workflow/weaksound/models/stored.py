@@ -1,26 +1,37 @@
 """A trained model with all that is needed to use it, and its HDF5 file."""
 
 import json
-import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from weaksound.clips import Array, Clips
-from weaksound.errors import InputError
-from weaksound.models.base import FrameModel, Model, shares
+from weaksound.core.registry import resolve
+from weaksound.core.scores import Scores, fuse
+from weaksound.core.storage import create_hdf5, open_hdf5
+from weaksound.models.base import FrameModel, Model
 from weaksound.models.registry import MODELS
-from weaksound.storage import create_hdf5, open_hdf5
 
 
-def build_model(name: str, settings: dict[str, Any], device: str = "cpu") -> Model[Any]:
-    """Return an untrained model of the registry."""
-    entry = MODELS[name]
-    assert entry.code is not None, "a fusion is made of trained models"
-    model: Model[Any] = pkgutil.resolve_name(entry.code)(entry.settings(**settings), device)
-    return model
+class Part(NamedTuple):
+    """A model, and the name that its class is registered under."""
+
+    registered: str
+    model: Model[Any]
+
+    @classmethod
+    def untrained(cls, registered: str, settings: dict[str, Any], device: str = "cpu") -> "Part":
+        """Build a model of the registry."""
+        entry = MODELS[registered]
+        assert entry.code is not None, "a fusion is made of trained models"
+        return cls(registered, resolve(entry.code)(entry.settings(**settings), device))
+
+    @property
+    def kind(self) -> str:
+        """The kind of feature that it reads."""
+        return MODELS[self.registered].features
 
 
 @dataclass
@@ -28,39 +39,29 @@ class StoredModel:
     """One model, or the late fusion of several: the geometric mean of their scores."""
 
     name: str
-    parts: dict[str, Model[Any]]
+    parts: dict[str, Part]
     classes: list[str]
     features: dict[str, dict[str, Any]]
     """The settings of each kind of feature that the parts read."""
     single_label: bool
     thresholds: Array
-    """Per class, the `tag` score from which it counts as present."""
+    """Per class, the presence score from which it counts as present."""
+    held_out: Array | None = None
+    """The (clips, classes) presence scores that the thresholds were chosen on."""
 
     @property
     def scores_frames(self) -> bool:
-        """Whether `score_frames` is available."""
-        return all(isinstance(part, FrameModel) for part in self.parts.values())
+        """Whether its scores have times."""
+        return all(isinstance(part.model, FrameModel) for part in self.parts.values())
 
-    @property
-    def converged(self) -> bool | None:
-        """Whether training ended before its cap; None for models on a fixed schedule."""
-        weights = [part.weights for part in self.parts.values()]
-        flags = [bool(own["converged"]) for own in weights if "converged" in own]
-        return all(flags) if flags else None
-
-    def tag(self, clips: dict[str, Clips]) -> Array:
-        """Return (clips, classes) presence scores, given the clips in each kind of feature."""
-        return _fuse([part.tag(clips[MODELS[name].features]) for name, part in self.parts.items()])
-
-    def classify(self, clips: dict[str, Clips]) -> Array:
-        """Return (clips, classes) shares, for clips that hold one class."""
-        scores = [part.classify(clips[MODELS[name].features]) for name, part in self.parts.items()]
-        return shares(_fuse(scores))
-
-    def score_frames(self, mel: Array) -> Array:
-        """Return (time, classes) scores for one clip's mel magnitudes."""
-        parts = self.parts.values()
-        return _fuse([part.score_frames(mel) for part in parts if isinstance(part, FrameModel)])
+    def score(self, clips: dict[str, Clips], hops: dict[str, float]) -> Scores:
+        """Score clips that are given in each kind of feature, whose rows are `hops` seconds."""
+        return fuse(
+            [
+                replace(part.model.score(clips[part.kind]), hop_seconds=hops[part.kind])
+                for part in self.parts.values()
+            ]
+        )
 
     def save(self, path: Path) -> None:
         """Write plain arrays and JSON; nothing is pickled."""
@@ -70,10 +71,13 @@ class StoredModel:
             file.attrs["single_label"] = self.single_label
             file["classes"] = self.classes
             file["thresholds"] = self.thresholds
-            for name, part in self.parts.items():
+            if self.held_out is not None:
+                file["held_out"] = self.held_out
+            for name, (registered, model) in self.parts.items():
                 group = file.create_group(f"parts/{name}")
-                group.attrs["settings"] = part.settings.model_dump_json()
-                group.update(part.weights)
+                group.attrs["model"] = registered
+                group.attrs["settings"] = model.settings.model_dump_json()
+                group.update(model.weights)
 
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> "StoredModel":
@@ -81,10 +85,11 @@ class StoredModel:
         with open_hdf5(path, "model") as file:
             parts = {}
             for name, group in file["parts"].items():
-                if name not in MODELS:
-                    raise InputError(f"{path}: this weaksound has no model '{name}'; upgrade")
-                parts[name] = build_model(name, json.loads(group.attrs["settings"]), device)
-                parts[name].weights = {key: np.asarray(value) for key, value in group.items()}
+                registered = group.attrs.get("model", name)
+                MODELS.stored(registered, path)
+                part = Part.untrained(registered, json.loads(group.attrs["settings"]), device)
+                part.model.weights = {key: np.asarray(value) for key, value in group.items()}
+                parts[name] = part
             return cls(
                 name=file.attrs["model"],
                 parts=parts,
@@ -92,6 +97,7 @@ class StoredModel:
                 features=json.loads(file.attrs["features"]),
                 single_label=bool(file.attrs["single_label"]),
                 thresholds=file["thresholds"][:],
+                held_out=file["held_out"][:] if "held_out" in file else None,
             )
 
 
@@ -99,10 +105,3 @@ def read_weights(path: Path, key: str) -> dict[str, Array]:
     """Return the array `key` of each part that has one, without loading any model's code."""
     with open_hdf5(path, "model") as file:
         return {name: group[key][()] for name, group in file["parts"].items() if key in group}
-
-
-def _fuse(scores: list[Array]) -> Array:
-    if len(scores) == 1:
-        return scores[0]
-    # The floor keeps one overconfident model from vetoing the rest.
-    return np.asarray(np.exp(np.log(np.stack(scores) + 1e-3).mean(axis=0)) / (1 + 1e-3))

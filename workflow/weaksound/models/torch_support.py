@@ -1,26 +1,39 @@
 """What the models that use torch share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from weaksound.clips import Array
-from weaksound.errors import InputError
+from weaksound.core.errors import InputError
 
 _PREFIX = "network."
-_PIECE_FRAMES = 2048
 
 
+@cache
 def require_device(name: str) -> torch.device:
     """Return the device, or refuse: a quiet fall-back to the CPU would waste a GPU booking."""
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError(
-            "device: torch sees no CUDA device; install a CUDA build of torch and run on a GPU "
-            "node, or set device: cpu"
-        )
-    return torch.device(name)
+    device = torch.device(name)
+    if device.type == "cuda":
+        if not torch.cuda.is_available():
+            raise InputError(
+                "device: torch sees no CUDA device; install a CUDA build of torch and run on a GPU "
+                "node, or set device: cpu"
+            )
+        # torch also reports a card that its build has no kernels for.
+        try:
+            ones = torch.ones(2, 2, device=device)
+            (ones @ ones).sum().item()
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"device: torch {torch.__version__} cannot run on this GPU "
+                f"({str(error).splitlines()[0]}); install a build for this card and driver, "
+                "or set device: cpu"
+            ) from None
+    return device
 
 
 @contextmanager
@@ -44,19 +57,3 @@ def import_network(network: nn.Module, weights: dict[str, Array]) -> None:
     """Load what `export_network` returned, and switch to inference."""
     network.load_state_dict({k: torch.tensor(weights[_PREFIX + k]) for k in network.state_dict()})
     network.eval()
-
-
-def in_pieces(
-    function: Callable[[Tensor], Tensor], frames: Tensor, *, reach: int, stride: int = 1
-) -> Tensor:
-    """Apply a convolutional `function` along the first axis, in bounded memory.
-
-    It gives one row per `stride` frames, and looks at most `reach` frames to either side.
-    """
-    margin = -(-reach // stride) * stride
-    pieces = []
-    for start in range(0, len(frames), _PIECE_FRAMES):
-        lead = min(start, margin)
-        rows = function(frames[start - lead : start + _PIECE_FRAMES + margin])
-        pieces.append(rows[lead // stride :][: _PIECE_FRAMES // stride])
-    return torch.cat(pieces)

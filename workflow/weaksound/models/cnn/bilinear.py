@@ -73,7 +73,8 @@ def convolve(maps: Tensor, weight: Tensor) -> Tensor:
     _, height, clips, tiles, channels = maps.shape
     time, frequency = _time_basis(), _frequency_basis(height)
 
-    spread = time.inputs @ _WithMargins.apply(maps).flatten(1)
+    wide = _WithMargins.apply(maps)  # type: ignore[no-untyped-call]
+    spread = time.inputs @ wide.flatten(1)
     spread = frequency.inputs.expand(_SPAN, -1, -1).bmm(spread.view(_SPAN, height, -1))
 
     taps = frequency.taps @ weight.permute(3, 2, 1, 0).reshape(KERNEL, KERNEL, -1).contiguous()

@@ -7,26 +7,29 @@ import torch
 from scipy.special import expit, softmax
 
 from weaksound.clips import Array, Clips
-from weaksound.errors import InputError
-from weaksound.models.base import Curve, Labelled, Model, TrainingData
+from weaksound.core.errors import InputError
+from weaksound.core.pieces import in_pieces
+from weaksound.core.scores import Scores
+from weaksound.models.base import Curve, Labelled, OnePassModel, TrainingData
 from weaksound.models.cnn.network import REACH, PaperNetwork
 from weaksound.models.cnn.schedule import Schedule
+from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.cnn.trainer import Trainer
-from weaksound.models.ranking import mean_auc
-from weaksound.models.scaling import band_means, band_moments
-from weaksound.models.settings import CnnSettings
+from weaksound.models.shared.ranking import mean_auc
+from weaksound.models.shared.scaling import band_means, band_moments
 from weaksound.models.torch_support import (
     export_network,
     import_network,
-    in_pieces,
     require_device,
     without_denormals,
 )
 
 logger = logging.getLogger(__name__)
 
+_PIECE_FRAMES = 2048
 
-class Cnn(Model[CnnSettings]):
+
+class Cnn(OnePassModel[CnnSettings]):
     """Binary cross-entropy on the weak labels, until the validation tags are ranked no better."""
 
     @without_denormals()
@@ -74,13 +77,10 @@ class Cnn(Model[CnnSettings]):
             "validation_auc": auc,
         }
 
-    def tag(self, clips: Clips) -> Array:
-        """Return the sigmoid outputs."""
-        return np.asarray(expit(self._logits(clips)))
-
-    def classify(self, clips: Clips) -> Array:
-        """Return the softmax that the paper uses at inference."""
-        return np.asarray(softmax(self._logits(clips), axis=1))
+    def score(self, clips: Clips) -> Scores:
+        """Return the sigmoid outputs, and the softmax that the paper uses at inference."""
+        logits = self._logits(clips)
+        return Scores(expit(logits), softmax(logits, axis=1))
 
     def calibrate(self, clips: Clips) -> None:
         """Take the statistics that `standardise` needs from the training clips."""
@@ -101,9 +101,13 @@ class Cnn(Model[CnnSettings]):
         network = PaperNetwork(len(self.weights["network.head.2.bias"]))
         import_network(network, self.weights)
         network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+        def embed(frames: Array) -> Array:
+            return np.asarray(network.embed(torch.from_numpy(frames).to(device)[None])[0].cpu())
+
         pooled = []
         for clip in clips:
-            frames = torch.from_numpy(self.standardise(clip)).to(device)
-            rows = in_pieces(lambda piece: network.embed(piece[None])[0], frames, reach=REACH)
-            pooled.append(rows.mean(dim=0))
-        return np.asarray(network.head(torch.stack(pooled)).double().cpu())
+            pieces = in_pieces(embed, [self.standardise(clip)], size=_PIECE_FRAMES, reach=REACH)
+            pooled.append(sum(rows.sum(axis=0, dtype=np.float64) for rows in pieces) / len(clip))
+        means = torch.tensor(np.array(pooled), dtype=torch.float32, device=device)
+        return np.asarray(network.head(means).double().cpu())

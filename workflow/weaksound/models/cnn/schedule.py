@@ -2,10 +2,8 @@
 
 import math
 
-from weaksound.models.settings import CnnSettings
+from weaksound.models.cnn.spec import CnnSettings
 
-_LEAST_GAIN = 0.002
-"""A smaller rise of the validation AUC is no progress."""
 _LEAST_PATIENCE = 1500
 _CHECKS_WITHIN_PATIENCE = 3
 
@@ -44,4 +42,12 @@ class Schedule:
         """Take note of a validation."""
         self._seen = seen
         if score >= self._to_beat:
-            self._last_gain, self._to_beat = seen, score + _LEAST_GAIN
+            self._last_gain, self._to_beat = seen, score + _least_gain(score)
+
+
+def _least_gain(auc: float) -> float:
+    """Return the rise that counts as progress.
+
+    It is a share of the lead over chance, which missing tags shrink, or else of what is left.
+    """
+    return max(0.001, min(0.03 * (auc - 0.5), 0.15 * (1 - auc)))

@@ -9,12 +9,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from weaksound.clips import Array, Clips
+from weaksound.core.pieces import round_up
 from weaksound.models.base import Labelled
 from weaksound.models.cnn.batches import cut_batches, endless_batches, pad_with_noise
 from weaksound.models.cnn.bilinear import TILE
 from weaksound.models.cnn.fast import fast_pool
 from weaksound.models.cnn.network import PaperNetwork
-from weaksound.models.settings import CnnSettings
+from weaksound.models.cnn.spec import CnnSettings
 
 _AVERAGED_SHARE = 1 / 8
 """The average remembers about this much of the run so far."""
@@ -89,7 +90,7 @@ class Trainer:
         self, network: PaperNetwork, clips: Clips, rows: Array, rng: np.random.Generator
     ) -> Tensor:
         chosen = [self._standardise(clips[row]) for row in rows]
-        length = -(-max(self._shortest_batch, *map(len, chosen)) // TILE) * TILE
+        length = round_up(max(self._shortest_batch, *map(len, chosen)), TILE)
         batch = torch.from_numpy(pad_with_noise(chosen, length, rng)).to(self._device)
         halved = self._settings.precision == "bfloat16"
         if self._device.type == "cpu" and not halved:

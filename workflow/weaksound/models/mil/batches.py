@@ -8,7 +8,7 @@ import numpy as np
 from weaksound.clips import Array, Clips
 from weaksound.models.base import Labelled
 from weaksound.models.mil.inputs import GAP, augment, level, overlay, pack
-from weaksound.models.settings import MilSettings
+from weaksound.models.mil.spec import MilSettings
 
 _LEAST_EXEMPLAR_SHARE = 0.1
 _LEAST_BATCHES = 3

@@ -1,5 +1,6 @@
 """From mel magnitudes to the network's input: levelling, augmentation and packing."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ class Packed(NamedTuple):
 
 def pack(clips: Sequence[Array], rng: np.random.Generator) -> Packed:
     """Lay clips out with gaps, each at a random phase of the stride."""
-    steps = [-(-len(clip) // STRIDE) + 1 for clip in clips]
+    steps = [math.ceil(len(clip) / STRIDE) + 1 for clip in clips]
     starts = np.cumsum([GAP // STRIDE, *(count + GAP // STRIDE for count in steps)])
     frames = np.zeros((starts[-1] * STRIDE, clips[0].shape[1]), np.float32)
     members = np.zeros((len(clips), starts[-1]), np.float32)

@@ -10,17 +10,18 @@ from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 
 from weaksound.clips import Array, Clips
-from weaksound.models.base import Curve, FrameModel, TrainingData, shares
+from weaksound.core.pieces import in_pieces
+from weaksound.core.scores import Scores, shares
+from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
 from weaksound.models.mil.batches import Batch, Batches
 from weaksound.models.mil.inputs import GAP, audibility, compress, level
 from weaksound.models.mil.loss import TagModel, pool
 from weaksound.models.mil.network import REACH, STRIDE, FrameNetwork
-from weaksound.models.scaling import band_means
-from weaksound.models.settings import MilSettings
+from weaksound.models.mil.spec import MilSettings
+from weaksound.models.shared.scaling import band_means
 from weaksound.models.torch_support import (
     export_network,
     import_network,
-    in_pieces,
     require_device,
     without_denormals,
 )
@@ -31,11 +32,12 @@ _WEIGHT_DECAY, _TAG_MODEL_RATE, _WARM_UP = 0.05, 0.01, 0.15
 _CLIP_LOSS_WEIGHT = 3
 _LEAST_EPOCHS, _LEAST_STEPS = 2, 200
 _CURVE_POINTS = 20
+_PIECE_FRAMES = 2048
 # Presence is pooled over windows of this many steps, so that an hour of quiet cannot dilute it.
 _PRESENCE_STEPS = 251
 
 
-class Mil(FrameModel[MilSettings]):
+class Mil(OnePassFrameModel[MilSettings]):
     """A fixed schedule, with no early stopping: the validation clips decide nothing."""
 
     @without_denormals()
@@ -76,32 +78,19 @@ class Mil(FrameModel[MilSettings]):
         self.weights |= {"band_mean": band_mean, "tag_chance": chance.detach().cpu().numpy()}
         return curve
 
-    def tag(self, clips: Clips) -> Array:
-        """Return the chance that each class is present, tagged or not."""
-        scores = []
-        for heard, _, _ in self._outputs(clips):
-            squares, sums = (
-                uniform_filter1d(part, _PRESENCE_STEPS, axis=0, mode="constant")
-                for part in (heard**2, heard)
-            )
-            # Only windows that lie within the clip, or else the one that holds all of it.
-            edge = min(_PRESENCE_STEPS, len(heard) - 1) // 2
-            scores.append((squares / (sums + 1e-9))[edge : len(heard) - edge].max(axis=0))
-        return np.stack(scores).clip(0, 1)
+    def score(self, clips: Clips) -> Scores:
+        """Return the chance that each class is present, tagged or not, and heard in each step.
 
-    def classify(self, clips: Clips) -> Array:
-        """Return the geometric mean of the two outputs' votes, each summed over audible steps."""
-        votes = []
+        A clip's one class is the geometric mean of both outputs' sums over audible steps.
+        """
+        presence, votes, steps = [], [], []
         for heard, dominant, audible in self._outputs(clips):
             # Only the loss on steps trains the second output.
             second = dominant if self.settings.step_loss else heard
+            presence.append(_presence(heard))
             votes.append((audible @ heard) * (audible @ second))
-        return shares(np.sqrt(np.stack(votes)))
-
-    def score_frames(self, clip: Array) -> Array:
-        """Return the chance that each class is heard in each frame."""
-        ((heard, _, _),) = self._outputs(Clips(clip, np.array([0, len(clip)])))
-        return np.repeat(heard.astype(np.float32), STRIDE, axis=0)[: len(clip)]
+            steps.append(heard.astype(np.float32))
+        return Scores(np.stack(presence), shares(np.sqrt(votes)), Clips.of(steps), STRIDE)
 
     def _loss(
         self, network: FrameNetwork, tag_model: TagModel, batch: Batch, device: torch.device
@@ -122,16 +111,28 @@ class Mil(FrameModel[MilSettings]):
         import_network(network, self.weights)
         network.to(device).requires_grad_(requires_grad=False)
 
-        def apply(levelled: Tensor) -> Tensor:
-            heard, dominant = network(torch.from_numpy(compress(levelled.numpy())).to(device))
-            return torch.cat([heard.sigmoid(), dominant[:, :classes].softmax(dim=1)], dim=1).cpu()
+        def apply(levelled: Array) -> Array:
+            heard, dominant = network(torch.from_numpy(compress(levelled)).to(device))
+            both = torch.cat([heard.sigmoid(), dominant[:, :classes].softmax(dim=1)], dim=1)
+            return np.asarray(both.cpu(), np.float64)
 
         inside = slice(GAP // STRIDE, -GAP // STRIDE)
         for clip in clips:
             padding = (GAP, GAP + -len(clip) % STRIDE), (0, 0)
             levelled = np.pad(level(clip, self.weights["band_mean"]), padding)
-            outputs = in_pieces(apply, torch.from_numpy(levelled), reach=REACH, stride=STRIDE)
-            heard, dominant = np.split(outputs[inside].double().numpy(), 2, axis=1)
+            pieces = in_pieces(apply, [levelled], size=_PIECE_FRAMES, reach=REACH, stride=STRIDE)
+            heard, dominant = np.split(np.concatenate(list(pieces))[inside], 2, axis=1)
             audible = audibility(levelled)[inside]
             # Nothing is heard in digital silence, whatever the network makes of it.
             yield heard * (audible[:, None] > 0), dominant, audible
+
+
+def _presence(heard: Array) -> Array:
+    """Return the most that Σp² / Σp reaches in any window of (steps, classes) probabilities."""
+    squares, sums = (
+        uniform_filter1d(part, _PRESENCE_STEPS, axis=0, mode="constant")
+        for part in (heard**2, heard)
+    )
+    # Only windows that lie within the clip, or else the one that holds all of it.
+    edge = min(_PRESENCE_STEPS, len(heard) - 1) // 2
+    return np.asarray((squares / (sums + 1e-9))[edge : len(heard) - edge].max(axis=0).clip(0, 1))

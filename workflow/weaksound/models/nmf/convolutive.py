@@ -4,11 +4,11 @@ import numpy as np
 import torch
 
 from weaksound.clips import Array, Clips
-from weaksound.models.nmd.factorisation import Factorisation
-from weaksound.models.nmd.packs import pack_clips
-from weaksound.models.nmf.data_matrix import compress
+from weaksound.models.lrm_nmd.factorisation import Factorisation
+from weaksound.models.lrm_nmd.packs import pack_clips
+from weaksound.models.nmf.spec import CnmfSettings
 from weaksound.models.nmf.unsupervised import DictionaryModel
-from weaksound.models.settings import CnmfSettings
+from weaksound.models.shared.data_matrix import compress
 from weaksound.models.torch_support import require_device, without_denormals
 
 _NO_GAIN = np.ones(1, np.float32)

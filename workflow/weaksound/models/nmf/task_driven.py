@@ -1,16 +1,17 @@
 """Task-driven NMF: the dictionary follows the gradient of the classifier's loss."""
 
 import logging
+import math
 
 import numpy as np
 
 from weaksound.clips import Array, Clips
 from weaksound.models.base import Curve, Labelled, Model, TrainingData
-from weaksound.models.linear import Logistic
 from weaksound.models.nmf.codes import dictionary_gradient, encode, project
-from weaksound.models.nmf.data_matrix import compress
+from weaksound.models.nmf.spec import TnmfSettings
 from weaksound.models.nmf.unsupervised import learn_dictionary, mean_codes
-from weaksound.models.settings import TnmfSettings
+from weaksound.models.shared.data_matrix import compress
+from weaksound.models.shared.linear import Logistic
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class Tnmf(Model[TnmfSettings]):
                 break
             step = settings.step * (1 - epoch / settings.epochs)
             order = rng.permutation(len(labels))[: settings.epoch_clips]
-            for rows in np.array_split(order, -(-len(order) // settings.batch_size)):
+            for rows in np.array_split(order, math.ceil(len(order) / settings.batch_size)):
                 batch = Labelled(slices.take(rows), labels[rows])
                 codes = encode(batch.clips.frames, dictionary, l1=settings.l1, l2=settings.l2)
                 gradient = loss_gradient(batch, codes, dictionary, classifier, settings.l2)

@@ -10,10 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 
 from weaksound.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
-from weaksound.models.linear import Logistic, choose_c
 from weaksound.models.nmf.codes import encode, project
-from weaksound.models.nmf.data_matrix import compress, sample_rows
-from weaksound.models.settings import DictionarySettings, NmfSettings, TnmfSettings
+from weaksound.models.nmf.spec import DictionarySettings, NmfSettings, TnmfSettings
+from weaksound.models.shared.data_matrix import compress, sample_rows
+from weaksound.models.shared.linear import Logistic, choose_c
 
 _DictionarySettingsT = TypeVar("_DictionarySettingsT", bound=DictionarySettings)
 _MAX_SLICES = 10_000

@@ -1,0 +1,159 @@
+"""Which jobs a change makes stale."""
+
+import os
+import shutil
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from snakemake.utils import update_config
+
+from helpers import build, jobs_of, settings_with, tone, write_audio, write_events, write_tagged
+from weaksound.core.errors import InputError
+from weaksound.features.mel.extractor import Mel
+from weaksound.study import plan
+from weaksound.study.plan import RunKey
+from weaksound.study.steps import corpus, reports
+
+FOLD = RunKey("mfcc_svm", 0)
+FEATURES = "results/mine/features/mel/recordings.h5"
+
+
+@pytest.fixture
+def tagged(here):
+    overlay = write_tagged(here)
+    build(overlay, FOLD)
+    return overlay
+
+
+def test_a_table_counts_by_what_it_says(here, tagged):
+    os.utime(here / "tags.csv")
+    assert build(tagged, FOLD) == []
+    header, *rows = (here / "tags.csv").read_text().replace(",", ";").splitlines()
+    (here / "tags.csv").write_text("\r\n".join([header, *reversed(rows)]))
+    assert build(tagged, FOLD) == []
+
+
+def test_a_corrected_tag_recomputes_no_features_but_shows_through_their_file(here, tagged):
+    text = (here / "tags.csv").read_text()
+    (here / "tags.csv").write_text(text.replace("\n0.wav,dog", "\n0.wav,gate"))
+    assert build(tagged, FOLD) == ["annotate", "split", "train", "score"]
+    with h5py.File(FEATURES, locking=False) as file:
+        assert list(file["classes"].asstr()[:][file["labels"][0]]) == ["gate"]
+
+
+def test_only_added_recordings_get_their_features_computed(here, tagged, monkeypatch):
+    write_tagged(here, 26)
+    computed, call = [], Mel.__call__
+    monkeypatch.setattr(Mel, "__call__", lambda own, w: computed.append(len(w)) or call(own, w))
+    build(tagged, FOLD)
+    assert len(computed) == 2
+    build(tagged | {"study": "afresh"}, FOLD)
+    with h5py.File(FEATURES) as reused, h5py.File(FEATURES.replace("mine", "afresh")) as fresh:
+        for name in ("frames", "offsets", "labels"):
+            np.testing.assert_array_equal(reused[name], fresh[name])
+    computed.clear()
+    build(tagged | {"features": {"fmin": 200}}, FOLD)
+    assert len(computed) == 26
+
+
+def test_a_limit_reruns_a_job_only_if_it_would_change_its_outcome(here):
+    overlay = write_tagged(here)
+    overlay["corpora"]["mine"]["bad_files"] = "skip"
+    write_audio(here / "recordings/0.wav", tone(600, 3))
+
+    def with_limit(seconds):
+        ran = build(overlay | {"limits": {"recording_minutes": seconds / 60}}, FOLD)
+        return "index" in ran, len(pd.read_csv("results/mine/recordings.csv"))
+
+    outcomes = [with_limit(seconds) for seconds in (1, 2, 4, 600, 2)]
+    assert outcomes == [(True, 23), (False, 23), (True, 24), (False, 24), (True, 23)]
+
+
+def test_a_job_that_fails_leaves_no_recipe_to_vouch_for_old_outputs(tagged):
+    with pytest.raises(InputError, match="too long"):
+        build(tagged | {"limits": {"recording_minutes": 1e-4}}, FOLD)
+    assert not corpus.index(settings_with(tagged)).is_current()
+
+
+def leaves(block, path=()):
+    for key, value in block.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, (*path, key))
+        else:
+            yield (*path, key), value
+
+
+OTHER_VALUES = {
+    "device": "cuda",
+    "corpus": "twin",
+    "study": "other",
+    "omission": "quietest",
+    "pooling": "mean",
+    "padding": "longest",
+    "precision": "bfloat16",
+    "bad_files": "skip",
+    "source": "other",
+    "pattern": "wav",
+    "title": "Other",
+    "classes": ["a", "b"],
+    "counts": {"a": 8},
+    "sample_rate": 48_000,
+    "reference": "mil",
+    "models": ["mil", "dnn"],
+}
+# They choose which jobs there are or where they run, or belong to other kinds of corpus.
+NOT_READ = {"plugins", "variants", "gpu_partition", "homepage", "checksum", "synthetic_takes"}
+NOT_READ |= {"tags", "exemplars", "unpacked_gb"}
+
+
+def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
+    for name in ("events", "other"):
+        write_events(here / name, {"a": 1})
+    base = {
+        "corpus": "mine",
+        "corpora": {name: {"source": "events"} for name in ("mine", "twin")},
+        "folds": 1,
+        "segments": {"train": 20_000, "events": 6, "background": {"source": "events"}},
+        "models": ["lrm_nmd", "cnn", "exemplar"],
+    }
+    base |= {grid: {"n_lbl": [1], "n_ovl": 0} for grid in plan.GRIDS}
+
+    def recipes(overlay):
+        study = settings_with(overlay)
+        jobs = [job for m in study.model_names for job in jobs_of(study, RunKey(m, 0, 0, 1, 50))]
+        jobs += [reports.aggregate(study, table) for table in reports.TABLES]
+        jobs += [reports.plot_figure(study, "figure2")]
+        return [(job.recipe, job.limits) for job in jobs]
+
+    before, settings = recipes(base), settings_with(base).model_dump()
+    settings["corpora"] = {"mine": settings["corpora"]["mine"]}
+    for path, value in leaves(settings):
+        if path[-1] in NOT_READ:
+            continue
+        if path[-1] in OTHER_VALUES:
+            change = OTHER_VALUES[path[-1]]
+        else:
+            change = [value[0] + 1] if isinstance(value, list) else (value or 1) + 1
+        for key in reversed(path):
+            change = {key: change}
+        update_config(overlay := settings_with(base).model_dump(), change)
+        assert recipes(overlay) != before, path
+
+
+def test_a_download_follows_its_checksum_and_limit_and_is_never_lost_to_an_upgrade(here, server):
+    served, address = server
+    shutil.make_archive(served / "a", "zip", write_events(here / "tree", {"a": 1}))
+
+    def job(limit=1, **entry):
+        corpora = {"mine": {"source": f"{address}/a.zip"} | entry}
+        overlay = {"corpus": "mine", "corpora": corpora, "limits": {"unpacked_gb": limit}}
+        return corpus.download(settings_with(overlay))
+
+    job().execute()
+    assert job(limit=2, title="Mine", homepage="elsewhere").is_current()
+    assert not job(limit=1e-6).is_current()
+    assert not job(checksum="md5:00").is_current()
+    job().record.unlink()
+    assert job().is_current()

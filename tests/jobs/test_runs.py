@@ -1,0 +1,143 @@
+"""`train` and `score`, on every task, without Snakemake."""
+
+import json
+import tracemalloc
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+import weaksound
+from helpers import QUICK, build, settings_with, tone, write_audio, write_events, write_tagged
+from weaksound.core.scores import read_scores
+from weaksound.corpus import probe
+from weaksound.features import extractor, writing
+from weaksound.models.mfcc_svm.model import MfccSvm
+from weaksound.models.mil.network import FrameNetwork
+from weaksound.models.stored import StoredModel
+from weaksound.study import plan
+from weaksound.study.plan import RunKey
+from weaksound.study.steps import corpus, features, reports, runs
+
+RESULTS = Path("results/mine")
+
+
+@pytest.fixture
+def events(here):
+    write_events(here / "events", dict.fromkeys("abc", 8))
+    return QUICK | {
+        "corpus": "mine",
+        "corpora": {"mine": {"source": "events"}},
+        "folds": 1,
+        "segments": {"events": 3, "train": 20, "validation": 8, "test": 8},
+        "figure2": {"n_ovl": [0], "n_lbl": [2], "n_tr": {"lrm_nmd": 20, "default": 20}},
+    }
+
+
+def test_variants_and_repeats_share_all_but_their_runs(events):
+    first = RunKey("lrm_nmd", 0, 0, 2, 20)
+    build(events, first)
+    overlay = events | {
+        "variants": {"untrained": {"model": "lrm_nmd", "iterations": 0}, "1": {"model": "lrm_nmd"}},
+        "models": ["lrm_nmd", "untrained", "1"],
+        "repeats": 2,
+    }
+    study = settings_with(overlay)
+    keys = plan.grid_runs(study, "figure2")
+    assert build(overlay, *keys) == ["train", "score"] * 5
+
+    models = [StoredModel.load(key.folder(study) / "model.h5") for key in keys]
+    atoms = [model.parts[model.name].model.weights["atoms"] for model in models]
+    assert [np.array_equal(atoms[0], other) for other in atoms] == [1, 0, 0, 0, 1, 0]
+    for step in (reports.aggregate, reports.bootstrap):
+        step(study, "figure2").execute()
+    table = pd.read_csv(RESULTS / "reports/figure2.csv")
+    assert list(table["model"] + "/" + table["repeat"].astype(str)) == [
+        f"{model}/{repeat}" for model in overlay["models"] for repeat in (0, 1)
+    ]
+    differences = pd.read_csv(RESULTS / "reports/figure2_differences.csv", dtype={"model": str})
+    same = differences.set_index(["model", "baseline"]).loc["1", "lrm_nmd"]
+    assert same[["difference", "low", "high"]].tolist() == [0, 0, 0]
+    assert r"lrm\_nmd & 20 & 2 & 0" in (RESULTS / "reports/figure2_intervals.tex").read_text()
+
+
+def test_a_run_that_hits_its_cap_says_so(events):
+    build(events | {"cnn": {"max_segments": 8}}, RunKey("cnn", 0, 0, 2, 20))
+    summary = json.loads((RESULTS / "runs/cnn/fold0/ovl0/lbl2/tr20/scores.json").read_text())
+    assert summary["converged"] is False
+
+
+def test_a_fold_models_thresholds_come_from_clips_that_it_has_not_learned(here, monkeypatch):
+    learned, fit, tag, rescored = {}, MfccSvm.fit, MfccSvm.tag, []
+
+    def remember(model, data, seed):
+        learned[model] = {clip.tobytes() for clip in data.for_last_fit().clips}
+        return fit(model, data, seed)
+
+    def watch(model, clips):
+        if model in learned:
+            rescored.extend(clip.tobytes() in learned[model] for clip in clips)
+        return tag(model, clips)
+
+    monkeypatch.setattr(MfccSvm, "fit", remember)
+    monkeypatch.setattr(MfccSvm, "tag", watch)
+    build(write_tagged(here), RunKey("mfcc_svm", 0))
+    sets = pd.read_csv(RESULTS / "splits/fold0.csv")["set"]
+    assert rescored == [False] * (sets == "validation").sum()
+    assert len(StoredModel.load(RESULTS / "tagging/mfcc_svm/fold0/model.h5").held_out) == len(
+        rescored
+    )
+    assert max(map(len, learned.values())) == (sets != "test").sum()
+
+
+def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypatch):
+    overlay, key = QUICK | write_tagged(here), RunKey("mil", 0)
+    build(overlay, key)
+    calls, forward = [], FrameNetwork.forward
+    monkeypatch.setattr(FrameNetwork, "forward", lambda n, x: calls.append(1) or forward(n, x))
+    runs.score(settings_with(overlay), key).execute()
+
+    folder = RESULTS / "tagging/mil/fold0"
+    scores, labels = read_scores(folder / "scores.h5", "recordings")
+    table = pd.read_csv(folder / "held_out.csv")
+    assert len(calls) == len(labels) == table["path"].nunique()
+    assert scores.step_seconds == pytest.approx(0.04)
+    np.testing.assert_allclose(table["score"], scores.presence.ravel())
+
+    opened, open_file = [], probe.soundfile.SoundFile
+    monkeypatch.setattr(probe.soundfile, "SoundFile", lambda p: opened.append(p) or open_file(p))
+    model, path = weaksound.load_model(folder / "model.h5"), f"recordings/{table['path'][0]}"
+    assert list(model.scores(path).values()) == pytest.approx(scores.presence[0])
+    model.events(path)
+    assert len(opened) == 2
+
+
+def test_a_final_fusion_combines_stored_scores_and_predicts(events):
+    overlay = events | {"folds": 2, "fusion": {"models": ["exemplar", "mfcc_svm"]}}
+    build(overlay, RunKey("fusion"))
+    one, other, fused = (
+        read_scores(RESULTS / f"scenes/{name}/fold1/scores.h5", "recordings")[0].presence
+        for name in ("exemplar", "mfcc_svm", "fusion")
+    )
+    np.testing.assert_allclose(fused, np.sqrt((one + 1e-3) * (other + 1e-3)), rtol=2e-3)
+    scores = weaksound.load_model(RESULTS / "final/fusion.h5").scores("events/b/b1.wav")
+    assert max(scores, key=scores.get) == "b"
+
+
+def test_the_memory_of_recording_features_does_not_grow_with_the_corpus(here, monkeypatch):
+    monkeypatch.setattr(extractor, "_PIECE_SAMPLES", 8000)
+    monkeypatch.setattr(writing, "_VALUES_AT_ONCE", 10_000)
+    peaks = []
+    for name, count in (("few", 2), ("many", 20)):
+        for take in range(count):
+            write_audio(here / f"{name}/{take % 2}/{take}.wav", tone(500, 10, 8000, take), 8000)
+        overlay = {"corpus": name, "corpora": {name: {"source": name}}, "features": {"fmax": 4000}}
+        corpus.index(study := settings_with(overlay)).execute()
+        tracemalloc.start()
+        features.recording_features(study, "mel").execute()
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    with h5py.File("results/many/features/mel/recordings.h5") as file:
+        assert peaks[1] - peaks[0] < file["frames"].nbytes / 10

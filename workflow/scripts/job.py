@@ -1,0 +1,12 @@
+"""Run the job that a rule was planned with."""
+
+from typing import TYPE_CHECKING
+
+from weaksound.jobs.logs import logged
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+with logged(snakemake.log[0]):
+    options = {"threads": snakemake.threads} if snakemake.threads > 1 else {}
+    snakemake.params.job.execute(**options)

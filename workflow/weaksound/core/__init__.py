@@ -1,0 +1,1 @@
+"""What every layer shares: errors, seeds, settings blocks, storage and timed scores."""

@@ -1,0 +1,101 @@
+"""All that a model says about some clips, with its times, and the file that stores it."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from weaksound.clips import Array, Clips
+from weaksound.core.storage import create_hdf5, open_hdf5
+
+# Keeps one overconfident model from vetoing the rest of a fusion.
+_FUSION_FLOOR = 1e-3
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Scores from 0 to 1, with a column per class."""
+
+    presence: Array
+    """(clips, classes): whether each class is present."""
+    shares: Array
+    """(clips, classes), summing to 1: which class it is, if a clip holds just one."""
+    steps: Clips | None = None
+    """Per clip, (steps, classes) on the scale of `presence`; None if the model gives no times."""
+    stride: int = 1
+    """Rows of features per step."""
+    hop_seconds: float = 1
+    """Seconds per row of features. A model leaves this to its caller."""
+
+    @property
+    def step_seconds(self) -> float:
+        """Step ``i`` starts ``i`` times this far into its clip."""
+        return self.stride * self.hop_seconds
+
+    def peak_seconds(self) -> Array:
+        """Return (clips, classes): when each score peaks, or NaN without times."""
+        if self.steps is None:
+            return np.full(self.presence.shape, np.nan)
+        return np.array([clip.argmax(axis=0) * self.step_seconds for clip in self.steps])
+
+
+def shares(scores: Array) -> Array:
+    """Scale non-negative rows to a sum of 1. A row of zeros becomes uniform."""
+    positive = scores.astype(np.float64) + np.finfo(np.float32).tiny
+    return np.asarray(positive / positive.sum(axis=1, keepdims=True))
+
+
+def geometric_mean(scores: list[Array]) -> Array:
+    """Fuse arrays of scores that have one shape."""
+    logs = np.log(np.stack(scores) + _FUSION_FLOOR)
+    return np.asarray(np.exp(logs.mean(axis=0)) / (1 + _FUSION_FLOOR))
+
+
+def fuse(members: list[Scores]) -> Scores:
+    """Fuse several models' scores of the same clips. Times need one hop, and all to give them."""
+    if len(members) == 1:
+        return members[0]
+    fused = Scores(
+        geometric_mean([member.presence for member in members]),
+        shares(geometric_mean([member.shares for member in members])),
+    )
+    timed = [(member.steps, member.stride) for member in members if member.steps is not None]
+    if len(timed) < len(members) or len({member.hop_seconds for member in members}) > 1:
+        return fused
+    clips = []
+    for index in range(len(fused.presence)):
+        rows = [steps[index].repeat(stride, axis=0) for steps, stride in timed]
+        clips.append(geometric_mean([part[: min(map(len, rows))] for part in rows]))
+    return replace(fused, steps=Clips.of(clips), hop_seconds=members[0].hop_seconds)
+
+
+def write_scores(
+    path: Path, classes: list[str], scores: dict[str, Scores], truth: dict[str, Array]
+) -> None:
+    """Store the scores of each named test set, beside its (clips, classes) labels."""
+    description = "A group per test set. Clip i's steps are steps[offsets[i]:offsets[i + 1]]."
+    with create_hdf5(path, "scores", description) as file:
+        file["classes"] = classes
+        for name, own in scores.items():
+            group = file.create_group(name)
+            group.update(presence=own.presence, shares=own.shares, labels=truth[name])
+            if own.steps is not None:
+                group.update(steps=own.steps.frames, offsets=own.steps.offsets)
+                group.attrs.update(
+                    stride=own.stride, hop_seconds=own.hop_seconds, step_seconds=own.step_seconds
+                )
+
+
+def read_scores(path: Path, name: str) -> tuple[Scores, Array]:
+    """Return one test set's scores and labels."""
+    with open_hdf5(path, "scores") as file:
+        group = file[name]
+        scores = Scores(group["presence"][:], group["shares"][:])
+        if "steps" in group:
+            scores = replace(
+                scores,
+                steps=Clips(group["steps"][:], group["offsets"][:]),
+                stride=int(group.attrs["stride"]),
+                hop_seconds=float(group.attrs["hop_seconds"]),
+            )
+        return scores, group["labels"][:]

@@ -1,0 +1,56 @@
+"""The CSV files that weaksound writes, safe to open in a spreadsheet."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from weaksound.core.storage import atomic
+
+# Apostrophes that were there already are escaped too, so that reading undoes writing exactly.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_TEXT_COLUMNS = (
+    "path",
+    "label",
+    "group",
+    "official_fold",
+    "digest",
+    "predicted",
+    "class",
+    "model",
+    "baseline",
+)
+
+
+def as_text(cell: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _restore(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """Write `table` atomically, without its index."""
+    with atomic(path) as partial:
+        table.map(as_text).rename(columns=as_text).to_csv(partial, index=False)
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Read what `write_table` wrote. Names such as ``NA`` or ``001`` stay text."""
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(_TEXT_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    for column in table.columns.intersection(_TEXT_COLUMNS):
+        table[column] = table[column].fillna("").map(_restore)
+    return table.rename(columns=_restore)
+
+
+def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
+    """Read tables with the same columns into one."""
+    return pd.concat(map(read_table, paths), ignore_index=True)

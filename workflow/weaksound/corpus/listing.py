@@ -1,0 +1,155 @@
+"""Which files of a folder a corpus uses, and what its paths or its table say about them."""
+
+import logging
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path, PurePosixPath
+
+from weaksound.core.errors import InputError
+from weaksound.corpus.discover import find_audio
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.corpus.tag_table import read_tag_table
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ListedFile:
+    """A recording that has not been opened yet."""
+
+    path: str
+    classes: tuple[str, ...]
+    group: str = ""
+    official_fold: str = ""
+    exemplar: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A corpus's files, and all of their classes."""
+
+    entries: list[ListedFile]
+    classes: list[str]
+    tagged: bool
+
+
+def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
+    """List and label the recordings below `root`, for the entry ``corpora.<name>``."""
+    key, root = f"corpora.{name}", root.expanduser()
+    files = find_audio(root)
+    if not files:
+        raise InputError(f"{key}.source: no WAV, FLAC, Ogg or MP3 file in {root}; correct it")
+    if settings.tags:
+        entries = _tagged_entries(files, root, Path(settings.tags).expanduser(), settings.pattern)
+    else:
+        entries = _event_entries(files, settings.pattern, key)
+    if unused := sorted(set(files) - {entry.path for entry in entries}):
+        reason = f"have no row in {settings.tags}" if settings.tags else f"miss {key}.pattern"
+        logger.warning("%d audio files %s and are not used: %s, …", len(unused), reason, unused[0])
+
+    classes = _choose_classes(entries, settings, key)
+    entries = _restrict(entries, classes, tagged=bool(settings.tags))
+    _check_counts(entries, classes, settings, key)
+    if settings.exemplars:
+        entries += _exemplar_entries(Path(settings.exemplars), classes, key)
+    return Listing(entries, classes, tagged=bool(settings.tags))
+
+
+def _match(pattern: str | None, path: str) -> dict[str, str] | None:
+    """Return the named parts of `pattern` in `path`, or None if it does not match."""
+    stem, dot, suffix = path.rpartition(".")
+    match = re.search(pattern or "", path) or re.search(pattern or "", stem + dot + suffix.lower())
+    return None if match is None else match.groupdict(default="")
+
+
+def _event_entries(files: list[str], pattern: str | None, key: str) -> list[ListedFile]:
+    entries = []
+    for path in files:
+        if (parts := _match(pattern, path)) is None:
+            continue
+        label = unicodedata.normalize("NFC", parts.get("label", PurePosixPath(path).parent.name))
+        if not label:
+            raise InputError(
+                f"{key}: {path} has no class; put it in a folder named after its class, "
+                "or give a pattern with a (?P<label>…) part"
+            )
+        entries.append(ListedFile(path, (label,), parts.get("group", ""), parts.get("fold", "")))
+    if not entries:
+        raise InputError(f"{key}.pattern matches no file; write it for paths such as {files[0]}")
+    return entries
+
+
+def _tagged_entries(
+    files: list[str], root: Path, table: Path, pattern: str | None
+) -> list[ListedFile]:
+    entries = []
+    for row in read_tag_table(table, files, root):
+        if (parts := _match(pattern, row.path)) is not None:
+            group = row.group or parts.get("group", "")
+            entries.append(ListedFile(row.path, tuple(row.tags), group, parts.get("fold", "")))
+    return entries
+
+
+def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: str) -> list[str]:
+    found = {name for entry in entries for name in entry.classes}
+    wanted = {name.casefold(): name for name in settings.classes or found}
+    classes = sorted(
+        (name for name in found if name.casefold() in wanted), key=lambda n: (n.casefold(), n)
+    )
+    for first, second in pairwise(classes):
+        if first.casefold() == second.casefold():
+            raise InputError(f"{key}: the classes '{first}' and '{second}' differ only in case; "
+                             "spell them alike")  # fmt: skip
+    if absent := sorted(wanted.keys() - {name.casefold() for name in classes}):
+        raise InputError(
+            f"{key}.classes: no recording of {', '.join(wanted[name] for name in absent)}; "
+            f"check {key}.source, or choose among {', '.join(sorted(found)[:50])}"
+        )
+    if len(classes) < (1 if settings.tags else 2):
+        raise InputError(
+            f"{key}: too few classes (found {', '.join(classes) or 'none'}); "
+            "give each class a folder, or set pattern or tags"
+        )
+    return classes
+
+
+def _restrict(entries: list[ListedFile], classes: list[str], *, tagged: bool) -> list[ListedFile]:
+    """Drop events of other classes. A tagged recording stays, and only loses those tags."""
+    kept = set(classes)
+    entries = [replace(e, classes=tuple(c for c in e.classes if c in kept)) for e in entries]
+    return [entry for entry in entries if tagged or entry.classes]
+
+
+def _check_counts(
+    entries: list[ListedFile], classes: list[str], settings: CorpusSettings, key: str
+) -> None:
+    found = Counter(name for entry in entries for name in entry.classes)
+    expected = {name.casefold(): count for name, count in (settings.counts or {}).items()}
+    wrong = [
+        f"{name} has {found[name]} recordings, not {expected[name.casefold()]}"
+        for name in classes
+        if expected.get(name.casefold(), found[name]) != found[name]
+    ]
+    if wrong:
+        raise InputError(
+            f"{key}.source does not hold {settings.title or 'the expected corpus'}: "
+            f"{'; '.join(wrong)}. Get a whole copy, or give your data an entry of its own"
+        )
+
+
+def _exemplar_entries(folder: Path, classes: list[str], key: str) -> list[ListedFile]:
+    """Return the first recording of each class, named by its folder or else by itself."""
+    first: dict[str, str] = {}
+    for path in map(PurePosixPath, find_audio(folder.expanduser())):
+        name = unicodedata.normalize("NFC", path.parent.name or path.stem).casefold()
+        # The leading "./" tells it from a recording of the corpus with the same relative path.
+        first.setdefault(name, f"{'' if str(folder)[0] in '/~' else './'}{folder / path}")
+    if absent := [name for name in classes if name.casefold() not in first]:
+        raise InputError(
+            f"{key}.exemplars: {folder} has no recording of {', '.join(absent)}; "
+            "add <class>.wav or <class>/<any name>.wav for each"
+        )
+    return [ListedFile(first[name.casefold()], (name,), exemplar=True) for name in classes]

@@ -1,0 +1,25 @@
+"""How a kind of feature describes itself. Nothing here imports an extractor."""
+
+from dataclasses import dataclass
+
+from weaksound.core.registry import Registry
+from weaksound.core.section import Section
+
+
+@dataclass(frozen=True)
+class FeatureKind:
+    """An extractor's class is called with its settings and its `shares` as keywords."""
+
+    code: str | type
+    """The class, or ``module:Class``."""
+    settings: type[Section] = Section
+    section: str | None = None
+    """The key of its settings, if that is not its name."""
+    shares: tuple[str, ...] = ("sample_rate",)
+    """The keys that it also takes from the ``features`` block."""
+    seconds: float = 300
+    """Per 10,000 seconds of audio, on a slow core."""
+
+
+KINDS: Registry[FeatureKind] = Registry("kind of feature", "weaksound.features")
+register_features = KINDS.register

@@ -1,0 +1,70 @@
+"""From a folder to checked tables: of its audio, and of what is known about it."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from weaksound.core.errors import InputError
+from weaksound.core.tables import read_table, write_table
+from weaksound.corpus import index as indexing
+from weaksound.corpus import listing
+from weaksound.corpus.discover import find_audio
+from weaksound.corpus.files import CorpusFiles
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.jobs.job import Leeway
+from weaksound.jobs.logs import silenced
+
+
+def index(
+    name: str,
+    entry: CorpusSettings,
+    root: str | Path,
+    *,
+    audio: Path,
+    recording_minutes: float,
+    threads: int = 1,
+) -> Leeway:
+    """Decode and describe each recording that the corpus uses."""
+    with silenced():  # `annotate` says what it passes over
+        files = indexing.listed_files(listing.list_corpus(Path(root), name, entry))
+    found = indexing.index_audio(
+        Path(root),
+        files,
+        max_minutes=recording_minutes,
+        skip=entry.bad_files == "skip",
+        skip_key=f"corpora.{name}.bad_files",
+        threads=threads,
+    )
+    write_table(audio, found.audio)
+    return {"recording_minutes": found.minutes}
+
+
+def index_backgrounds(
+    root: str, *, audio: Path, recording_minutes: float, threads: int = 1
+) -> Leeway:
+    """Decode and describe the noise that goes under the segments."""
+    if not (names := find_audio(Path(root).expanduser())):
+        raise InputError(f"segments.background.source: no audio file in {root}; correct it")
+    files = pd.DataFrame({"path": names, "exemplar": False})
+    found = indexing.index_audio(Path(root), files, max_minutes=recording_minutes, threads=threads)
+    write_table(audio, found.audio)
+    return {"recording_minutes": found.minutes}
+
+
+def annotate(
+    name: str,
+    entry: CorpusSettings,
+    root: str | Path,
+    audio: Path,
+    receipt: Path | None,
+    *,
+    files: CorpusFiles,
+) -> None:
+    """Join the indexed recordings with their labels, groups and folds."""
+    listed = listing.list_corpus(Path(root), name, entry)
+    corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
+    if receipt:
+        corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])
+    corpus.save(files)

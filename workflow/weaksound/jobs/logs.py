@@ -1,0 +1,38 @@
+"""Logging for one job: everything to its log file, and what needs attention to the terminal."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from weaksound.core.errors import InputError
+
+
+@contextmanager
+def logged(path: str) -> Iterator[None]:
+    """Run a job's body. An `InputError` ends it with its message and no traceback."""
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    file = logging.FileHandler(path, "w", encoding="utf-8", errors="backslashreplace")
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    logging.basicConfig(handlers=[terminal, file], format="%(levelname)s: %(message)s")
+    logger = logging.getLogger("weaksound")
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    except InputError as error:
+        logger.error("%s", error)
+        sys.exit(1)
+    except Exception:
+        logger.exception("the job failed")
+        sys.exit(1)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop warnings that another job gives too."""
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,56 @@
+"""The tables of results."""
+
+from pathlib import Path
+
+from weaksound.core.seeds import derive_rng
+from weaksound.core.storage import write_text
+from weaksound.core.tables import write_table
+from weaksound.evaluation import tagging as tag_measures
+from weaksound.evaluation.bootstrap import bootstrap
+from weaksound.evaluation.claims import BARELY, claims_table
+from weaksound.jobs.reports.files import read_decisions, read_runs, read_summaries, write_results
+from weaksound.reports.pages import page
+
+
+def aggregate(summaries: list[Path], *, table: list[Path]) -> None:
+    """Write a row per run."""
+    write_results(table, read_summaries(summaries))
+
+
+def intervals(
+    predictions: list[Path],
+    paired_on: list[str],
+    seed: int,
+    *,
+    cells: list[Path],
+    differences: list[Path],
+) -> None:
+    """Put intervals on accuracies, and on the differences between models."""
+    rng = derive_rng(seed, "bootstrap")
+    of_cells, of_pairs = bootstrap(read_decisions(predictions), paired_on=paired_on, rng=rng)
+    write_results(cells, of_cells)
+    write_results(differences, of_pairs)
+
+
+def claims(
+    predictions: list[Path], corpus: str, seed: int, *, table: list[Path], html: Path
+) -> None:
+    """Test each finding of the paper."""
+    decisions = read_decisions(predictions) if predictions else None
+    verdicts = claims_table(decisions, derive_rng(seed, "bootstrap"))
+    write_results(table, verdicts)
+    about = (
+        "Each row is the accuracy of a cell less that of its baseline, in points: as published "
+        f"for NAR, and as measured on {corpus}, with a paired 95% interval. A lead holds if the "
+        f"whole interval is above 0. 'Barely' holds if all of it is within {BARELY} points of 0."
+    )
+    sections = {"How to read this": about, "The findings of Meire et al. (2019)": verdicts}
+    write_text(html, page(corpus, sections))
+
+
+def tagging(held_out: list[Path], *, precision: list[Path], suspects: Path) -> None:
+    """Sum up out-of-fold scores: precision per class, and tags that seem to be missing."""
+    scores = read_runs(held_out)
+    table = tag_measures.precision_table(scores)
+    write_results(precision, table)
+    write_table(suspects, tag_measures.suspects(scores, table))

@@ -1,1 +1,0 @@
-"""Classical points of comparison."""

@@ -1,0 +1,39 @@
+"""The settings and needs of `cnn`. config.yaml explains every key."""
+
+from typing import Literal
+
+from pydantic import PositiveFloat, PositiveInt
+
+from weaksound.core.section import Section
+from weaksound.models.registry import Cost, Entry, register_model
+
+
+class CnnSettings(Section):
+    """The paper's convolutional network."""
+
+    learning_rate: PositiveFloat = 0.001
+    batch_size: PositiveInt = 4
+    max_segments: PositiveInt | None = None
+    validate_every: PositiveInt | None = None
+    patience: PositiveInt | None = None
+    validation_segments: PositiveInt = 400
+    log_floor: PositiveFloat = 0.01
+    padding: Literal["batch", "longest"] = "batch"
+    precision: Literal["float32", "bfloat16"] = "float32"
+
+    def cap(self, segments: int) -> int:
+        """Return the most segments seen in training on a set of this size."""
+        return self.max_segments or 30_000 + 5 * segments
+
+
+register_model(
+    "cnn",
+    Entry(
+        "CNN",
+        "weaksound.models.cnn.model:Cnn",
+        CnnSettings,
+        cuda=True,
+        cost=Cost(seconds=200, seen=CnnSettings.cap),
+        min_bands=30,
+    ),
+)

@@ -1,0 +1,1 @@
+"""What one recording per class achieves alone."""

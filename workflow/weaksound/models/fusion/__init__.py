@@ -1,0 +1,1 @@
+"""Late fusion of other models."""

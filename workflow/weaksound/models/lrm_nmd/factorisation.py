@@ -1,0 +1,116 @@
+"""Multiplicative updates for non-negative matrix deconvolution with weak labels.
+
+The cost is Eq. 3 of Meire et al.: ``KL(Y‖Ψ) + λ‖X‖₁ + η KL(y‖ψ)``. The first atoms belong to the
+classes, one each; the labelling matrix is therefore fixed and never written out.
+"""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+
+from weaksound.clips import Array, Clips
+from weaksound.models.lrm_nmd.convolution import ALIGNMENT, Blocks
+from weaksound.models.lrm_nmd.packs import ROUND_OFF, TINY, Pack, pack_clips
+
+
+class Factorisation:
+    """A dictionary of (bands, atoms, shifts), whose atoms keep the L2 norm `norm`."""
+
+    def __init__(
+        self, atoms: Tensor, *, norm: float, sparsity: float, label_weight: float = 0
+    ) -> None:
+        self._norm, self._sparsity, self._label_weight = norm, sparsity, label_weight
+        self._blocks = Blocks(atoms.shape[2])
+        self._set_atoms(atoms)
+
+    def iterate(self, packs: list[Pack]) -> None:
+        """Update all activations, then the atoms.
+
+        Both numerators use one ratio ``R = Y / Ψ``, as one E-step of EM serves both M-steps. The
+        atoms' denominator uses the new activations.
+        """
+        _, count, shifts = self.atoms.shape
+        cross = torch.zeros_like(self._spectra)
+        total = self.atoms.new_zeros(count, 1, dtype=torch.float64)
+        cut_off = self.atoms.new_zeros(count, shifts, dtype=torch.float64)
+        for pack in packs:
+            activations = self._blocks.signal_spectra(pack.activations)
+            ratio = self._ratio(pack, activations)
+            in_tail = self._update_activations(pack, ratio)
+            cross.baddbmm_(ratio, activations.conj_physical_().mT)
+            total += pack.totals.sum(dim=1, keepdim=True)
+            cut_off[:, 1:] += in_tail.sum(dim=1)
+        # Shift t of an atom is used by the activations that have room for more than t frames.
+        push = (total - cut_off.cumsum(dim=1)).float()
+        used = push > ROUND_OFF * total
+        pull, push = self._blocks.to_atoms(cross).clamp_min(0) * used, push * used
+
+        # The gradient through the normalisation (Le Roux, Weninger and Hershey, 2015).
+        unit = self.atoms / self._norm
+        numerator = pull + unit * (push * unit).sum(dim=(0, 2), keepdim=True)
+        denominator = push + unit * (pull * unit).sum(dim=(0, 2), keepdim=True)
+        self._set_atoms(unit * (numerator + TINY) / (denominator + TINY))
+
+    def _update_activations(self, pack: Pack, ratio: Tensor) -> Tensor:
+        """Update a pack's activations, and return those of its `tail`."""
+        count, classes = len(pack.activations), len(pack.labels)
+        pull = self._blocks.match_atoms(self._adjoint, ratio).clamp_min(ROUND_OFF).view(count, -1)
+        push = self._mass + (self._sparsity + TINY)
+        if classes:
+            wanted = self._label_weight * pack.labels / pack.totals[:classes].clamp_min(TINY)
+            by_span = pull[:classes].view(classes, -1, ALIGNMENT)
+            by_span += wanted.gather(1, pack.members.expand(classes, -1))[:, :, None]
+            push[:classes] += self._label_weight
+        # The denominator is the same for all frames but those where the atom is cut off.
+        tail = pack.tail.flatten().expand(count, -1)
+        updated = pull.mul_(pack.activations)
+        in_tail = updated.gather(1, tail).view(count, *pack.tail.shape) / push[:, None, 1:-1]
+        pack.activations = updated.mul_(1 / push[:, -1:]).scatter_(1, tail, in_tail.flatten(1))
+        pack.add_up()
+        return in_tail
+
+    def infer(self, clips: Clips, gain: Array, iterations: int) -> Iterator[Array]:
+        """Yield each clip's (time, atoms) activations under the frozen atoms."""
+        for pack in pack_clips(clips, gain, self.atoms):
+            for _ in range(iterations):
+                ratio = self._ratio(pack, self._blocks.signal_spectra(pack.activations))
+                self._update_activations(pack, ratio)
+            activations = pack.activations.T.cpu().numpy()
+            yield from (activations[span] for span in pack.spans)
+
+    def cost(self, packs: list[Pack]) -> float:
+        """Return the cost, summed over all clips."""
+        total = 0.0
+        for pack in packs:
+            estimate = self._estimate(pack, self._blocks.signal_spectra(pack.activations))
+            totals = pack.totals
+            total += (
+                _divergence(pack.spectrogram, estimate.nan_to_num_(posinf=0))
+                + self._sparsity * totals.sum()
+                + self._label_weight * _divergence(pack.labels, totals[: len(pack.labels)])
+            ).item()
+        return total
+
+    def _set_atoms(self, atoms: Tensor) -> None:
+        atoms = atoms.contiguous()  # the layout decides the order of sums, and so the last bits
+        self.atoms = atoms * (self._norm / atoms.square().sum(dim=(0, 2), keepdim=True).sqrt())
+        self._spectra = self._blocks.atom_spectra(self.atoms)
+        self._adjoint = self._spectra.mT.contiguous().conj_physical()
+        # Column r: the sum of an atom's first r frames.
+        self._mass = torch.nn.functional.pad(self.atoms.sum(dim=0).cumsum(dim=1), (1, 0))
+
+    def _estimate(self, pack: Pack, activations: Tensor) -> Tensor:
+        estimate = self._blocks.reconstruct(self._spectra, activations)
+        return torch.maximum(estimate, pack.floor, out=estimate)
+
+    def _ratio(self, pack: Pack, activations: Tensor) -> Tensor:
+        """Return the spectra of ``R = Y / Ψ``."""
+        estimate = self._estimate(pack, activations)
+        return self._blocks.spectra(torch.div(pack.spectrogram, estimate, out=estimate))
+
+
+def _divergence(target: Tensor, estimate: Tensor) -> Tensor:
+    """Return the generalised Kullback–Leibler divergence."""
+    logs = (target / estimate.clamp_min(TINY)).clamp_min_(TINY).log_()
+    return (target * logs - target + estimate).sum()

@@ -1,0 +1,104 @@
+"""LRM-NMD: one convolutive atom per class, started from an exemplar, plus one for background."""
+
+import logging
+
+import numpy as np
+import torch
+from scipy.ndimage import uniform_filter1d
+
+from weaksound.clips import Array, Clips
+from weaksound.core.pieces import in_pieces
+from weaksound.core.scores import Scores, shares
+from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
+from weaksound.models.lrm_nmd.factorisation import Factorisation
+from weaksound.models.lrm_nmd.packs import pack_clips
+from weaksound.models.lrm_nmd.spec import LrmNmdSettings
+from weaksound.models.shared.scaling import band_means
+from weaksound.models.torch_support import require_device, without_denormals
+
+logger = logging.getLogger(__name__)
+
+# A multiplicative update cannot move a zero, so atoms start a little above it.
+_ATOM_FLOOR = 0.01
+_COST_EVERY = 5
+_PIECE_FRAMES = 10_000
+
+
+def loudest_window(clip: Array, frames: int) -> Array:
+    """Return the `frames` consecutive frames with the most energy, padded with silence."""
+    clip = np.pad(clip, ((0, max(0, frames - len(clip))), (0, 0)))
+    energy = np.square(clip, dtype=np.float64).sum(axis=1)
+    start = int(np.convolve(energy, np.ones(frames), "valid").argmax())
+    return clip[start : start + frames]
+
+
+class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
+    """Classifies by the pooled activations of the class atoms."""
+
+    @without_denormals()
+    def fit(self, data: TrainingData, seed: int) -> Curve:
+        """Start from the exemplars, and run the multiplicative updates."""
+        assert data.exemplars is not None, "the registry says that this model needs exemplars"
+        settings, train = self.settings, data.for_last_fit()
+        gain = 1 / band_means(train.clips)
+        event_norm = np.mean([np.linalg.norm(clip * gain) for clip in data.exemplars])
+        gain = (gain * (settings.scale / event_norm)).astype(np.float32)
+
+        windows = [loudest_window(clip * gain, settings.atom_frames) for clip in data.exemplars]
+        atoms = [window / window.mean() + _ATOM_FLOOR for window in windows]
+        atoms.append(np.random.default_rng(seed).uniform(0.5, 1.5, atoms[0].shape))
+        factorisation = self._factorisation(np.stack(atoms).transpose(2, 0, 1))
+
+        curve: Curve = []
+        packs = list(pack_clips(train.clips, gain, factorisation.atoms, train.labels))
+        for step in range(settings.iterations + 1):
+            if step:
+                factorisation.iterate(packs)
+            if step % _COST_EVERY == 0 or step == settings.iterations:
+                cost = factorisation.cost(packs) / len(train.clips)
+                curve.append({"step": step, "train_loss": cost})
+                logger.info("iteration %d of %d: cost %.4f", step, settings.iterations, cost)
+        self.weights = {"gain": gain, "atoms": factorisation.atoms.cpu().numpy()}
+        return curve
+
+    def score(self, clips: Clips) -> Scores:
+        """Return ``ψ / (1 + ψ)`` and each class's share of ψ, the label estimate of Eq. 2."""
+        activations = self._activations(clips)
+        totals = np.stack([part.sum(axis=0, dtype=np.float64) for part in activations])
+        steps = Clips.of(map(self._frame_scores, activations))
+        return Scores(totals / (1 + totals), shares(totals), steps)
+
+    def _frame_scores(self, activations: Array) -> Array:
+        """Score each frame as a clip is scored, from the activations of the atoms that cover it."""
+        span = self.settings.atom_frames
+        means = uniform_filter1d(activations, span, 0, mode="constant", origin=(span - 1) // 2)
+        totals = np.maximum(span * means, 0)
+        return np.asarray(totals / (1 + totals))
+
+    @without_denormals()
+    def _activations(self, clips: Clips) -> list[Array]:
+        factorisation = self._factorisation(self.weights["atoms"])
+        gain, iterations = self.weights["gain"], self.settings.inference_iterations
+
+        def infer(some: Clips) -> list[Array]:
+            return [part[:, :-1] for part in factorisation.infer(some, gain, iterations)]
+
+        def in_parts(clip: Array) -> Array:
+            # Activations depend little on what lies a few atoms away.
+            pieces = in_pieces(
+                lambda piece: infer(Clips.of([piece]))[0],
+                [clip],
+                size=_PIECE_FRAMES,
+                reach=5 * self.settings.atom_frames,
+            )
+            return np.concatenate(list(pieces))
+
+        return infer(clips) if clips.lengths.max() <= _PIECE_FRAMES else list(map(in_parts, clips))
+
+    def _factorisation(self, atoms: Array) -> Factorisation:
+        return Factorisation(
+            torch.tensor(atoms, dtype=torch.float32, device=require_device(self.device)),
+            norm=self.settings.scale,
+            sparsity=self.settings.sparsity,
+            label_weight=self.settings.label_weight,
+        )

@@ -1,1 +1,0 @@
-"""The configuration's schema."""

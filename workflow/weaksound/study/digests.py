@@ -1,0 +1,112 @@
+"""Digests of the logic behind a job, so that an edit reruns just the jobs that it can affect.
+
+Logic is a model's or an extractor's folder, a plug-in, and the code that splits, mixes, measures
+and draws. The rest is plumbing: tests hold its outputs fixed, so editing it redoes nothing.
+"""
+
+import ast
+import hashlib
+import importlib.util
+import re
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+_LOGIC = re.compile(
+    r"weaksound\.((models|features)\.\w+\.\w+|(mixing|evaluation|reports|jobs\.reports)\.\w+"
+    r"|corpus\.(splits|stable_parts|synthetic))"
+)
+# These hold values, and the values that a job reads are in its recipe already.
+_VALUES = (".spec", ".settings")
+_LIBRARY_PARENT = Path(__file__).resolve().parents[2]
+
+
+class _Module(NamedTuple):
+    name: str
+    file: Path
+
+
+def logic_digest(*codes: str | type | None) -> str:
+    """Digest the logic in and behind each class or ``module:name``."""
+    names = (c.partition(":")[0] if isinstance(c, str) else c.__module__ for c in codes if c)
+    return _digest(*names)
+
+
+@cache
+def _digest(*names: str) -> str:
+    pending, texts = [_find(name) for name in names], {}
+    while pending:
+        if (module := pending.pop()) not in texts:
+            texts[module], imported = _parse(module)
+            pending += imported
+    logic = sorted(text for module, text in texts.items() if _is_logic(module.name))
+    return hashlib.sha256("\0".join(logic).encode()).hexdigest()[:16]
+
+
+def _is_logic(name: str) -> bool:
+    if name.partition(".")[0] != "weaksound":
+        return True
+    return bool(_LOGIC.fullmatch(name)) and not name.endswith(_VALUES)
+
+
+def _find(name: str) -> _Module:
+    spec = importlib.util.find_spec(name)
+    assert spec is not None
+    assert spec.origin is not None
+    return _Module(name, Path(spec.origin))
+
+
+@cache
+def _parse(module: _Module) -> tuple[str, list[_Module]]:
+    """Return the code with no comments, docstrings, layout or annotations; and its own imports."""
+    tree, imports, found = ast.parse(module.file.read_bytes()), [], []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                names = _imported(module, node, alias)
+                own = [other for name in names if (other := _logic_module(name, module))]
+                found += own
+                # Plumbing may move, and imports may be sorted, without any effect.
+                if own or not names[0].startswith("weaksound"):
+                    imports.append(f"{names[-1]} as {alias.asname}")
+    return "\n".join([*sorted(set(imports)), ast.unparse(_Essence().generic_visit(tree))]), found
+
+
+def _imported(module: _Module, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> list[str]:
+    """Return the dotted names that one imported name may stand for."""
+    if isinstance(node, ast.Import):
+        return [alias.name]
+    parts = module.name.split(".") + ["__init__"] * (module.file.stem == "__init__")
+    source = ".".join(filter(None, [*parts[: -node.level], node.module]))
+    return [source, f"{source}.{alias.name}"]
+
+
+def _logic_module(name: str, importer: _Module) -> _Module | None:
+    """Find a module of this library, of the importer's package, or in a file beside a plug-in."""
+    top = (parts := name.split("."))[0]
+    depth = importer.name.count(".") + (importer.file.stem == "__init__")
+    root = _LIBRARY_PARENT if top == "weaksound" else importer.file.parents[depth]
+    is_installed = root.name in ("site-packages", "dist-packages")
+    if not _is_logic(name) or (
+        is_installed and top not in ("weaksound", importer.name.split(".")[0])
+    ):
+        return None
+    path = root.joinpath(*parts)
+    files = [path.with_suffix(".py"), path / "__init__.py"]
+    return next((_Module(name, file) for file in files if file.is_file()), None)
+
+
+class _Essence(ast.NodeTransformer):
+    """Drops what cannot change a result."""
+
+    def visit(self, node: ast.AST) -> ast.AST | None:
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_text or isinstance(node, ast.Import | ast.ImportFrom):
+            return None
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+        elif isinstance(node, ast.Constant):
+            node.kind = None
+        return self.generic_visit(node)

@@ -1,0 +1,199 @@
+"""The whole configuration, and the checks that span its blocks."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, PositiveInt, model_validator
+
+from weaksound.core.section import Listed, Name, Percent, Section, Several, Text, suggest
+from weaksound.corpus.settings import CorpusSettings, Limits
+from weaksound.features.mel.spec import MelSettings
+from weaksound.features.registry import KINDS
+from weaksound.mixing.settings import LabelSettings, SegmentSettings
+from weaksound.models.registry import MODELS, Entry
+
+
+class Figure1(Section):
+    """Accuracy against the number of training segments."""
+
+    n_ovl: Percent
+    n_lbl: Several[PositiveInt]
+    n_tr: dict[str, Several[PositiveInt]]
+
+
+class Figure2(Section):
+    """Accuracy against overlap."""
+
+    n_ovl: Several[Percent]
+    n_lbl: Several[PositiveInt]
+    n_tr: dict[str, PositiveInt]
+
+
+class Comparison(Section):
+    """Every model in the same cells."""
+
+    n_ovl: Several[Percent]
+    n_lbl: Several[PositiveInt]
+    n_tr: Several[PositiveInt]
+
+
+class Scenes(Section):
+    """The single-label study."""
+
+    models: Several[str]
+    reference: str | None
+
+
+class Variant(Section):
+    """A model, and the settings in which it differs from that model's block."""
+
+    model_config = ConfigDict(extra="allow")
+    model: str
+
+
+class Study(Section):
+    """Everything but the blocks of models and features, which `load_settings` adds."""
+
+    corpus: Name
+    study: Name | None
+    seed: int
+    device: Literal["cpu", "cuda"]
+    gpu_partition: Text | None = None
+    plugins: Listed[Text] = []
+    corpora: dict[Name, CorpusSettings]
+    limits: Limits
+    folds: Annotated[int, Field(ge=1, le=100)]
+    repeats: Annotated[int, Field(ge=1, le=100)] = 1
+    segments: SegmentSettings
+    labels: LabelSettings
+    features: MelSettings
+    models: Several[str]
+    variants: dict[Name, Variant] = {}
+    figure1: Figure1
+    figure2: Figure2
+    comparison: Comparison
+    scenes: Scenes
+
+    @model_validator(mode="after")
+    def _blocks_agree(self) -> Self:
+        if self.corpus not in self.corpora:
+            fix = suggest(self.corpus, self.corpora)
+            raise ValueError(f"corpus: corpora has no entry '{self.corpus}'; {fix}")
+        rate = self.features.sample_rate
+        if rate is not None and self.features.fmax > rate / 2:
+            raise ValueError(
+                f"features.fmax: {self.features.fmax:g} Hz is above the Nyquist frequency of "
+                f"features.sample_rate; set it to {rate / 2:g} or less"
+            )
+        # Some file systems would give names that differ only in case one folder.
+        taken = {name.casefold() for name in (*MODELS, "default")}
+        for name in self.variants:
+            if name.casefold() in taken:
+                raise ValueError(f"variants.{name}: this name is taken; choose another")
+            taken.add(name.casefold())
+        for key, name, known in self._model_mentions():
+            if name not in known:
+                raise ValueError(f"{key}: there is no model '{name}'; {suggest(name, known)}")
+        return self
+
+    def _model_mentions(self) -> Iterator[tuple[str, str, list[str]]]:
+        """Yield each place that names a model: its key, the name, and the names that it takes."""
+        for name, variant in self.variants.items():
+            yield f"variants.{name}.model", variant.model, list(MODELS)
+        lists = {"models": self.models, "scenes.models": self.scenes.models}
+        lists["scenes.reference"] = [self.scenes.reference] if self.scenes.reference else []
+        for key, names in lists.items():
+            yield from ((key, name, self.model_names) for name in names)
+        for key, sizes in (
+            ("figure1.n_tr", self.figure1.n_tr),
+            ("figure2.n_tr", self.figure2.n_tr),
+        ):
+            yield from ((key, name, [*self.model_names, "default"]) for name in sizes)
+
+    @property
+    def name(self) -> str:
+        """The study's name."""
+        return self.study or self.corpus
+
+    @property
+    def folder(self) -> Path:
+        """Where its results go."""
+        return Path("results", self.name)
+
+    @property
+    def entry(self) -> CorpusSettings:
+        """The active corpus."""
+        return self.corpora[self.corpus]
+
+    @property
+    def title(self) -> str:
+        """How figures name the corpus. Generated data always says so."""
+        title = self.entry.title or self.corpus
+        return (
+            f"{title} (synthetic sounds, not recordings)" if self.entry.synthetic_takes else title
+        )
+
+    @property
+    def is_nar(self) -> bool:
+        """Whether the paper's values are comparable with this study's."""
+        return self.corpus == "nar" and self.entry.counts is not None
+
+    @property
+    def fold_count(self) -> int:
+        """How many folds run."""
+        return self.entry.folds or self.folds
+
+    @property
+    def parts(self) -> int:
+        """Into how many parts the corpus is cut: its official folds, or else at least quarters."""
+        is_official = "(?P<fold>" in (self.entry.pattern or "")
+        return self.fold_count if is_official else max(self.fold_count, 4)
+
+    @property
+    def model_names(self) -> list[str]:
+        """Every registered model, and every variant."""
+        return [*MODELS, *self.variants]
+
+    def registered(self, model: str) -> str:
+        """Return the registered model that a name stands for."""
+        return self.variants[model].model if model in self.variants else model
+
+    def entry_of(self, model: str) -> Entry:
+        """Return how a model describes itself."""
+        return MODELS[self.registered(model)]
+
+    def title_of(self, model: str) -> str:
+        """Return a model's name in print."""
+        return model if model in self.variants else MODELS[model].title
+
+    def settings_of(self, model: str) -> Section:
+        """Return a model's block, with a variant's changes."""
+        block: Section = getattr(self, self.entry_of(model).section or self.registered(model))
+        if model not in self.variants:
+            return block
+        return block.model_validate(block.model_dump() | (self.variants[model].model_extra or {}))
+
+    def members(self, model: str) -> list[str]:
+        """Return the models that `model` fuses; none for an ordinary model."""
+        if self.entry_of(model).code is not None:
+            return []
+        return list(dict.fromkeys(self.settings_of(model).model_dump()["models"]))
+
+    def entries_behind(self, model: str) -> list[Entry]:
+        """Return the entries of a fusion's members, or a model's own."""
+        return [self.entry_of(name) for name in self.members(model) or [model]]
+
+    def feature_kinds(self, model: str) -> list[str]:
+        """Return the kinds of feature that a model reads."""
+        return sorted({entry.features for entry in self.entries_behind(model)})
+
+    def feature_spec(self, kind: str) -> dict[str, Any]:
+        """Return all the settings that one kind of feature depends on."""
+        shared = self.features.model_dump(include={"sample_rate", *KINDS[kind].shares})
+        own: dict[str, Any] = getattr(self, KINDS[kind].section or kind).model_dump(mode="json")
+        return {"kind": kind} | shared | own
+
+    def device_of(self, model: str) -> str:
+        """Return where a model trains: on the chosen device if it can, else on the CPU."""
+        return self.device if self.entry_of(model).cuda else "cpu"

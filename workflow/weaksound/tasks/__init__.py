@@ -1,0 +1,1 @@
+"""From stored features to training data and test sets."""
