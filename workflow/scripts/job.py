@@ -2,11 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from weaksound.core.short_lived import collect_garbage_rarely
 from weaksound.jobs.logs import logged
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
+collect_garbage_rarely()
 with logged(snakemake.log[0]):
     options = {"threads": snakemake.threads} if snakemake.threads > 1 else {}
     snakemake.params.job.execute(**options)

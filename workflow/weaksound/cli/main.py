@@ -8,6 +8,7 @@ from pathlib import Path
 
 from weaksound.cli.run import run_workflow
 from weaksound.core.errors import InputError
+from weaksound.core.short_lived import collect_garbage_rarely
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -47,6 +48,7 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if argv[:1] == ["run"]:
         run_workflow(argv[1:])
+    collect_garbage_rarely()
     options = vars(_parser().parse_args(argv))
     try:
         if options.pop("command") == "predict":
