@@ -21,10 +21,14 @@ RATE, CLIPS, CLIP_SECONDS = 48_000, 10_000, 5
 def main() -> None:
     """Write noise as 16-bit WAV files below the scratch folder, and measure."""
     scratch, *models = map(Path, sys.argv[1:])
-    noise = np.random.default_rng(0).integers(-3000, 3000, (60 * RATE, 2), dtype=np.int16)
+    rng = np.random.default_rng(0)
+    noise = rng.integers(-3000, 3000, (60 * RATE, 2), dtype=np.int16)
     for number in range(CLIPS):
         (folder := scratch / f"corpus/{number % 20}").mkdir(parents=True, exist_ok=True)
-        soundfile.write(folder / f"{number}.wav", noise[number:][: CLIP_SECONDS * RATE, 0], RATE)
+        # All are of one length, which is the hard case for the search. One in twenty is a copy.
+        if number % 20 != 1:
+            clip = rng.integers(-3000, 3000, CLIP_SECONDS * RATE, dtype=np.int16)
+        soundfile.write(folder / f"{number}.wav", clip // (100 if number % 20 == 1 else 1), RATE)
     start, entry = time.perf_counter(), CorpusSettings(source="corpus")
     index(
         "large",

@@ -3,6 +3,7 @@ import http.server
 import os
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,19 @@ settings.load_profile("quick")
 
 
 class _Handler(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        refusals = Path(self.directory, "refusals")
+        count = len(refusals.read_text()) if refusals.exists() else 0
+        if self.path.endswith("?busy") and count < 2:
+            refusals.write_text("x" * (count + 1))
+            self.send_error(503)
+        else:
+            super().do_GET()
+
+    def send_header(self, keyword, value):
+        if keyword != "Content-Length" or not self.path.endswith("?unsized"):
+            super().send_header(keyword, value)
+
     def copyfile(self, source, outputfile):
         content = source.read()
         outputfile.write(content[: len(content) // 2] if self.path.endswith("?cut") else content)
@@ -27,7 +41,11 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def server(tmp_path):
-    """Serve a folder on loopback. An address that ends in ?cut breaks off half way."""
+    """Serve a folder on loopback.
+
+    An address that ends in ?cut breaks off half way, one in ?unsized states no length, and one in
+    ?busy is refused twice.
+    """
     folder = tmp_path / "served"
     folder.mkdir()
     handler = functools.partial(_Handler, directory=folder)

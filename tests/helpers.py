@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -17,6 +18,7 @@ from weaksound.clips import Clips
 from weaksound.corpus.index import annotate, index_audio, listed_files
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
+from weaksound.corpus.tables.labelled import labelled_files
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.study.loading import load_settings
 from weaksound.study.steps import corpus, features, mixing, runs
@@ -82,9 +84,28 @@ def index(folder, max_minutes=30, **entry):
         listed_files(listing),
         max_minutes=max_minutes,
         skip=settings.bad_files == "skip",
+        similar=settings.copies == "similar",
         skip_key="corpora.mine.bad_files",
     )
     return annotate("mine", folder, listing, audio)
+
+
+def read_labels(files, **entry):
+    """Return what an entry's tables say about `files`, which lie in /audio."""
+    paths = {key: str(entry[key]) for key in ("tags", "annotations") if key in entry}
+    settings = CorpusSettings(source="/audio", **entry | paths)
+    return labelled_files(settings, "corpora.mine", files, Path("/audio"))
+
+
+def write_compressed(path, samples, codec, rate=RATE):
+    """Write what libsndfile cannot."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream(codec, rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples.astype(np.float32)[None], "fltp", "mono")
+        frame.sample_rate, frame.pts = rate, 0
+        file.mux(stream.encode(frame) + stream.encode(None))
+    return path
 
 
 def write_tagged(folder, count=24):

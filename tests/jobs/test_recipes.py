@@ -94,6 +94,8 @@ OTHER_VALUES = {
     "padding": "longest",
     "precision": "bfloat16",
     "bad_files": "skip",
+    "copies": "identical",
+    **dict.fromkeys(["file", "label", "group", "ignore", "fold"], "a"),
     "source": "other",
     "pattern": "wav",
     "title": "Other",
@@ -105,7 +107,7 @@ OTHER_VALUES = {
 }
 # They choose which jobs there are or where they run, or belong to other kinds of corpus.
 NOT_READ = {"plugins", "variants", "gpu_partition", "homepage", "checksum", "synthetic_takes"}
-NOT_READ |= {"tags", "exemplars", "unpacked_gb"}
+NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 
 
 def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):

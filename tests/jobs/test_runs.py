@@ -10,9 +10,18 @@ import pandas as pd
 import pytest
 
 import weaksound
-from helpers import QUICK, build, settings_with, tone, write_audio, write_events, write_tagged
+from helpers import (
+    PITCHES,
+    QUICK,
+    build,
+    settings_with,
+    tone,
+    write_audio,
+    write_events,
+    write_tagged,
+)
 from weaksound.core.scores import read_scores
-from weaksound.corpus import probe
+from weaksound.corpus import containers
 from weaksound.features import extractor, writing
 from weaksound.models.mfcc_svm.model import MfccSvm
 from weaksound.models.mil.network import FrameNetwork
@@ -106,8 +115,10 @@ def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypat
     assert scores.step_seconds == pytest.approx(0.04)
     np.testing.assert_allclose(table["score"], scores.presence.ravel())
 
-    opened, open_file = [], probe.soundfile.SoundFile
-    monkeypatch.setattr(probe.soundfile, "SoundFile", lambda p: opened.append(p) or open_file(p))
+    opened, open_file = [], containers.soundfile.SoundFile
+    monkeypatch.setattr(
+        containers.soundfile, "SoundFile", lambda p: opened.append(p) or open_file(p)
+    )
     model, path = weaksound.load_model(folder / "model.h5"), f"recordings/{table['path'][0]}"
     assert list(model.scores(path).values()) == pytest.approx(scores.presence[0])
     model.events(path)
@@ -124,6 +135,33 @@ def test_a_final_fusion_combines_stored_scores_and_predicts(events):
     np.testing.assert_allclose(fused, np.sqrt((one + 1e-3) * (other + 1e-3)), rtol=2e-3)
     scores = weaksound.load_model(RESULTS / "final/fusion.h5").scores("events/b/b1.wav")
     assert max(scores, key=scores.get) == "b"
+
+
+def test_given_times_tell_apart_two_classes_that_always_occur_together(here):
+    """Tags alone cannot say which sound is the dog. Half of the files have times."""
+    tags, times = ["file,tags"], ["filename\tonset\toffset\tevent_label"]
+    for take in range(16):
+        names = (["dog", "rain"][:: 1 - take // 2 % 2 * 2]) if take < 12 else ["gate"]
+        sounds = [
+            part for n in names for part in (tone(PITCHES[n], 0.4, seed=take), np.zeros(9000))
+        ]
+        write_audio(here / f"recordings/{take}.wav", np.concatenate(sounds))
+        if take % 2:
+            times += [f"{take}.wav\t{0.6 * i}\t{0.6 * i + 0.4}\t{n}" for i, n in enumerate(names)]
+        else:
+            tags.append(f"{take}.wav,{'|'.join(names)}")
+    (here / "tags.csv").write_text("\n".join(tags))
+    (here / "times.tsv").write_text("\n".join(times))
+    entry = {"source": "recordings", "tags": "tags.csv", "annotations": "times.tsv"}
+    build(QUICK | {"corpus": "mine", "corpora": {"mine": entry}, "folds": 1}, RunKey("mil"))
+
+    known = pd.read_csv(RESULTS / "annotations.csv").set_index(["path", "class"])
+    assert known.loc["1.wav", "rain"].tolist() == [True, 0.6, 1]
+    assert known.loc["0.wav", "rain"].isna().tolist() == [False, True, True]
+    model = weaksound.load_model(RESULTS / "final/mil.h5")
+    for heard, other in (("dog", "rain"), ("rain", "dog")):
+        scores = model.scores(write_audio(here / "new.wav", tone(PITCHES[heard], 0.4, seed=99)))
+        assert scores[heard] > 0.5 > scores[other]
 
 
 def test_the_memory_of_recording_features_does_not_grow_with_the_corpus(here, monkeypatch):

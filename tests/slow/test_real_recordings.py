@@ -1,13 +1,16 @@
 """The accuracy floors that are cheap enough to check on every commit."""
 
 import json
+import shutil
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
+import soundfile
+import soxr
 
-from helpers import ROOT, SHARED, Project, needs_shared
+from helpers import ROOT, SHARED, Project, index, needs_shared, write_audio
 
 pytestmark = pytest.mark.slow
 
@@ -46,6 +49,22 @@ def test_the_cnn_converges_on_real_events(tmp_path):
     summary = json.loads((tmp_path / scores).read_text())
     assert summary["converged"]
     assert summary["accuracy"] >= 75
+
+
+@needs_shared("corpora/dcase2016")
+def test_no_two_dcase_events_pass_for_copies():
+    recordings = index(SHARED / "corpora/dcase2016", pattern=r"(?P<label>[a-zA-Z]+)\d").recordings
+    assert recordings["original"].nunique() == len(recordings) == 220
+
+
+@needs_shared("corpora/esc10")
+def test_ogg_clips_are_tied_to_their_quieter_resampled_wav_conversions(tmp_path):
+    for number, path in enumerate(sorted(SHARED.glob("corpora/esc10/*/1-*.ogg"))[::2]):
+        samples = soxr.resample(soundfile.read(path)[0], 44_100, 22_050) / 3
+        write_audio(tmp_path / f"{number % 2}/{number}.wav", samples, 22_050)
+        shutil.copy(path, tmp_path / f"{number % 2}/{number}.ogg")
+    recordings = index(tmp_path).recordings
+    assert list(recordings["original"]) == [p.replace(".wav", ".ogg") for p in recordings["path"]]
 
 
 @needs_shared("corpora/esc10")

@@ -132,7 +132,7 @@ def checks_of(score, segments, **settings):
 
 def test_patience_and_cap_grow_with_the_training_set():
     assert checks_of(lambda seen: 0.9, 50) == (2000, True)
-    assert checks_of(lambda seen: 0.9, 12_000) == (8000, True)
+    assert checks_of(lambda seen: 0.9, 12_000) == (14_000, True)
     assert checks_of(lambda seen: 0.5 + seen / 1e5, 50) == (30_250, False)
     assert checks_of(lambda seen: 0.5 + seen / 2e5, 12_000) == (90_000, False)
 

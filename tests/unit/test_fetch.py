@@ -15,6 +15,11 @@ MEMBERS = {"top/dög/a.wav": b"a" * 5000, "top/cat/b.WAV": b"b" * 5000}
 CLUTTER = {"__MACOSX/top/._a.wav": b"x", "top/.DS_Store": b"x", "top/notes.txt": b"x"}
 
 
+@pytest.fixture(autouse=True)
+def _no_pauses(monkeypatch):
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
+
+
 def pack(path, members):
     if path.suffix == ".zip":
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -97,3 +102,16 @@ def test_link_in_an_archive_is_refused(tmp_path):
 def test_unpacked_size_is_limited(tmp_path, name):
     archive = pack(tmp_path / name, {"a.wav": bytes(2_000_000)})
     refused(archive, tmp_path, "limits.unpacked_gb", max_gb=0.001)
+
+
+def test_the_size_limit_holds_when_a_server_states_no_length(server, tmp_path):
+    folder, address = server
+    (folder / "c.zip").write_bytes(bytes(300_000))
+    refused(f"{address}/c.zip?unsized", tmp_path, "is over 0.0001 GB", max_gb=1e-4)
+
+
+def test_a_passing_fault_is_tried_again(server, tmp_path):
+    folder, address = server
+    content = pack(folder / "c.zip", MEMBERS).read_bytes()
+    assert get(f"{address}/c.zip?busy", tmp_path) == hashlib.sha256(content).hexdigest()
+    assert (folder / "refusals").read_text() == "xx"

@@ -141,3 +141,24 @@ def test_exemplars_join_a_tagged_corpus_and_their_copies_never_test(folder, tmp_
     corpus = index(folder, tags=str(table), exemplars=str(tmp_path / "clean"))
     assert list(corpus.recordings["exemplar"]) == [False, False, True, True]
     assert corpus.label_matrix().tolist() == [[0, 0], [1, 1], [1, 0], [0, 1]]
+
+
+def test_a_combining_accent_matches_and_survives_excel(tmp_path):
+    folder = write_events(tmp_path / "corpus", {"me\u0301sange": 1, "dog": 1, "cat": 1})
+    corpus = index(folder, classes=["me\u0301sange", "dog"], counts={"me\u0301sange": 1})
+    assert corpus.classes == ["dog", "mésange"]
+    corpus.save(files := CorpusFiles.below(tmp_path))
+    assert files.recordings.read_bytes().startswith(b"\xef\xbb\xbfpath,")
+    assert Corpus.load(files).label_matrix().tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_link_to_a_class_folder_does_not_rename_it_but_one_to_elsewhere_counts(folder, tmp_path):
+    (folder / "current").symlink_to("dog")
+    (folder / "owl").symlink_to(write_events(tmp_path / "elsewhere", {"x": 1}) / "x")
+    assert index(folder).classes == ["cat", "dog", "owl"]
+
+
+def test_audio_that_cannot_be_decoded_is_named(folder):
+    (folder / "dog/logger.wac").write_bytes(bytes(range(256)))
+    with pytest.raises(InputError, match=r"logger\.wac: unreadable"):
+        index(folder)

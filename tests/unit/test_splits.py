@@ -8,19 +8,24 @@ from hypothesis import strategies as st
 
 from helpers import index, write_events
 from weaksound.core.errors import InputError
-from weaksound.corpus.annotations import from_tags
+from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.splits import split_corpus
+from weaksound.corpus.tables.facts import ListedFile
 
 
 def corpus_of(labels, tagged=False, **columns):
     names = [str(row) for row in range(len(labels))]
     table = {"path": names, "digest": names, "label": labels, "group": "", "official_fold": ""}
     classes = sorted({tag for label in labels for tag in label.split("|") if tag})
-    annotations = from_tags(
-        (n, filter(None, tags.split("|"))) for n, tags in zip(names, labels, strict=True)
+    files = [
+        ListedFile(name, tuple(filter(None, tags.split("|"))))
+        for name, tags in zip(names, labels, strict=True)
+    ]
+    recordings = pd.DataFrame(table | columns).assign(
+        exemplar=False, original=lambda t: t["digest"]
     )
-    recordings = pd.DataFrame(table | columns).assign(exemplar=False)
+    annotations = annotation_table(files)
     return Corpus("mine", Path(), recordings, annotations, classes, tagged)
 
 

@@ -149,7 +149,7 @@ def shown(name, caption, category):
 
 def default_targets(wildcards):
     """Return both figures and all that the HTML report shows, or a tagged corpus's reports."""
-    if STUDY.entry.tags:
+    if STUDY.entry.is_tagged:
         return ["reports/tagging.pdf", "reports/suspects.csv"]
     names = "figure1.pdf", "figure2.pdf", "claims.csv", "curves.png", "provenance.html"
     return [f"reports/{name}" for name in names]

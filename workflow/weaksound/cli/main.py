@@ -40,6 +40,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a file or module that defines the model or its features; may be repeated",
     )
+    predict.add_argument(
+        "--any-rate", action="store_true", help="also score files of too low a sample rate"
+    )
     return parser
 
 

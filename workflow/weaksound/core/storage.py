@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import h5py
@@ -67,15 +67,19 @@ def create_hdf5(path: Path, kind: str, description: str) -> Iterator[h5py.File]:
 
 
 @contextmanager
-def open_hdf5(path: Path, *kinds: str) -> Iterator[h5py.File]:
-    """Open a weaksound file for reading, and check that it is of one of `kinds`, if given."""
-    try:
-        # Files never change once they have their name, and many cluster file systems cannot lock.
-        file = h5py.File(path, "r", locking=False)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else "not a whole HDF5 file"
-        raise InputError(f"{path}: {cause}") from None
-    with file:
+def open_hdf5(path: Path, *kinds: str, apart: bool = False) -> Iterator[h5py.File]:
+    """Open a weaksound file for reading, and check that it is of one of `kinds`, if given.
+
+    HDF5 refuses a file that the process has open in another mode, unless it is opened `apart`.
+    """
+    with ExitStack() as stack:
+        try:
+            source = stack.enter_context(path.open("rb")) if apart else path
+            # Files never change once they are named, and many cluster file systems cannot lock.
+            file = stack.enter_context(h5py.File(source, "r", locking=False))
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno else "not a whole HDF5 file"
+            raise InputError(f"{path}: {cause}") from None
         kind = kind_of(file)
         if kind not in (kinds or FORMAT_VERSIONS):
             raise InputError(f"{path}: not a weaksound {' or '.join(kinds) or 'HDF5'} file")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from weaksound.core.storage import atomic
+from weaksound.core.storage import write_text
 
 # Apostrophes that were there already are escaped too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -16,6 +16,7 @@ _TEXT_COLUMNS = (
     "group",
     "official_fold",
     "digest",
+    "original",
     "predicted",
     "class",
     "model",
@@ -28,14 +29,19 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def excel_mark(text: str) -> str:
+    """Return the byte order mark without which Excel garbles accents, if `text` needs it."""
+    return "" if text.isascii() else "\ufeff"
+
+
 def _restore(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write `table` atomically, without its index."""
-    with atomic(path) as partial:
-        table.map(as_text).rename(columns=as_text).to_csv(partial, index=False)
+    text = table.map(as_text).rename(columns=as_text).to_csv(index=False)
+    write_text(path, excel_mark(text) + text)
 
 
 def read_table(path: Path) -> pd.DataFrame:

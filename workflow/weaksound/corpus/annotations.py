@@ -10,13 +10,18 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
+from weaksound.corpus.tables.facts import ListedFile
 
 COLUMNS = {"path": str, "class": str, "present": bool, "onset": float, "offset": float}
 
 
-def from_tags(tags: Iterable[tuple[str, Iterable[str]]]) -> pd.DataFrame:
-    """Return the table for pairs of a path and its classes."""
-    rows = [(path, name, True, np.nan, np.nan) for path, names in tags for name in names]
+def annotation_table(files: Iterable[ListedFile]) -> pd.DataFrame:
+    """Return a row per timed label, and one per class that a file has without any time."""
+    rows = []
+    for file in files:
+        timed = {span.label for span in file.spans}
+        rows += [(file.path, c, True, np.nan, np.nan) for c in file.classes if c not in timed]
+        rows += [(file.path, label, True, onset, offset) for label, onset, offset in file.spans]
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 

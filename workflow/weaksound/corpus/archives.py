@@ -85,5 +85,5 @@ def _checked(
                 raise InputError(f"{source}: '{member.name}' is a link; repack it with plain files")
             recordings[Path(path)] = member
     if not recordings:
-        raise InputError(f"{source} holds no WAV, FLAC, Ogg or MP3 file; check the source")
+        raise InputError(f"{source} holds no audio file; check the source")
     return recordings, size

@@ -4,19 +4,53 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
-import soundfile
 import soxr
 
 from weaksound.clips import Array
+from weaksound.corpus.containers import Decoded, decode
 
-_BLOCK_SAMPLES = 1 << 20
+_CANCELLED = 0.1
+"""Channels cancel if their mean has less than this share of the power that unrelated ones leave."""
+_OFFSET_SHARE = 0.5
+"""An offset counts if it is above this share of the recording's usual level."""
+_OFFSET_STRETCHES, _OFFSET_SECONDS = 32, 0.02
 
 
-def mono_blocks(sound: soundfile.SoundFile) -> Iterator[Array]:
-    """Yield an open file's samples in bounded blocks, averaged over its channels."""
-    frames = max(1, _BLOCK_SAMPLES // sound.channels)
-    while len(block := sound.read(frames, dtype="float32", always_2d=True)):
-        yield np.einsum("tc->t", block / sound.channels) if sound.channels > 1 else block[:, 0]
+def mono_blocks(sound: Decoded) -> Iterator[Array]:
+    """Yield an open file's samples in bounded blocks: one channel, centred on zero."""
+    offset = None
+    for block in _one_channel(sound):
+        if offset is None:  # one for the whole file, since a step would be a click
+            offset = _offset_of(block, sound.sample_rate)
+        yield block - offset if offset else block
+
+
+def _one_channel(sound: Decoded) -> Iterator[Array]:
+    """Yield the channels' mean; or the first loud channel, once they are seen to cancel."""
+    chosen = None
+    for block in sound.blocks:
+        if (channels := block.shape[1]) == 1:
+            yield block[:, 0]
+            continue
+        mean = np.einsum("tc->t", block / channels)
+        if chosen is None:
+            with np.errstate(all="ignore"):  # absurd samples are refused later
+                powers = np.array([channel @ channel for channel in block.T])
+                if mean @ mean < _CANCELLED * powers.mean() / channels:
+                    chosen = int(np.argmax(powers >= powers.max() / 2))
+                    sound.notes.append(f"its channels cancel; channel {chosen + 1} is used alone")
+        yield mean if chosen is None else np.ascontiguousarray(block[:, chosen])
+
+
+def _offset_of(block: Array, sample_rate: int) -> float:
+    """Return a constant offset, which would leak into the low bands, or 0 if it hardly matters."""
+    length = round(_OFFSET_SECONDS * sample_rate)
+    if not length or (count := len(block) // length) < 3:
+        return 0
+    stretches = block[: count * length].reshape(count, -1)[:: max(1, count // _OFFSET_STRETCHES)]
+    with np.errstate(all="ignore"):
+        offset = float(np.median(stretches.mean(axis=1, dtype=np.float64)))
+        return offset if abs(offset) > _OFFSET_SHARE * np.median(stretches.std(axis=1)) else 0
 
 
 def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Array]:
@@ -31,8 +65,8 @@ def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Arr
 
 def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
     """Yield a recording in blocks, as mono float32 at `sample_rate`."""
-    with soundfile.SoundFile(path) as sound:
-        yield from resampled(mono_blocks(sound), sound.samplerate, sample_rate)
+    with decode(path) as sound:
+        yield from resampled(mono_blocks(sound), sound.sample_rate, sample_rate)
 
 
 def read_waveform(path: Path, sample_rate: int) -> Array:

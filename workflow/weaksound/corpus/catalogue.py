@@ -18,7 +18,7 @@ class Corpus:
     """Usable recordings, and what is known about them.
 
     `recordings` has one row per file: path, label, group, official_fold, exemplar, seconds,
-    sample_rate, rms and digest. Other files refer to it by row number.
+    sample_rate, rms, digest and original. Other files refer to it by row number.
     """
 
     name: str

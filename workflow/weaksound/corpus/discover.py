@@ -2,12 +2,19 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
-# Formats that libsndfile cannot read are listed too, so that they are reported and not lost.
+# Formats that cannot be decoded are listed too, so that they are reported and not lost.
 _AUDIO_SUFFIXES = frozenset(
-    {".wav", ".wave", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".w64", ".caf"}
-    | {".au", ".m4a", ".aac", ".wma"}
+    f".{suffix}"
+    for kind in (
+        "wav wave bwf rf64 w64 aif aiff aifc caf au snd sph",
+        "flac ogg oga opus spx mp3 mp2 aac ac3 amr wma wv ape",
+        "m4a m4b mp4 mov 3gp 3ga webm weba mka mkv",
+        "wac w4v sud pcm gsm dss ds2",
+    )
+    for suffix in kind.split()
 )
 
 
@@ -21,17 +28,25 @@ def is_audio(path: PurePosixPath) -> bool:
 
 
 def find_audio(root: Path) -> list[str]:
-    """Return the sorted relative paths of the recordings below `root`, following links."""
+    """Return the sorted relative paths of the recordings below `root`."""
+    return find_files(root, is_audio)
+
+
+def find_files(root: Path, is_wanted: Callable[[PurePosixPath], bool]) -> list[str]:
+    """Return sorted relative paths. Links are followed last, so a folder keeps its own name."""
     found: list[str] = []
-    visited = set()
-    for folder, subfolders, names in os.walk(root, onerror=_raise, followlinks=True):
-        if (real := os.path.realpath(folder)) in visited:
-            subfolders.clear()
-            continue
-        visited.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not _is_clutter(name))
-        prefix = PurePosixPath(Path(folder).relative_to(root).as_posix())
-        found += [str(prefix / name) for name in names if is_audio(prefix / name)]
+    visited, tops = set(), [str(root)]
+    for top in tops:
+        for folder, subfolders, names in os.walk(top, onerror=_raise):
+            if (real := os.path.realpath(folder)) in visited:
+                subfolders.clear()
+                continue
+            visited.add(real)
+            subfolders[:] = sorted(name for name in subfolders if not _is_clutter(name))
+            tops += filter(os.path.islink, (os.path.join(folder, name) for name in subfolders))
+            prefix = PurePosixPath(Path(folder).relative_to(root).as_posix())
+            paths = (prefix / name for name in names if not _is_clutter(name))
+            found += map(str, filter(is_wanted, paths))
     return sorted(found)
 
 

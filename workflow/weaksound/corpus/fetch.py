@@ -12,7 +12,9 @@ from weaksound.core.storage import staged_folder
 from weaksound.corpus.archives import unpack
 from weaksound.corpus.settings import CorpusSettings
 
-_CONNECT_AND_READ_SECONDS = (5, 60)
+_CONNECT_AND_READ_SECONDS = (30, 120)
+_RETRIES, _CHUNK_BYTES = 4, 1 << 16
+_PASSING_FAULTS = (408, 425, 429)
 
 
 class Fetched(NamedTuple):
@@ -44,32 +46,36 @@ def fetch(name: str, settings: CorpusSettings, folder: Path, *, max_gb: float) -
 
 
 def _download(name: str, settings: CorpusSettings, path: Path, max_gb: float) -> None:
-    class LimitedProgress(tqdm):  # type: ignore[misc]
-        """pooch reports every chunk to its progress bar, which can therefore stop a download."""
+    def refuse_over_limit(size: int) -> None:
+        if size > max_gb * 1e9:
+            raise InputError(f"{settings.source} is over {max_gb:g} GB; raise limits.unpacked_gb")
 
-        received = 0
+    def attempt(url: str, partial: str, _: object) -> None:
+        with requests.get(url, stream=True, timeout=_CONNECT_AND_READ_SECONDS) as response:
+            if 400 <= (status := response.status_code) < 500 and status not in _PASSING_FAULTS:
+                raise _failure(name, settings, f"HTTP {status}")
+            response.raise_for_status()
+            refuse_over_limit(total := int(response.headers.get("Content-Length", 0)))
+            bar = tqdm(total=total or None, unit="B", unit_scale=True, disable=None)
+            with bar, open(partial, "wb") as file:
+                for chunk in response.iter_content(_CHUNK_BYTES):
+                    bar.update(file.write(chunk))
+                    refuse_over_limit(file.tell())
 
-        def update(self, n: int = 1) -> None:
-            self.received += n
-            if max(self.total or 0, self.received) > max_gb * 1e9:
-                raise InputError(
-                    f"{settings.source} is over {max_gb:g} GB; raise limits.unpacked_gb"
-                )
-            super().update(n)
-
-        def reset(self, total: int | None = None) -> None:
-            self.received = 0
-            super().reset(total)
-
-    progress = LimitedProgress(total=1, unit="B", unit_scale=True, disable=None)
-    downloader = pooch.HTTPDownloader(progressbar=progress, timeout=_CONNECT_AND_READ_SECONDS)
+    # pooch tries again, after a growing pause, whenever `attempt` raises one of requests' errors.
+    urls = {path.name: settings.source}
+    fetcher = pooch.Pooch(path.parent, "", {path.name: None}, urls, retry_if_failed=_RETRIES)
     try:
-        downloader(settings.source, str(path), None)
+        fetcher.fetch(path.name, downloader=attempt)
     except requests.RequestException as error:
         response = error.response
         cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
-        raise InputError(
-            f"Could not download {settings.source} ({cause}). "
-            f"Get the archive from {settings.homepage or 'that address'} on any machine, then add "
-            f"--config 'corpora={{{name}: {{source: /path/to/the/archive}}}}'"
-        ) from None
+        raise _failure(name, settings, cause) from None
+
+
+def _failure(name: str, settings: CorpusSettings, cause: str) -> InputError:
+    return InputError(
+        f"Could not download {settings.source} ({cause}). "
+        f"Get the archive from {settings.homepage or 'that address'} on any machine, then add "
+        f"--config 'corpora={{{name}: {{source: /path/to/the/archive}}}}'"
+    )

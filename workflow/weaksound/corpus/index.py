@@ -3,24 +3,29 @@
 import logging
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from weaksound.core.errors import InputError
-from weaksound.corpus.annotations import from_tags
+from weaksound.core.errors import InputError, some_of
+from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus, locate
+from weaksound.corpus.containers import BadRecordingError
+from weaksound.corpus.copies import first_copies
 from weaksound.corpus.listing import Listing
-from weaksound.corpus.probe import BadRecordingError, TooLongError, probe
-from weaksound.corpus.tag_table import TAG_SEPARATOR
+from weaksound.corpus.probe import TooLongError, probe
+from weaksound.corpus.tables.facts import ListedFile, Span
 
 logger = logging.getLogger(__name__)
 
+_ROUNDING_SECONDS = 0.1
+
 
 class Index(NamedTuple):
-    """The usable recordings: path, exemplar, seconds, sample_rate, rms and digest."""
+    """The usable recordings: path, exemplar, seconds, sample_rate, rms, digest and original."""
 
     audio: pd.DataFrame
     minutes: tuple[float, float]
@@ -34,37 +39,58 @@ def index_audio(
     max_minutes: float,
     skip: bool = False,
     skip_key: str | None = None,
+    similar: bool = True,
     threads: int = 1,
 ) -> Index:
     """Decode `files` (path, exemplar), and report all the unusable ones at once.
 
-    They are left out with `skip`, which is what the setting `skip_key` asks for.
+    They are left out with `skip`, which is what the setting `skip_key` asks for. A recording's
+    `original` is the first of its copies: the identical ones, and with `similar` the converted too.
     """
     paths = locate(root, files)
     with ThreadPoolExecutor(threads) as pool:
         probes = [pool.submit(probe, path, max_minutes=max_minutes) for path in paths]
-    rows, faults, exemplar_is_bad, shortest_refused = [], [], False, math.inf
+    rows, faults, notes, exemplar_is_bad, shortest_refused = [], [], [], False, math.inf
     for row, path, probed in zip(files.to_dict("records"), paths, probes, strict=True):
         try:
-            rows.append(row | asdict(probed.result()))
+            rows.append(row | vars(probed.result()))
+            notes += [f"{path}: {note}" for note in rows[-1].pop("notes")]
         except BadRecordingError as cause:
-            faults.append(f"\n  {path}: {cause}")
+            faults.append(f"{path}: {cause}")
             exemplar_is_bad |= row["exemplar"]
             if isinstance(cause, TooLongError):
                 shortest_refused = min(shortest_refused, cause.minutes)
     can_skip = skip_key and rows and not exemplar_is_bad
     if faults and not (skip and can_skip):
         fix = f", or set {skip_key}: skip" if can_skip else ""
-        raise InputError(f"{len(faults)} files cannot be used. Replace them{fix}.{''.join(faults)}")
-    if faults:
-        logger.warning("Leaving out %d files:%s", len(faults), "".join(faults))
+        raise InputError(f"{len(faults)} files cannot be used. Replace them{fix}.{some_of(faults)}")
+    for warning, lines in (
+        ("Leaving out %d files:%s", faults),
+        ("%d files are odd, but used:%s", notes),
+    ):
+        if lines:
+            logger.warning(warning, len(lines), some_of(lines, len(lines)))
 
-    audio = pd.DataFrame(rows)
+    audio = _with_originals(root, pd.DataFrame(rows), similar=similar)
     minutes = float(audio["seconds"].max()) / 60, shortest_refused
-    copies = ~audio["exemplar"] & audio["digest"].isin(audio["digest"][audio["exemplar"]])
+    copies = ~audio["exemplar"] & audio["original"].isin(audio["original"][audio["exemplar"]])
     if copies.any():
         logger.warning("%d recordings are copies of exemplars, and only train", copies.sum())
     return Index(audio[~copies].reset_index(drop=True), minutes)
+
+
+def _with_originals(root: Path, audio: pd.DataFrame, *, similar: bool) -> pd.DataFrame:
+    sketches, paths = np.stack(audio.pop("sketch").tolist()), audio["path"].to_numpy()
+    first = audio.index.to_series().groupby(audio["digest"]).transform("first").to_numpy()
+    if similar:
+        first = first_copies(locate(root, audio), audio["seconds"].to_numpy(), sketches, first)
+    if pairs := [f"{a} of {b}" for a, b in zip(paths, paths[first], strict=True) if a != b]:
+        logger.warning(
+            "%d recordings are copies, and stay on one side of every split:%s",
+            len(pairs),
+            some_of(pairs, 10),
+        )
+    return audio.assign(original=paths[first])
 
 
 def listed_files(listing: Listing) -> pd.DataFrame:
@@ -76,11 +102,24 @@ def listed_files(listing: Listing) -> pd.DataFrame:
 def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Corpus:
     """Return the corpus of the usable recordings in `audio`, in that order."""
     entry_of = {entry.path: entry for entry in listing.entries}
-    entries = [entry_of[path] for path in audio["path"]]
+    entries = [
+        _within(entry_of[path], seconds) for path, seconds in audio[["path", "seconds"]].values
+    ]
     known = pd.DataFrame(
-        [(e.path, TAG_SEPARATOR.join(e.classes), e.group, e.official_fold) for e in entries],
+        [(e.path, "|".join(e.classes), e.group, e.official_fold) for e in entries],
         columns=["path", "label", "group", "official_fold"],
     )
-    annotations = from_tags((entry.path, entry.classes) for entry in entries)
+    annotations = annotation_table(entries)
     recordings = known.join(audio.drop(columns="path"))
     return Corpus(name, root, recordings, annotations, listing.classes, listing.tagged)
+
+
+def _within(file: ListedFile, seconds: float) -> ListedFile:
+    """Cut a file's timed labels off at its end, and refuse one that starts beyond it."""
+    if late := [span for span in file.spans if span.onset > seconds + _ROUNDING_SECONDS]:
+        raise InputError(
+            f"{file.path}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording "
+            f"lasts {seconds:.2f} s; give times in seconds from its start"
+        )
+    cut = (Span(label, min(on, seconds), min(off, seconds)) for label, on, off in file.spans)
+    return replace(file, spans=tuple(cut))

@@ -11,20 +11,10 @@ from pathlib import Path, PurePosixPath
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tag_table import read_tag_table
+from weaksound.corpus.tables.facts import ListedFile
+from weaksound.corpus.tables.labelled import labelled_files
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class ListedFile:
-    """A recording that has not been opened yet."""
-
-    path: str
-    classes: tuple[str, ...]
-    group: str = ""
-    official_fold: str = ""
-    exemplar: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,27 +31,29 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     key, root = f"corpora.{name}", root.expanduser()
     files = find_audio(root)
     if not files:
-        raise InputError(f"{key}.source: no WAV, FLAC, Ogg or MP3 file in {root}; correct it")
-    if settings.tags:
-        entries = _tagged_entries(files, root, Path(settings.tags).expanduser(), settings.pattern)
+        raise InputError(f"{key}.source: no audio file in {root}; correct it")
+    if settings.is_tagged:
+        entries = _tagged_entries(labelled_files(settings, key, files, root), settings.pattern)
     else:
         entries = _event_entries(files, settings.pattern, key)
     if unused := sorted(set(files) - {entry.path for entry in entries}):
-        reason = f"have no row in {settings.tags}" if settings.tags else f"miss {key}.pattern"
+        table = settings.tags or settings.annotations
+        reason = f"are not in {table}" if table else f"miss {key}.pattern"
         logger.warning("%d audio files %s and are not used: %s, …", len(unused), reason, unused[0])
 
     classes = _choose_classes(entries, settings, key)
-    entries = _restrict(entries, classes, tagged=bool(settings.tags))
+    entries = _restrict(entries, classes, tagged=settings.is_tagged)
     _check_counts(entries, classes, settings, key)
     if settings.exemplars:
         entries += _exemplar_entries(Path(settings.exemplars), classes, key)
-    return Listing(entries, classes, tagged=bool(settings.tags))
+    return Listing(entries, classes, tagged=settings.is_tagged)
 
 
 def _match(pattern: str | None, path: str) -> dict[str, str] | None:
     """Return the named parts of `pattern` in `path`, or None if it does not match."""
+    pattern, path = (unicodedata.normalize("NFC", text) for text in (pattern or "", path))
     stem, dot, suffix = path.rpartition(".")
-    match = re.search(pattern or "", path) or re.search(pattern or "", stem + dot + suffix.lower())
+    match = re.search(pattern, path) or re.search(pattern, stem + dot + suffix.lower())
     return None if match is None else match.groupdict(default="")
 
 
@@ -82,20 +74,23 @@ def _event_entries(files: list[str], pattern: str | None, key: str) -> list[List
     return entries
 
 
-def _tagged_entries(
-    files: list[str], root: Path, table: Path, pattern: str | None
-) -> list[ListedFile]:
+def _tagged_entries(labelled: list[ListedFile], pattern: str | None) -> list[ListedFile]:
     entries = []
-    for row in read_tag_table(table, files, root):
-        if (parts := _match(pattern, row.path)) is not None:
-            group = row.group or parts.get("group", "")
-            entries.append(ListedFile(row.path, tuple(row.tags), group, parts.get("fold", "")))
+    for file in labelled:
+        if (parts := _match(pattern, file.path)) is not None:
+            group = file.group or parts.get("group", "")
+            fold = file.official_fold or parts.get("fold", "")
+            entries.append(replace(file, group=group, official_fold=fold))
     return entries
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: str) -> list[str]:
     found = {name for entry in entries for name in entry.classes}
-    wanted = {name.casefold(): name for name in settings.classes or found}
+    wanted = {_folded(name): name for name in settings.classes or found}
     classes = sorted(
         (name for name in found if name.casefold() in wanted), key=lambda n: (n.casefold(), n)
     )
@@ -108,7 +103,7 @@ def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: st
             f"{key}.classes: no recording of {', '.join(wanted[name] for name in absent)}; "
             f"check {key}.source, or choose among {', '.join(sorted(found)[:50])}"
         )
-    if len(classes) < (1 if settings.tags else 2):
+    if len(classes) < (1 if settings.is_tagged else 2):
         raise InputError(
             f"{key}: too few classes (found {', '.join(classes) or 'none'}); "
             "give each class a folder, or set pattern or tags"
@@ -119,7 +114,14 @@ def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: st
 def _restrict(entries: list[ListedFile], classes: list[str], *, tagged: bool) -> list[ListedFile]:
     """Drop events of other classes. A tagged recording stays, and only loses those tags."""
     kept = set(classes)
-    entries = [replace(e, classes=tuple(c for c in e.classes if c in kept)) for e in entries]
+    entries = [
+        replace(
+            e,
+            classes=tuple(c for c in e.classes if c in kept),
+            spans=tuple(span for span in e.spans if span.label in kept),
+        )
+        for e in entries
+    ]
     return [entry for entry in entries if tagged or entry.classes]
 
 
@@ -127,7 +129,7 @@ def _check_counts(
     entries: list[ListedFile], classes: list[str], settings: CorpusSettings, key: str
 ) -> None:
     found = Counter(name for entry in entries for name in entry.classes)
-    expected = {name.casefold(): count for name, count in (settings.counts or {}).items()}
+    expected = {_folded(name): count for name, count in (settings.counts or {}).items()}
     wrong = [
         f"{name} has {found[name]} recordings, not {expected[name.casefold()]}"
         for name in classes
@@ -144,7 +146,7 @@ def _exemplar_entries(folder: Path, classes: list[str], key: str) -> list[Listed
     """Return the first recording of each class, named by its folder or else by itself."""
     first: dict[str, str] = {}
     for path in map(PurePosixPath, find_audio(folder.expanduser())):
-        name = unicodedata.normalize("NFC", path.parent.name or path.stem).casefold()
+        name = _folded(path.parent.name or path.stem)
         # The leading "./" tells it from a recording of the corpus with the same relative path.
         first.setdefault(name, f"{'' if str(folder)[0] in '/~' else './'}{folder / path}")
     if absent := [name for name in classes if name.casefold() not in first]:

@@ -7,61 +7,52 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-import soundfile
 
 from weaksound.clips import Array
 from weaksound.corpus.audio import mono_blocks
+from weaksound.corpus.containers import BadRecordingError, Decoded, decode
+from weaksound.corpus.likeness import opening_of, sketch_of
 
 # Near this, squares of samples overflow float32. Unscaled 32-bit integers stay far below it.
 _LARGEST_SAMPLE = 1e16
-
-
-class BadRecordingError(Exception):
-    """A file cannot serve as a recording. The message is the cause."""
+_MISSING_SECONDS = 0.1
+"""Encoders pad, so a header may be off by this much."""
+SILENT = "silent (every sample is zero)"
 
 
 class TooLongError(BadRecordingError):
-    """A recording of `minutes` is over the limit."""
+    """A recording of `minutes` or more is over the limit."""
 
     def __init__(self, minutes: float, limit: float) -> None:
-        super().__init__(f"too long ({minutes:.4g} min, over the limit of {limit:g}; cut it up)")
+        super().__init__(
+            f"too long ({minutes:.4g} min or more, over the limit of {limit:g}; cut it up)"
+        )
         self.minutes = minutes
 
 
 @dataclass(frozen=True)
 class Probe:
-    """What the index stores about a usable recording."""
+    """What the index learns about a usable recording."""
 
     seconds: float
     sample_rate: int
     rms: float
     digest: str
     """Of the decoded samples, so that copies match whatever their metadata."""
+    sketch: Array
+    notes: list[str]
 
 
 class CheckedAudio:
     """An open recording that raises `BadRecordingError` as soon as a fault shows."""
 
-    def __init__(self, path: Path, *, max_minutes: float) -> None:
-        if not path.is_file():
-            raise BadRecordingError("unreadable (not a file, or a broken link)")
-        if not path.stat().st_size:
-            raise BadRecordingError("empty (0 bytes)")
-        if os.fsencode(path).decode(errors="replace") != str(path):
-            raise BadRecordingError("unreadable (its name is not UTF-8; rename it)")
-        self._max_minutes, self.samples, self.energy = max_minutes, 0, 0.0
-        with _blaming_the_file():
-            self._sound = soundfile.SoundFile(path)
-        self.sample_rate: int = self._sound.samplerate
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._sound.close()
+    def __init__(self, sound: Decoded, max_minutes: float) -> None:
+        self._sound, self._max_minutes = sound, max_minutes
+        self.sample_rate, self.notes = sound.sample_rate, sound.notes
+        self.samples, self.energy = 0, 0.0
+        self._check_length(sound.least_seconds)
 
     @property
     def seconds(self) -> float:
@@ -70,35 +61,56 @@ class CheckedAudio:
 
     def blocks(self, progress: Callable[[float], object] = lambda seconds: None) -> Iterator[Array]:
         """Yield the mono samples, and tell `progress` the seconds of each block."""
-        if (minutes := self._sound.frames / self.sample_rate / 60) > self._max_minutes:
-            raise TooLongError(minutes, self._max_minutes)
-        with _blaming_the_file():
-            for block in mono_blocks(self._sound):
-                self.energy += float(np.einsum("t,t", block, block, dtype=np.float64))
-                if not self.energy < _LARGEST_SAMPLE**2:
-                    raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
-                self.samples += len(block)
-                progress(len(block) / self.sample_rate)
-                yield block
+        for block in mono_blocks(self._sound):
+            self.energy += float(np.einsum("t,t", block, block, dtype=np.float64))
+            if not self.energy < _LARGEST_SAMPLE**2:
+                raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
+            self.samples += len(block)
+            self._check_length(self.seconds)
+            progress(len(block) / self.sample_rate)
+            yield block
         if not self.samples:
             raise BadRecordingError("empty (no samples)")
+        if (stated := self._sound.stated_seconds) and stated - self.seconds > _MISSING_SECONDS:
+            self.notes.append(
+                f"cut off (its header says {stated:.1f} s, and {self.seconds:.1f} s are there)"
+            )
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds / 60 > self._max_minutes:
+            raise TooLongError(max(seconds, self._sound.least_seconds) / 60, self._max_minutes)
 
 
 @contextmanager
-def _blaming_the_file() -> Iterator[None]:
-    try:
-        yield
-    except soundfile.LibsndfileError as error:
-        raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None
+def checked_audio(path: Path, *, max_minutes: float) -> Iterator[CheckedAudio]:
+    """Open a recording with the checks that indexing and `predict` share."""
+    if not path.is_file():
+        raise BadRecordingError("unreadable (not a file, or a broken link)")
+    if not path.stat().st_size:
+        raise BadRecordingError("empty (0 bytes)")
+    if os.fsencode(path).decode(errors="replace") != str(path):
+        raise BadRecordingError("unreadable (its name is not UTF-8; rename it)")
+    with decode(path) as sound:
+        yield CheckedAudio(sound, max_minutes)
 
 
 def probe(path: Path, *, max_minutes: float) -> Probe:
     """Describe a recording in bounded memory, or raise `BadRecordingError`."""
     digest = hashlib.sha256()
-    with CheckedAudio(path, max_minutes=max_minutes) as audio:
+
+    def digested(audio: CheckedAudio) -> Iterator[Array]:
         for block in audio.blocks():
-            digest.update(block.tobytes())
+            digest.update(block.data)
+            yield block
+
+    with checked_audio(path, max_minutes=max_minutes) as audio:
+        blocks = digested(audio)
+        sketch = sketch_of(opening_of(blocks, audio.sample_rate))
+        for _ in blocks:
+            pass
     if not audio.energy:
-        raise BadRecordingError("silent (every sample is zero, or its channels cancel)")
+        raise BadRecordingError(SILENT)
     rms = math.sqrt(audio.energy / audio.samples)
-    return Probe(audio.seconds, audio.sample_rate, rms, digest.hexdigest()[:32])
+    return Probe(
+        audio.seconds, audio.sample_rate, rms, digest.hexdigest()[:32], sketch, audio.notes
+    )

@@ -5,7 +5,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from weaksound.core.section import Section, Text
+from weaksound.core.section import Listed, Section, Text
+
+
+class Columns(Section):
+    """Which columns of a corpus's tables hold what, where their names do not say."""
+
+    file: Text | None = None
+    tags: Listed[Text] = []
+    label: Text | None = None
+    group: Text | None = None
+    fold: Text | None = None
+    ignore: Listed[Text] = []
 
 
 class CorpusSettings(Section):
@@ -21,8 +32,11 @@ class CorpusSettings(Section):
     counts: dict[str, PositiveInt] | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | None = None
     tags: Text | None = None
+    annotations: Text | None = None
+    columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
+    copies: Literal["similar", "identical"] = "similar"
 
     @field_validator("source")
     @classmethod
@@ -49,9 +63,19 @@ class CorpusSettings(Section):
             raise ValueError(
                 "give either source (a URL, an archive or a folder) or synthetic_takes"
             )
-        if self.exemplars and not self.tags:
+        if self.exemplars and not self.is_tagged:
             raise ValueError("exemplars goes with tags; an event corpus supplies its own")
         return self
+
+    @property
+    def is_tagged(self) -> bool:
+        """Whether tables say what is in its recordings, as opposed to their paths."""
+        return bool(self.tags or self.annotations)
+
+    @property
+    def has_official_folds(self) -> bool:
+        """Whether its paths or its table give each recording a fold."""
+        return "(?P<fold>" in (self.pattern or "") or bool(self.columns.fold)
 
     @property
     def is_remote(self) -> bool:

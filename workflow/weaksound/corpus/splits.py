@@ -1,15 +1,19 @@
 """Dividing a corpus into training, validation and test recordings."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from weaksound.clips import Array
-from weaksound.core.errors import InputError
+from weaksound.core.errors import InputError, some_of
 from weaksound.core.seeds import derive_rng, derive_seed
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.stable_parts import stable_parts
+
+logger = logging.getLogger(__name__)
 
 QUARTERS = 4
 _ALWAYS_TRAINS = -1
@@ -65,9 +69,9 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
 
 
 def _inseparable_units(table: pd.DataFrame) -> Array:
-    """Return an id for each set of recordings that a group or identical audio ties together."""
+    """Return an id for each set of recordings that a group or the same audio ties together."""
     rows = np.arange(len(table))
-    first_copy = pd.Series(rows).groupby(table["digest"].to_numpy()).transform("first")
+    first_copy = pd.Series(rows).groupby(table["original"].to_numpy()).transform("first")
     first_mate = pd.Series(rows).groupby(table["group"].to_numpy()).transform("first")
     ends = np.concatenate([first_copy, np.where(table["group"] == "", rows, first_mate)])
     links = coo_array((np.ones(len(ends)), (np.tile(rows, 2), ends)), shape=(len(rows),) * 2)
@@ -85,6 +89,7 @@ def _official_parts(table: pd.DataFrame, units: Array, parts: int) -> Array:
             f"folds: the pattern finds {len(names)} official folds, not {parts}; "
             f"set folds: {len(names)} in the corpus's entry, or drop the pattern's fold part"
         )
+    table = table.assign(official_fold=(folds := _folds_of_originals(table)))
     for _, unit in table.groupby(units):
         if len(apart := unit.drop_duplicates("official_fold")["path"]) > 1:
             raise InputError(
@@ -92,6 +97,15 @@ def _official_parts(table: pd.DataFrame, units: Array, parts: int) -> Array:
                 "different official folds; remove one, or drop the pattern's fold part"
             )
     return np.asarray(folds.map(names.index))
+
+
+def _folds_of_originals(table: pd.DataFrame) -> pd.Series:
+    """Return each recording's official fold, or for a converted copy that of its original."""
+    first = table.groupby("original")[["digest", "official_fold"]].transform("first")
+    folds = table["official_fold"].mask(table["digest"] != first["digest"], first["official_fold"])
+    if moved := list(table["path"][folds != table["official_fold"]]):
+        logger.warning("These copies move to their original's fold:%s", some_of(moved, 10))
+    return folds
 
 
 def _check_class_sizes(classes: list[str], labels: Array, units: Array, parts: int) -> None:

@@ -57,4 +57,5 @@ def summarise(
 
 def _units(recordings: pd.DataFrame) -> pd.Series:
     """Return what is resampled as one: a group, or else a recording with its copies."""
-    return recordings["group"].where(recordings["group"] != "", recordings["digest"])
+    first_digest = recordings["digest"].groupby(recordings["original"]).transform("first")
+    return recordings["group"].where(recordings["group"] != "", first_digest)

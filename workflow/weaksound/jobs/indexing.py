@@ -1,6 +1,7 @@
 """From a folder to checked tables: of its audio, and of what is known about it."""
 
 import json
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.jobs.job import Leeway
-from weaksound.jobs.logs import silenced
+from weaksound.jobs.logs import NOTE, silenced
+
+logger = logging.getLogger(__name__)
 
 
 def index(
@@ -35,6 +38,7 @@ def index(
         max_minutes=recording_minutes,
         skip=entry.bad_files == "skip",
         skip_key=f"corpora.{name}.bad_files",
+        similar=entry.copies == "similar",
         threads=threads,
     )
     write_table(audio, found.audio)
@@ -68,3 +72,6 @@ def annotate(
     if receipt:
         corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])
     corpus.save(files)
+    counts = corpus.label_matrix()[~corpus.recordings["exemplar"]].sum(axis=0)
+    found = ", ".join(f"{c} ({n})" for c, n in zip(corpus.classes, counts, strict=True))
+    logger.log(NOTE, "%d recordings, with the classes %s", len(corpus.recordings), found)

@@ -7,12 +7,16 @@ from contextlib import contextmanager
 
 from weaksound.core.errors import InputError
 
+NOTE = 25
+"""The level of what is no fault, but should reach the terminal."""
+logging.addLevelName(NOTE, "NOTE")
+
 
 @contextmanager
 def logged(path: str) -> Iterator[None]:
     """Run a job's body. An `InputError` ends it with its message and no traceback."""
     terminal = logging.StreamHandler()
-    terminal.setLevel(logging.WARNING)
+    terminal.setLevel(NOTE)
     file = logging.FileHandler(path, "w", encoding="utf-8", errors="backslashreplace")
     file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
     logging.basicConfig(handlers=[terminal, file], format="%(levelname)s: %(message)s")

@@ -61,5 +61,12 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     write_table(curve, pd.DataFrame(rows, columns=list(columns)))
     features = {kind: read_spec(path) for kind, path in task.features.items()}
     StoredModel(
-        run.name, parts, task.corpus.classes, features, data.single_label, thresholds, held_out
+        run.name,
+        parts,
+        task.corpus.classes,
+        features,
+        data.single_label,
+        thresholds,
+        held_out,
+        lowest_rate=int(task.corpus.recordings["sample_rate"].min()),
     ).save(model)

@@ -18,7 +18,7 @@ _LEAST_FILES = 3
 
 def split_backgrounds(table: pd.DataFrame, *, fold: int, parts: int, seed: int) -> Array:
     """Return each file's set. As for events, part `fold` tests and the next one validates."""
-    unit, distinct = pd.factorize(table["digest"], sort=True)
+    unit, distinct = pd.factorize(table["original"], sort=True)
     if len(distinct) < _LEAST_FILES:
         raise InputError(
             f"segments.background.source: training, validation and test each need a background "

@@ -23,6 +23,15 @@ class Labelled:
     clips: Clips
     labels: Array
 
+    @classmethod
+    def join(cls, *parts: "Labelled | None") -> "Labelled":
+        """Put sets end to end."""
+        sets = [part for part in parts if part is not None]
+        if len(sets) == 1:
+            return sets[0]
+        clips = Clips.of(clip for part in sets for clip in part.clips)
+        return cls(clips, np.concatenate([part.labels for part in sets]))
+
     def head(self, count: int) -> "Labelled":
         """Return a view of the first `count` clips."""
         return Labelled(self.clips.head(count), self.labels[:count])
@@ -45,6 +54,8 @@ class TrainingData:
     """Whether every clip has exactly one class, and is known to have no other."""
     refit: bool = False
     """Whether the last fit, once all choices are made, takes in the validation clips too."""
+    with_validation: Labelled | None = None
+    """Excerpts of the validation clips, which only such a last fit may see."""
 
     @property
     def classes(self) -> int:
@@ -55,10 +66,7 @@ class TrainingData:
         """Return the clips that the finished model learns from; see `refit`."""
         if not self.refit:
             return self.train
-        return Labelled(
-            Clips.of([*self.train.clips, *self.validation.clips]),
-            np.concatenate([self.train.labels, self.validation.labels]),
-        )
+        return Labelled.join(self.train, self.validation, self.with_validation)
 
 
 class Model(ABC, Generic[SettingsT]):

@@ -48,6 +48,8 @@ class StoredModel:
     """Per class, the presence score from which it counts as present."""
     held_out: Array | None = None
     """The (clips, classes) presence scores that the thresholds were chosen on."""
+    lowest_rate: int | None = None
+    """The lowest sample rate in its corpus."""
 
     @property
     def scores_frames(self) -> bool:
@@ -73,6 +75,8 @@ class StoredModel:
             file["thresholds"] = self.thresholds
             if self.held_out is not None:
                 file["held_out"] = self.held_out
+            if self.lowest_rate is not None:
+                file.attrs["lowest_rate"] = self.lowest_rate
             for name, (registered, model) in self.parts.items():
                 group = file.create_group(f"parts/{name}")
                 group.attrs["model"] = registered
@@ -82,7 +86,7 @@ class StoredModel:
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> "StoredModel":
         """Read what `save` wrote."""
-        with open_hdf5(path, "model") as file:
+        with open_hdf5(path, "model", apart=True) as file:
             parts = {}
             for name, group in file["parts"].items():
                 registered = group.attrs.get("model", name)
@@ -98,6 +102,7 @@ class StoredModel:
                 single_label=bool(file.attrs["single_label"]),
                 thresholds=file["thresholds"][:],
                 held_out=file["held_out"][:] if "held_out" in file else None,
+                lowest_rate=file.attrs.get("lowest_rate"),
             )
 
 

@@ -50,7 +50,7 @@ class RunKey(NamedTuple):
 
 def whole_task(study: Study) -> str:
     """Return the folder of the study's runs on whole recordings."""
-    return "tagging" if study.entry.tags else "scenes"
+    return "tagging" if study.entry.is_tagged else "scenes"
 
 
 def grid_runs(study: Study, grid: str, **only: int) -> list[RunKey]:
@@ -117,7 +117,7 @@ def check_run(
 
 def _check_needs(study: Study, model: str) -> None:
     entry, corpus = study.entry_of(model), study.entry
-    if entry.exemplars == "required" and corpus.tags and not corpus.exemplars:
+    if entry.exemplars == "required" and corpus.is_tagged and not corpus.exemplars:
         raise InputError(
             f"models: {model} needs one clean exemplar per class; give "
             f"corpora.{study.corpus}.exemplars a folder, or choose other models"
@@ -128,7 +128,7 @@ def _check_needs(study: Study, model: str) -> None:
 
 def require_events(study: Study) -> None:
     """Refuse a corpus of tagged recordings."""
-    if study.entry.tags:
+    if study.entry.is_tagged:
         raise InputError(
             f"corpus: {study.corpus} has tags, not one class per recording; "
             "ask for reports/tagging.pdf, or choose another corpus"
@@ -137,7 +137,7 @@ def require_events(study: Study) -> None:
 
 def require_tags(study: Study) -> None:
     """Refuse a corpus with no table of tags."""
-    if not study.entry.tags:
+    if not study.entry.is_tagged:
         raise InputError(
             f"corpora.{study.corpus}.tags: this target needs a table of tags; "
             "give one, or ask for reports/scenes.pdf"

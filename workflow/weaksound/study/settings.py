@@ -147,8 +147,7 @@ class Study(Section):
     @property
     def parts(self) -> int:
         """Into how many parts the corpus is cut: its official folds, or else at least quarters."""
-        is_official = "(?P<fold>" in (self.entry.pattern or "")
-        return self.fold_count if is_official else max(self.fold_count, 4)
+        return self.fold_count if self.entry.has_official_folds else max(self.fold_count, 4)
 
     @property
     def model_names(self) -> list[str]:

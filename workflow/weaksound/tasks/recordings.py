@@ -13,8 +13,9 @@ from weaksound.core.errors import InputError
 from weaksound.core.tables import read_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
-from weaksound.features.reading import read_recordings
+from weaksound.features.reading import read_hop, read_recordings
 from weaksound.models.base import Labelled, TrainingData
+from weaksound.tasks.excerpts import cut_excerpts
 
 
 class Examination(NamedTuple):
@@ -61,8 +62,15 @@ class Recordings:
                     f"No recording is left for the {name} set; add recordings or groups"
                 )
             sets.append(Labelled(read_recordings(self.features[kind], rows), labels[rows]))
-        exemplars = self.exemplars(kind)
-        return TrainingData(sets[0], sets[1], exemplars, self.single_label, refit=True)
+        train, validation = sets
+        return TrainingData(
+            Labelled.join(train, self._excerpts(kind, "train", train)),
+            validation,
+            self.exemplars(kind),
+            self.single_label,
+            refit=True,
+            with_validation=self._excerpts(kind, "validation", validation),
+        )
 
     def test_sets(self) -> dict[str, Examination]:
         """Return what a trained model is scored on."""
@@ -76,3 +84,17 @@ class Recordings:
             return None
         classes = self.corpus.label_matrix()[rows].argmax(axis=1)
         return read_recordings(self.features[kind], rows[np.argsort(classes)])
+
+    def _excerpts(self, kind: str, name: str, whole: Labelled) -> Labelled | None:
+        """Return clips cut at the times that the user gave for the recordings of one set."""
+        paths, known = self.corpus.recordings["path"].iloc[self.rows(name)], self.corpus.annotations
+        timed = known[known["present"] & known["onset"].notna() & known["path"].isin(paths)]
+        place, hop, parts = pd.Index(paths), read_hop(self.features[kind]), []
+        for path, own in timed.groupby("path", sort=False):
+            row, labels = place.get_loc(path), own[["class"]].to_numpy() == self.corpus.classes
+            spans, untimed = (
+                own[["onset", "offset"]].to_numpy(),
+                whole.labels[row] & ~labels.any(axis=0),
+            )
+            parts.append(cut_excerpts(whole.clips[row], spans, labels, untimed, hop))
+        return Labelled.join(*parts) if parts else None

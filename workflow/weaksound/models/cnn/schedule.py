@@ -5,7 +5,6 @@ import math
 from weaksound.models.cnn.spec import CnnSettings
 
 _LEAST_PATIENCE = 1500
-_CHECKS_WITHIN_PATIENCE = 3
 
 
 class Schedule:
@@ -19,8 +18,8 @@ class Schedule:
 
     @property
     def patience(self) -> int:
-        """Half an epoch, or half of the way so far: learning slows down as it goes on."""
-        scaled = max(_LEAST_PATIENCE, self._segments // 2, self._last_gain // 2)
+        """An epoch, or half of the way so far: learning slows down as it goes on."""
+        scaled = max(_LEAST_PATIENCE, self._segments, self._last_gain // 2)
         return self._settings.patience or scaled
 
     @property
@@ -35,7 +34,8 @@ class Schedule:
 
     def next_check(self) -> int:
         """Return how many segments will have been seen at the next validation."""
-        step = self._settings.validate_every or math.ceil(self.patience / _CHECKS_WITHIN_PATIENCE)
+        span = max(_LEAST_PATIENCE, self._segments // 2, self._last_gain // 2)
+        step = self._settings.validate_every or math.ceil(min(span, self.patience) / 3)
         return min(self._seen + step, self._cap)
 
     def record(self, seen: int, score: float) -> None:

@@ -34,7 +34,9 @@ class MfccSvm(Model[MfccSvmSettings]):
 
     def fit(self, data: TrainingData, seed: int) -> Curve:
         """Choose, then fit; nothing here is random."""
-        train, validation = self._describe(data.train.clips), self._describe(data.validation.clips)
+        last = data.for_last_fit()
+        features, validation = self._describe(last.clips), self._describe(data.validation.clips)
+        train = features[: len(data.train.labels)]
 
         def merit(candidate: tuple[float, float]) -> float:
             self._fit(train, data.train.labels, *candidate)
@@ -44,8 +46,7 @@ class MfccSvm(Model[MfccSvmSettings]):
             return float(label_ranking_average_precision_score(data.validation.labels, margins))
 
         chosen = max(product(self.settings.c, self.settings.gamma), key=merit)
-        labels = data.for_last_fit().labels
-        self._fit(np.concatenate([train, validation])[: len(labels)], labels, *chosen)
+        self._fit(features, last.labels, *chosen)
         self.weights["single_label"] = np.array(data.single_label)
         return []
 

@@ -48,10 +48,10 @@ class DictionaryModel(Model[_DictionarySettingsT]):
         """Learn the dictionary, choose the regularisation on validation clips, and fit."""
         last = data.for_last_fit()
         self.weights["dictionary"] = self._learn(compress(last.clips), seed)
-        train = self._describe(data.train.clips), data.train.labels
+        features = self._describe(last.clips)
+        train = features[: len(data.train.labels)], data.train.labels
         validation = self._describe(data.validation.clips), data.validation.labels
         c = choose_c(self.settings.c, train, validation, single_label=data.single_label)
-        features = np.concatenate([train[0], validation[0]])[: len(last.labels)]
         classifier = Logistic.fit(features, last.labels, c=c, single_label=data.single_label)
         self.weights |= classifier.to_weights() | {"c": np.array(c)}
         return [{"step": 0, "train_loss": classifier.loss(features, last.labels)}]

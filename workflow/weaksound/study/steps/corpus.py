@@ -5,7 +5,8 @@ from typing import Any
 
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tag_table import TagRow, parse_tag_table
+from weaksound.corpus.tables.facts import Fact
+from weaksound.corpus.tables.labelled import read_facts
 from weaksound.jobs.job import Job, digest_of
 from weaksound.study.digests import logic_digest
 from weaksound.study.settings import Study
@@ -49,10 +50,12 @@ def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
     watched: dict[str, Any] = {"source": _state(study, "source") if is_folder(study) else None}
     if rows := _tag_rows(study):
-        watched["files"] = digest_of(sorted({row.name for row in rows}))
+        watched["files"] = digest_of(sorted({row.names for row in rows}))
     if study.entry.exemplars:
         watched["exemplars"] = _state(study, "exemplars", folder=True)
-        watched["classes"] = digest_of(sorted({tag for row in rows for tag in row.tags}))
+        watched["classes"] = digest_of(
+            sorted({c for row in rows for c in (*row.tags, *(s.label for s in row.spans))})
+        )
     return Job(
         "weaksound.jobs.indexing:index",
         study.folder,
@@ -65,7 +68,7 @@ def index(study: Study) -> Job:
 
 def annotate(study: Study) -> Job:
     """Join the labels. A table counts by what it says, not by its bytes or its date."""
-    facts = sorted((row.name, row.tags, row.group) for row in _tag_rows(study))
+    facts = sorted(row._replace(source="") for row in _tag_rows(study))
     receipt = None if is_folder(study) else _unpacked(study)["receipt"]
     return Job(
         "weaksound.jobs.indexing:annotate",
@@ -105,8 +108,14 @@ def _state(study: Study, key: str, *, folder: bool | None = None) -> str | None:
     return audio_state(f"corpora.{study.corpus}.{key}", getattr(study.entry, key), folder=folder)
 
 
-def _tag_rows(study: Study) -> list[TagRow]:
-    if not study.entry.tags:
-        return []
-    with users_file(f"corpora.{study.corpus}.tags", study.entry.tags, folder=False) as path:
-        return parse_tag_table(path).rows
+def _tag_rows(study: Study) -> list[Fact]:
+    key, entry = f"corpora.{study.corpus}", study.entry
+    for name, value, folder in (
+        ("tags", entry.tags, False),
+        ("annotations", entry.annotations, None),
+    ):
+        if value:
+            with users_file(f"{key}.{name}", value, folder=folder) as path:
+                path.stat()
+    with users_file(key, "."):
+        return read_facts(entry, key).rows

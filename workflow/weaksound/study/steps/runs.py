@@ -18,7 +18,7 @@ from weaksound.tasks.recordings import Recordings
 
 def table_name(study: Study) -> str:
     """Return the name of a run's table of test recordings."""
-    return "held_out.csv" if study.entry.tags else "predictions.csv"
+    return "held_out.csv" if study.entry.is_tagged else "predictions.csv"
 
 
 def train(study: Study, key: RunKey) -> Job:

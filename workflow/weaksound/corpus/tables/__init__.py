@@ -1,0 +1,1 @@
+"""Reading the tables and label files that users bring."""
