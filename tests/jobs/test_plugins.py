@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 import weaksound
-from helpers import ROOT, build, settings_with, write_events, write_tagged
+from helpers import ROOT, build, code_blocks, settings_with, write_events, write_tagged
 from weaksound.cli.main import main
 from weaksound.core.errors import InputError
-from weaksound.study.plan import RunKey
+from weaksound.study.plan import RunKey, grid_runs
 
 EXAMPLE = str(ROOT / "examples/tiny_net.py")
 TINY = {"plugins": [EXAMPLE], "tiny_net": {"steps": 40, "channels": 8}, "folds": 1}
@@ -73,3 +74,10 @@ def test_a_fault_in_a_plug_in_is_named(here, code, message):
     Path("mine.py").write_text(code)
     with pytest.raises(InputError, match=message):
         settings_with({"plugins": "mine.py"})
+
+
+def test_the_worked_study_is_the_example_and_plans_twelve_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    overlay = yaml.safe_load(code_blocks("docs/worked-study.md", "yaml")[0])
+    assert overlay == yaml.safe_load(Path("examples/sweep.yaml").read_text())
+    assert len(set(grid_runs(settings_with(overlay), "comparison"))) == 12
