@@ -1,8 +1,9 @@
 """The CSV files that weaksound writes, safe to open in a spreadsheet."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -38,9 +39,17 @@ def _restore(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def _map_distinct(column: pd.Series, function: Callable[[Any], object]) -> pd.Series:
+    """Call `function` once per value: a long table repeats a few names."""
+    return column.map({value: function(value) for value in column.dropna().unique()})
+
+
 def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write `table` atomically, without its index."""
-    text = table.map(as_text).rename(columns=as_text).to_csv(index=False)
+    escaped = {
+        name: _map_distinct(table[name], as_text) for name in table if table[name].dtype.kind == "O"
+    }
+    text = table.assign(**escaped).rename(columns=as_text).to_csv(index=False)
     write_text(path, excel_mark(text) + text)
 
 
@@ -53,7 +62,7 @@ def read_table(path: Path) -> pd.DataFrame:
         na_values=[""],
     )
     for column in table.columns.intersection(_TEXT_COLUMNS):
-        table[column] = table[column].fillna("").map(_restore)
+        table[column] = _map_distinct(table[column].fillna(""), _restore)
     return table.rename(columns=_restore)
 
 
