@@ -108,7 +108,7 @@ cnn:  # training is counted in segments seen, so a small set gets as many update
   learning_rate: 0.001
   batch_size: 4
   patience: null  # stop this long after the last gain; null: an epoch, or half of the run so far
-  max_segments: null  # the cap; null: 30,000 plus five epochs
+  max_segments: null  # the cap; null: 30,000 plus 12 epochs
   validate_every: null  # null: a sixth of an epoch, or of the run so far
   validation_segments: 400  # how many of them each check scores
   log_floor: 0.01  # added before the logarithm, as a share of each band's mean

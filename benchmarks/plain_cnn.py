@@ -12,6 +12,7 @@ from weaksound.models.base import Labelled
 from weaksound.models.cnn.batches import endless_batches, pad_with_noise
 from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.network import PaperNetwork
+from weaksound.models.cnn.schedule import cap
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.torch_support import export_network
 
@@ -61,7 +62,7 @@ def seconds_to_accuracy(train: Labelled, isolated: Labelled, *, ours: bool) -> f
         model.calibrate(train.clips)
         plain = PlainTrainer(train, model.standardise, by_length=False)
         network, train_until = plain.network, plain.train_until  # type: ignore[assignment]
-    for goal in range(_CHECK_EVERY, CnnSettings().cap(len(train.labels)), _CHECK_EVERY):
+    for goal in range(_CHECK_EVERY, cap(CnnSettings(), len(train.labels)), _CHECK_EVERY):
         train_until(goal)
         paused = time.process_time()
         model.weights |= export_network(network)

@@ -1,18 +1,25 @@
 """When the CNN is checked, and when it has converged. All counts are segments seen."""
 
 import math
+from typing import TYPE_CHECKING
 
-from weaksound.models.cnn.spec import CnnSettings
+if TYPE_CHECKING:
+    from weaksound.models.cnn.spec import CnnSettings
 
 _LEAST_PATIENCE = 1500
+
+
+def cap(settings: "CnnSettings", segments: int) -> int:
+    """Return the most segments seen in training on a set of this size."""
+    return settings.max_segments or 30_000 + 12 * segments
 
 
 class Schedule:
     """Stops once the validation score has not risen for a share of the run so far."""
 
-    def __init__(self, settings: CnnSettings, segments: int) -> None:
+    def __init__(self, settings: "CnnSettings", segments: int) -> None:
         self._settings, self._segments = settings, segments
-        self._cap = settings.cap(segments)
+        self._cap = cap(settings, segments)
         self._seen = self._last_gain = 0
         self._to_beat = -math.inf
 

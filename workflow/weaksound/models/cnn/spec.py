@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import PositiveFloat, PositiveInt
 
 from weaksound.core.section import Section
+from weaksound.models.cnn.schedule import cap
 from weaksound.models.registry import Cost, Entry, register_model
 
 
@@ -21,10 +22,6 @@ class CnnSettings(Section):
     padding: Literal["batch", "longest"] = "batch"
     precision: Literal["float32", "bfloat16"] = "float32"
 
-    def cap(self, segments: int) -> int:
-        """Return the most segments seen in training on a set of this size."""
-        return self.max_segments or 30_000 + 5 * segments
-
 
 register_model(
     "cnn",
@@ -33,7 +30,7 @@ register_model(
         "weaksound.models.cnn.model:Cnn",
         CnnSettings,
         cuda=True,
-        cost=Cost(seconds=200, seen=CnnSettings.cap),
+        cost=Cost(seconds=200, seen=cap),
         min_bands=30,
     ),
 )
