@@ -40,6 +40,13 @@ def test_predict_imports_a_plug_in_only_when_the_user_names_it(here, forget_plug
     assert weaksound.load_model(command[1], plugins=[EXAMPLE]).scores(command[2])["gate"] > 0.5
 
 
+def test_logits_do_not_pass_for_scores(here):
+    code = Path(EXAMPLE).read_text().replace(".sigmoid()", "")
+    Path("logits.py").write_text(code)
+    with pytest.raises(InputError, match="tiny_net: scores should .* lie from 0 to 1"):
+        build(TINY | write_tagged(here) | {"plugins": ["logits.py"]}, RunKey("tiny_net", 0))
+
+
 def register(name, settings="pass", features="mel"):
     return (
         f"from weaksound import plugin\nclass Settings(plugin.Section):\n    {settings}\n"

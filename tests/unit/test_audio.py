@@ -64,6 +64,27 @@ def test_a_wav_is_read_whole_whatever_size_its_header_states(tmp_path, stated, s
     np.testing.assert_allclose(read_waveform(tmp_path / "a.wav", RATE), NOISE, atol=1e-4)
 
 
+def test_samples_that_look_like_a_chunk_do_not_end_a_wav(tmp_path):
+    def change(data):
+        put(b"data", (1000).to_bytes(4, "little"))(data)
+        put(1044, b"LIST" + (500).to_bytes(4, "little"))(data)
+
+    assert rewritten(tmp_path / "a.wav", change).seconds == 2
+
+
+def test_an_outdated_header_of_a_rarer_kind_is_named(tmp_path):
+    found = rewritten(tmp_path / "a.au", put(8, (1000).to_bytes(4, "big")))
+    assert found.notes == ["its header counts only part of it; only that part is read"]
+
+
+@pytest.mark.parametrize(("name", "channels"), [("a.flac", 6), ("a.mp3", 2), ("a.wav", 12)])
+def test_ffmpeg_averages_any_channels(tmp_path, name, channels):
+    smooth = np.sin(np.arange(RATE) / 20) * np.hanning(RATE) / 4
+    unfinish = put(b"data", bytes(4)) if name == "a.wav" else lambda data: None
+    rewritten(tmp_path / name, unfinish, smooth[:, None] * np.linspace(0, 2, channels))
+    np.testing.assert_allclose(read_waveform(tmp_path / name, RATE), smooth, atol=0.01)
+
+
 def test_an_outdated_rf64_is_read_whole_and_an_outdated_aiff_is_refused(tmp_path):
     assert rewritten(tmp_path / "a.rf64", put(28, (1000).to_bytes(8, "little"))).seconds == 2
     with pytest.raises(BadRecordingError, match="header counts only part"):

@@ -54,6 +54,15 @@ def test_distinct_takes_of_one_sound_are_no_copies(tmp_path):
     assert recordings["original"].nunique() == len(recordings) == 480
 
 
+def test_other_events_over_one_background_are_no_copies(tmp_path):
+    background = np.random.default_rng(0).normal(0, 0.02, 2 * RATE)
+    for take in range(8):
+        event, samples = synthesise("drawer", take), background.copy()
+        samples[: len(event)] += event * 0.008 * np.sqrt(len(samples)) / np.linalg.norm(event)
+        write_audio(tmp_path / f"{take % 2}/{take}.wav", samples)
+    assert index(tmp_path).recordings["original"].nunique() == 8
+
+
 def test_close_sketches_are_found_among_thousands_of_one_length():
     rng = np.random.default_rng(0)
     bits = rng.random((3000, 1024)) < 0.5

@@ -65,6 +65,13 @@ def test_faults_name_the_file_and_the_cause(tmp_path, text, message):
         spans_of(tmp_path, {"a.txt": text})
 
 
+def test_a_name_or_a_label_that_is_a_number_is_no_time(tmp_path):
+    for name, text in (("all.txt", "412\t1\t2\towl\n"), ("413.txt", "1\t2\t7\n")):
+        (tmp_path / name).write_text(text)
+    rows = read_labels(["412.wav", "413.wav"], annotations=tmp_path)
+    assert [row.spans for row in rows] == [(("owl", 1, 2),), (("7", 1, 2),)]
+
+
 def test_the_label_column_can_be_chosen(tmp_path):
     texts = {"a.txt": f"{RAVEN}Species\tCall type\n1\tS\t1\t1\t2\t0\twren\tsong\n"}
     assert spans_of(tmp_path, texts, columns={"label": "call type"}) == {

@@ -22,6 +22,9 @@ _PLAIN = (*_CHUNKED, b"riff", b"caff", b".snd", b"dns.", b"NIST")
 # No playlists: those could make FFmpeg open other files, or addresses.
 _FFMPEG_FORMATS = "aac,ac3,amr,ape,asf,flac,matroska,mov,mp3,ogg,wav,wv"
 _CUT_IN_LOG = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")
+# The plain containers whose chunks `holds_uncounted_audio` does not know.
+_UNWALKED, _HEADER_BYTES = ("W64", "CAF", "AU", "NIST"), 1 << 15
+_SAMPLE_BYTES = {"PCM_S8": 1, "PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4}
 _FIRST_OGG_PAGE = b"OggS\0\2"
 _UNKNOWN_SIZE, _UNKNOWN_FRAMES = 0x7FFF0000, 2**63 - 1
 
@@ -40,7 +43,7 @@ class Decoded:
     stated_seconds: float | None = None
     """The length that its header gives, where that is more than a guess."""
     least_seconds: float = 0
-    """What is sure to be there, before any of it is decoded."""
+    """What counts against a limit before any of it is decoded."""
     notes: list[str] = field(default_factory=list)
     """What is odd about it; whole once `blocks` is used up."""
 
@@ -81,6 +84,12 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
             notes = ["cut off (its stream has no end)"] * (
                 sound.frames == _UNKNOWN_FRAMES or "lacks an end-of-stream" in sound.extra_info
             )
+            width = _SAMPLE_BYTES.get(sound.subtype) if sound.format in _UNWALKED else None
+            if (
+                width
+                and path.stat().st_size > sound.frames * sound.channels * width + _HEADER_BYTES
+            ):
+                notes.append("its header counts only part of it; only that part is read")
             yield Decoded(sound.samplerate, blocks(), stated, seconds, notes)
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None
@@ -132,8 +141,8 @@ def _with_ffmpeg(path: Path, *, is_unfinished: bool) -> Iterator[Decoded]:
             if len(streams) > 1:
                 notes.append(f"only the first of its {len(streams)} audio tracks is read")
             # An MP3 that states its encoder's delay also states its length.
-            is_stated = kind in ("flac", "mov") or (kind == "mp3" and stream.start_time)
+            is_stated = kind in ("flac", "mov", "wav") or (kind == "mp3" and stream.start_time)
             stated = float((stream.duration or 0) * (stream.time_base or 0)) if is_stated else 0
-            yield Decoded(rate, blocks(), stated or None, notes=notes)
+            yield Decoded(rate, blocks(), stated or None, stated, notes)
     except av.FFmpegError as error:
         raise BadRecordingError(f"unreadable ({error.strerror})") from None

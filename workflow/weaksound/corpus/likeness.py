@@ -45,6 +45,7 @@ def coherence(first: Array, second: Array) -> float:
     """Return how well the phases of two openings agree at their best delay: 1 for a true copy.
 
     Every audible cell of the spectrogram counts alike, so a shared tone does not pass for a copy.
+    The loud cells must agree too, so a shared background does not either.
     """
     size = 1 << (max(len(first), len(second)) + 2 * _MOST_DELAY).bit_length()
     spectrum = np.fft.rfft(second, size)
@@ -57,7 +58,9 @@ def coherence(first: Array, second: Array) -> float:
     ours, theirs = _cells(first), _cells(np.fft.irfft(spectrum * turn)[: len(first)])
     audible = np.logical_or(*(np.abs(c) > _DEPTH * np.abs(c).max() for c in (ours, theirs)))
     products = (ours * theirs.conj())[audible]
-    return abs(float(np.sum(products.real / (np.abs(products) + 1e-20)))) / max(len(products), 1)
+    in_phase = abs(np.sum(products.real / (np.abs(products) + 1e-20))) / max(len(products), 1)
+    correlation = abs(products.real.sum()) / (np.linalg.norm(ours) * np.linalg.norm(theirs) + 1e-20)
+    return float(min(in_phase, correlation**4))
 
 
 def _cells(waveform: Array) -> Array:

@@ -78,7 +78,7 @@ class CheckedAudio:
 
     def _check_length(self, seconds: float) -> None:
         if seconds / 60 > self._max_minutes:
-            raise TooLongError(max(seconds, self._sound.least_seconds) / 60, self._max_minutes)
+            raise TooLongError(seconds / 60, self._max_minutes)
 
 
 @contextmanager

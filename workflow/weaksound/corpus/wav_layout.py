@@ -26,18 +26,24 @@ def holds_uncounted_audio(file: BinaryIO) -> bool:
             long_size = int.from_bytes(_read(file, position + 16, 8), order)
         elif head[:4] in (b"data", b"SSND"):
             after = position + 8 + (size if long_size is None else long_size)
-            # Not every writer pads a chunk of odd size.
-            return end - after > _SLACK_BYTES and not any(
-                _is_metadata(_read(file, start, 8), end - start, order)
-                for start in (after, after + 1)
-            )
+            return not _is_metadata(file, after, end, order)
         position += 8 + size + size % 2
     return False
 
 
-def _is_metadata(head: bytes, room: int, order: Literal["big", "little"]) -> bool:
-    fits = int.from_bytes(head[4:], order) <= room
-    return head.startswith(_APPENDED_TAGS) or (fits and bool(_CHUNK_NAME.match(head)))
+def _is_metadata(file: BinaryIO, start: int, end: int, order: Literal["big", "little"]) -> bool:
+    """Whether chunks or tags fill the rest. Samples can pass for one chunk, but not for a chain."""
+    for _ in range(_MOST_CHUNKS):
+        if end - start <= _SLACK_BYTES:
+            return True
+        # A chunk of odd size should be padded with a zero, but is not always.
+        start += _read(file, start, 1) == b"\0"
+        if (head := _read(file, start, 8)).startswith(_APPENDED_TAGS):
+            return True
+        start += 8 + int.from_bytes(head[4:], order)
+        if not _CHUNK_NAME.match(head) or start > end + _SLACK_BYTES:
+            break
+    return False
 
 
 def _read(file: BinaryIO, position: int, count: int) -> bytes:

@@ -48,7 +48,7 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
                 part, _ = fit_part(
                     run.registered, run.settings, apart, seed=run.seed, device=run.device
                 )
-            held_out = part.model.score(validation.clips).presence
+            held_out = part.score(validation.clips, data.classes).presence
 
     if held_out is None:
         scores, labels = zip(*(read_scores(path, "recordings") for path in folds), strict=True)

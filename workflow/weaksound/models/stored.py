@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weaksound.clips import Array, Clips
+from weaksound.core.errors import InputError
 from weaksound.core.registry import resolve
 from weaksound.core.scores import Scores, fuse
 from weaksound.core.storage import create_hdf5, open_hdf5
@@ -32,6 +33,20 @@ class Part(NamedTuple):
     def kind(self) -> str:
         """The kind of feature that it reads."""
         return MODELS[self.registered].features
+
+    def score(self, clips: Clips, classes: int) -> Scores:
+        """Return the model's scores, once they are seen to be scores."""
+        scores = self.model.score(clips)
+        for values in (scores.presence, scores.shares):
+            if (
+                values.shape != (shape := (len(clips), classes))
+                or not (abs(values - 0.5) < 0.501).all()
+            ):
+                raise InputError(
+                    f"{self.registered}: scores should have the shape {shape} and lie from 0 to 1, "
+                    f"not {values.shape} and {values.min():.3g} to {values.max():.3g}"
+                )
+        return scores
 
 
 @dataclass
@@ -60,7 +75,9 @@ class StoredModel:
         """Score clips that are given in each kind of feature, whose rows are `hops` seconds."""
         return fuse(
             [
-                replace(part.model.score(clips[part.kind]), hop_seconds=hops[part.kind])
+                replace(
+                    part.score(clips[part.kind], len(self.classes)), hop_seconds=hops[part.kind]
+                )
                 for part in self.parts.values()
             ]
         )

@@ -25,7 +25,8 @@ LOOSE_TAG_NAMES = ("category", "class", "classes", "classname", "species", "scen
 GROUP_NAMES = ("group", "groups")
 _FURTHER_TAGS = re.compile(r"secondary(label|tag)s?|(tag|label|species)\d+")
 _NEVER_CLASSES = re.compile(
-    r"(clip)?(start|begin|end|stop)(time)?(s|sec|seconds)?|onset|offset|duration|length|seconds"
+    r"(clip)?(start|begin|end|stop(?=.))(time)?(s|sec|seconds)?|onset|offset|duration|length"
+    r"|seconds"
     r"|time|date|year|month|week|day|hour|fold|split|take|id|index|unnamed\d+|channels?|samplerate"
     r"|lat(itude)?|lon(gitude)?|rating|(manually)?(checked|verified|reviewed)|datasetid|site(id)?"
     r"|notes?|remarks?|comments?"
@@ -78,7 +79,8 @@ def assign_roles(sheet: Sheet, given: Columns, key: str) -> Roles:
     chosen = chosen or _tag_columns(sheet, free, key) or _class_columns(sheet, free, key)
     marks = [index for index in chosen if _is_ticked(sheet, index)]
     if passed := [sheet.header[index] for index in free if index not in chosen]:
-        sheet.notes.append(f"ignoring the columns {', '.join(passed)}")
+        hint = "; to train on its times, give it as annotations" * ("onset" in keys)
+        sheet.notes.append(f"ignoring the columns {', '.join(passed)}{hint}")
     lists = [index for index in chosen if index not in marks]
     return Roles(file, lists, marks, None if group in ignored else group, fold)
 

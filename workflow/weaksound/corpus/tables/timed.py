@@ -60,7 +60,9 @@ def _sheet(path: Path) -> Sheet:
     header = ["onset", "offset", "label"]
     if widest := max((row.cells for row in rows), key=len, default=None):
         is_number = [number_of(cell) is not None for cell in widest]
-        first = next((i for i in range(3) if is_number[i : i + 2] == [True, True]), None)
+        pairs = [i for i in range(3) if is_number[i : i + 2] == [True, True]]
+        # A recording's name or a label may be a number too.
+        first = min(pairs, key=lambda i: is_number[i + 2 : i + 3] != [False], default=None)
         if first is None:
             raise InputError(
                 f"{path}: no header row with onset and offset, and no tab-separated onset, "
