@@ -28,6 +28,7 @@ def test_an_installed_wheel_builds_the_demo_figure(tmp_path):
     assert str(packages) in run("venv/bin/python", "-c", "import weaksound; print(weaksound)")
 
     part = "--config", "folds=1", "figure2={n_ovl: [0, 100], n_lbl: [5]}"  # to keep CI short
+    part += ("cnn={max_segments: 2000}",)  # the length that the floor below was set for
     run("venv/bin/weaksound", "run", "reports/figure2.pdf", "-c2", "--configfile", "demo", *part)
     assert (tmp_path / "reports/figure2.pdf").read_bytes().startswith(b"%PDF")
     table = pd.read_csv(tmp_path / "reports/figure2.csv")

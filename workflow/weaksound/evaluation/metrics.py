@@ -13,8 +13,9 @@ def average_precisions(truth: Array, scores: Array) -> Array:
     values = np.full(truth.shape[1], np.nan)
     for column in np.flatnonzero(truth.any(axis=0)):
         level_of = np.unique(-scores[:, column], return_inverse=True)[1]
-        found = np.bincount(level_of, truth[:, column])
-        values[column] = found @ (found.cumsum() / np.bincount(level_of).cumsum()) / found.sum()
+        found = np.bincount(level_of, truth[:, column]).cumsum()
+        precision, recall = found / np.bincount(level_of).cumsum(), found / found[-1]
+        values[column] = np.sum(np.diff(recall, prepend=0)[::-1] * precision[::-1])
     return values
 
 
