@@ -74,7 +74,7 @@ def test_esc10(tmp_path):
     table = pd.read_csv(tmp_path / "reports/scenes.csv")
     assert len(table) == 15
     accuracy = table.groupby("model")["accuracy"].mean()
-    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"])
+    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"] + 3)
     assert accuracy.max() >= 83
 
 
