@@ -128,9 +128,10 @@ def _with_ffmpeg(path: Path, *, is_unfinished: bool) -> Iterator[Decoded]:
             for block in gather.resample(frame):
                 yield block.to_ndarray().reshape(block.samples, -1)
 
-    options = {"format_whitelist": _FFMPEG_FORMATS} | (
-        {"ignore_length": "1"} if is_unfinished else {}
-    )
+    options = {"format_whitelist": _FFMPEG_FORMATS}
+    if is_unfinished:
+        # If it could seek, FFmpeg would search the uncounted audio for chunks, 8 bytes at a time.
+        options |= {"ignore_length": "1", "seekable": "0"}
     try:
         with av.open(f"file:{path}", options=options, metadata_errors="ignore") as container:
             streams = container.streams.audio
