@@ -63,13 +63,18 @@ features:  # mel magnitudes
   hop_ms: 10
   sample_rate: null  # Hz; null means the corpus's commonest
 
+modulation:  # for mil on whole recordings, and for pretrained
+  fmax: null  # Hz; null follows the corpus: 0.45 times its lowest sample rate
+
 cqt:  # constant-Q magnitudes, for nmf, cnmf, tnmf and dnn
   fmin: 40  # Hz
   bins_per_octave: 12
   slice_ms: 250  # frames are pooled over slices this long
   pooling: mean_and_spread  # per bin; the talk's data matrix is `mean`
 
-models: [lrm_nmd, cnn]  # for the figures, the comparison and tagging
+# For the figures, the comparison and tagging. null means [lrm_nmd, cnn], as in the paper, and for a
+# tagged corpus [pretrained].
+models: null
 variants: {}  # named settings, used like models, such as untrained: {model: lrm_nmd, iterations: 0}
 
 # n_ovl is the overlap in percent, n_lbl the labelled events per segment, and n_tr the training
@@ -89,6 +94,10 @@ comparison:  # every model in the same cells
   n_ovl: [0, 100]
   n_lbl: [1, 5]
   n_tr: [50, 2000]
+
+review:  # reports/review.html ends at whichever comes first
+  questions: 150
+  megabytes: 25
 
 scenes:  # the single-label study
   models: [mfcc_gmm, mfcc_svm, nmf, cnmf, tnmf, dnn, fusion]
@@ -115,8 +124,19 @@ cnn:  # training is counted in segments seen, so a small set gets as many update
   padding: batch  # to each batch's longest, among similar lengths; the paper's is `longest`
   precision: float32  # or bfloat16, on hardware that has it
 
+pretrained:
+  encoder: openai/whisper-tiny  # a Hugging Face name, a folder, or a plug-in's kind of feature
+  layers: null  # how many of its layers run; null: one of Whisper or wav2vec2, and all of AST
+  dimensions: 384  # principal axes that are kept
+  penalty: 0.003  # L2, on the weights
+  iterations: 30  # of L-BFGS
+
 mil:  # also for mil_no_exemplars
-  steps: 700  # updates; more if two epochs need more
+  on_recordings: linear  # what trains on whole recordings; or network, as on mixtures
+  dimensions: 384  # these three are the linear model's, as under pretrained
+  penalty: 0.003
+  iterations: 30
+  steps: 700  # from here on the network's: updates; more if two epochs need more
   max_epochs: 30  # fewer updates on a small set, but 200 at least
   batch_frames: 4000
   learning_rate: 0.004  # the peak of one cycle

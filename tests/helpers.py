@@ -124,8 +124,9 @@ def write_tagged(folder, count=24):
 def jobs_of(study, run):
     """Return every job behind a run, in an order that works."""
     split = "final" if run.fold is None else f"fold{run.fold}"
-    kinds = study.feature_kinds(run.model)
+    kinds = study.feature_kinds(run.model, whole_recordings=run.whole_recordings)
     jobs = [corpus.index(study), corpus.annotate(study), corpus.split(study, split)]
+    jobs += [features.fetch_encoder(study, kind) for kind in kinds if study.kind_of(kind).fetch]
     jobs += [features.recording_features(study, kind) for kind in kinds]
     if run.n_tr:
         jobs += [mixing.index_backgrounds(study)] if study.segments.background else []

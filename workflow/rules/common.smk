@@ -9,11 +9,10 @@ import sys
 import uuid
 
 from weaksound.core.errors import InputError
-from weaksound.features.registry import KINDS
 from weaksound.jobs.publishing import is_published
 from weaksound.study import budget, plan, slurm, sources
 from weaksound.study.loading import load_settings
-from weaksound.study.steps import corpus, features, mixing, reports, runs
+from weaksound.study.steps import corpus, features, mixing, reports, runs, tagging
 
 
 def checked(function, *args, **kwargs):
@@ -46,7 +45,7 @@ if workflow.is_main_process:
 
 wildcard_constraints:
     model="|".join(map(re.escape, STUDY.model_names)),
-    kind="|".join(map(re.escape, KINDS)),
+    kind="|".join(map(re.escape, STUDY.feature_forms)),
     fold=r"0|[1-9]\d*",
     n_ovl=r"100|[1-9]?\d",
     n_lbl=r"[1-9]\d*",
@@ -113,7 +112,9 @@ def of_run(estimate):
 
 
 def gpus(wildcards):
-    return int(STUDY.device_of(wildcards.model) == "cuda")
+    if "kind" in wildcards.keys():
+        return int(STUDY.device_of(STUDY.kind_of(wildcards.kind)) == "cuda")
+    return int(runs.device_of(STUDY, run_of(wildcards)) == "cuda")
 
 
 def gpu_partition():
@@ -150,6 +151,6 @@ def shown(name, caption, category):
 def default_targets(wildcards):
     """Return both figures and all that the HTML report shows, or a tagged corpus's reports."""
     if STUDY.entry.is_tagged:
-        return ["reports/tagging.pdf", "reports/suspects.csv"]
+        return ["reports/tagging.pdf", "reports/suspects.csv", "reports/review.html"]
     names = "figure1.pdf", "figure2.pdf", "claims.csv", "curves.png", "provenance.html"
     return [f"reports/{name}" for name in names]

@@ -1,6 +1,24 @@
 # Features, cached once for all the runs that read them.
 
 
+rule fetch_encoder:
+    input:
+        inputs_of(features.fetch_encoder),
+    output:
+        f"{RESULTS}/features/{{kind}}/encoder.h5",
+    log:
+        f"{LOGS}/fetch_encoder/{{kind}}.log",
+    retries: 0
+    # Compute nodes often have no network.
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(features.fetch_encoder),
+    script:
+        "../scripts/job.py"
+
+
 rule recording_features:
     input:
         inputs_of(features.recording_features),
@@ -15,8 +33,12 @@ rule recording_features:
     conda:
         ENVIRONMENT
     resources:
+        **gpu_partition(),
         mem_mb=doubling(2000),
-        runtime=doubling(60),
+        runtime=doubling(
+            lambda wildcards: budget.extraction_minutes(STUDY, wildcards.kind)
+        ),
+        gpu=gpus,
     params:
         job=job_of(features.recording_features),
     script:
@@ -35,6 +57,8 @@ rule segment_features:
     conda:
         ENVIRONMENT
     resources:
+        **gpu_partition(),
+        gpu=gpus,
         mem_mb=doubling(2000),
         runtime=doubling(
             lambda wildcards: budget.mixing_minutes(

@@ -39,7 +39,7 @@ rule plot_scenes:
 
 rule plot_tagging:
     input:
-        inputs_of(reports.plot_tagging),
+        inputs_of(tagging.plot),
     output:
         f"{REPORTS}/tagging.pdf",
         shown("tagging.png", "tagging", "Figures"),
@@ -49,7 +49,23 @@ rule plot_tagging:
     conda:
         ENVIRONMENT
     params:
-        job=job_of(reports.plot_tagging),
+        job=job_of(tagging.plot),
+    script:
+        "../scripts/job.py"
+
+
+rule review:
+    input:
+        inputs_of(tagging.review),
+    output:
+        f"{REPORTS}/review.html",
+    log:
+        f"{LOGS}/review.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(tagging.review),
     script:
         "../scripts/job.py"
 

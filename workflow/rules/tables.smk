@@ -71,9 +71,10 @@ rule claims:
 
 rule aggregate_tagging:
     input:
-        inputs_of(reports.aggregate_tagging),
+        inputs_of(tagging.aggregate),
     output:
         as_table(f"{REPORTS}/tagging"),
+        as_table(f"{REPORTS}/tagging_summary"),
         f"{REPORTS}/suspects.csv",
     log:
         f"{LOGS}/aggregate/tagging.log",
@@ -81,6 +82,6 @@ rule aggregate_tagging:
     conda:
         ENVIRONMENT
     params:
-        job=job_of(reports.aggregate_tagging),
+        job=job_of(tagging.aggregate),
     script:
         "../scripts/job.py"

@@ -1,6 +1,6 @@
 """Feature matrices of unequal length, stored end to end."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -55,3 +55,21 @@ class Clips:
     def means(self) -> Array:
         """Return each clip's mean frame, as (clips, bands)."""
         return np.stack([clip.mean(axis=0, dtype=np.float64) for clip in self])
+
+
+class LazyClips(Clips):
+    """Clips that stay where they are stored until one is asked for. They have no `frames`."""
+
+    _read: Callable[[int], Array]
+
+    def __init__(self, read: Callable[[int], Array], lengths: Array) -> None:
+        object.__setattr__(self, "_read", read)
+        object.__setattr__(self, "offsets", np.append(0, np.cumsum(lengths)))
+
+    def __getitem__(self, index: int) -> Array:
+        return self._read(index)
+
+    @property
+    def bands(self) -> int:
+        """Values per frame."""
+        return int(self[0].shape[1])

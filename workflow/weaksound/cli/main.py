@@ -1,10 +1,14 @@
 """The ``weaksound`` command. Each subcommand imports its libraries only when it runs."""
 
 import argparse
+import math
 import os
+import pkgutil
 import sys
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from weaksound.cli.run import run_workflow
 from weaksound.core.errors import InputError
@@ -26,13 +30,59 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("--wav", type=Path, help="also write the mixture here")
 
     predict = commands.add_parser("predict", help="print scores or events for audio files")
-    predict.add_argument("model", type=Path, metavar="MODEL")
-    predict.add_argument("audio", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
+    _add_model_arguments(predict)
     mode = predict.add_mutually_exclusive_group()
     mode.add_argument("--events", action="store_true", help="print onset, offset and label")
     mode.add_argument("--one-class", action="store_true", help="each file holds exactly one class")
-    predict.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
     predict.add_argument(
+        "--min-duration", type=_between(0, math.inf), metavar="S", help="drop shorter events"
+    )
+    predict.add_argument(
+        "--format", choices=("audacity", "raven"), help="of events (default: audacity)"
+    )
+
+    evaluate = commands.add_parser("evaluate", help="measure a model on labelled audio files")
+    _add_model_arguments(evaluate)
+    evaluate.add_argument(
+        "--truth", type=Path, required=True, metavar="LABELS", help="tags, or timed labels"
+    )
+    evaluate.add_argument(
+        "--columns", default="{}", metavar="YAML", help="as a corpus's columns setting"
+    )
+    evaluate.add_argument(
+        "--collar",
+        type=_between(1e-3, math.inf),
+        default=0.2,
+        metavar="S",
+        help="of event F1 (default: 0.2)",
+    )
+    evaluate.add_argument(
+        "--plot",
+        type=Path,
+        default=Path("precision_recall.png"),
+        help="(default: precision_recall.png)",
+    )
+    evaluate.add_argument(
+        "--json", action="store_true", dest="as_json", help="print JSON, not a table"
+    )
+    return parser
+
+
+def _add_model_arguments(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", type=Path, metavar="MODEL")
+    command.add_argument("audio", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
+    command.add_argument(
+        "--threshold", type=_between(1e-12, 1), metavar="T", help="for events of every class"
+    )
+    command.add_argument(
+        "--jobs",
+        type=_between(1, 1024, int),
+        default=1,
+        metavar="N",
+        help="files at once, a core each",
+    )
+    command.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
+    command.add_argument(
         "--plugin",
         action="append",
         default=[],
@@ -40,10 +90,30 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a file or module that defines the model or its features; may be repeated",
     )
-    predict.add_argument(
+    command.add_argument(
         "--any-rate", action="store_true", help="also score files of too low a sample rate"
     )
-    return parser
+
+
+def _between(low: float, high: float, kind: type[float] = float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= (value := kind(text)) <= high:
+            raise argparse.ArgumentTypeError(f"should lie from {low:g} to {high:g}, not {text}")
+        return value
+
+    return number
+
+
+def _use_model(
+    command: str, model: Path, device: str, plugins: list[str], any_rate: bool, **options: Any
+) -> int:
+    # Before numpy loads. Files side by side scale far better than threads within one file.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    from weaksound.cli.batch import ModelChoice, opened
+
+    opened.cache_clear()
+    run: Callable[..., int] = pkgutil.resolve_name(f"weaksound.cli.{command}:{command}")
+    return run(ModelChoice(model, device, tuple(plugins), any_rate), **options)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -54,10 +124,8 @@ def main(argv: list[str] | None = None) -> int:
     collect_garbage_rarely()
     options = vars(_parser().parse_args(argv))
     try:
-        if options.pop("command") == "predict":
-            from weaksound.cli.predict import predict
-
-            return predict(**options)
+        if (command := options.pop("command")) != "inspect":
+            return _use_model(command, **options)
         from weaksound.cli.inspect import inspect
 
         return inspect(**options)

@@ -32,11 +32,17 @@ class Scores:
         """Step ``i`` starts ``i`` times this far into its clip."""
         return self.stride * self.hop_seconds
 
+    def peaks(self) -> Array:
+        """Return (clips, classes): the steps' highest scores, which thresholds meet."""
+        if self.steps is None:
+            return self.presence
+        return np.array([clip.max(axis=0) for clip in self.steps])
+
     def peak_seconds(self) -> Array:
-        """Return (clips, classes): when each score peaks, or NaN without times."""
+        """Return (clips, classes): the middle of each score's best step, or NaN without times."""
         if self.steps is None:
             return np.full(self.presence.shape, np.nan)
-        return np.array([clip.argmax(axis=0) * self.step_seconds for clip in self.steps])
+        return np.array([(clip.argmax(axis=0) + 0.5) * self.step_seconds for clip in self.steps])
 
 
 def shares(scores: Array) -> Array:

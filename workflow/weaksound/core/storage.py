@@ -15,9 +15,10 @@ FORMAT_VERSIONS = {
     "labels": 1,
     "segments": 2,
     "recordings": 2,
-    "model": 1,
+    "model": 2,
     "annotations": 1,
     "scores": 1,
+    "encoder": 1,
 }
 
 

@@ -35,7 +35,8 @@ def excel_mark(text: str) -> str:
     return "" if text.isascii() else "\ufeff"
 
 
-def _restore(cell: str) -> str:
+def restore_text(cell: str) -> str:
+    """Undo `as_text`."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
@@ -62,8 +63,8 @@ def read_table(path: Path) -> pd.DataFrame:
         na_values=[""],
     )
     for column in table.columns.intersection(_TEXT_COLUMNS):
-        table[column] = _map_distinct(table[column].fillna(""), _restore)
-    return table.rename(columns=_restore)
+        table[column] = _map_distinct(table[column].fillna(""), restore_text)
+    return table.rename(columns=restore_text)
 
 
 def read_tables(paths: Iterable[Path]) -> pd.DataFrame:

@@ -121,5 +121,10 @@ def _within(file: ListedFile, seconds: float) -> ListedFile:
             f"{file.path}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording "
             f"lasts {seconds:.2f} s; give times in seconds from its start"
         )
+    if beyond := [own for own in file.verdicts if own.seconds > seconds + _ROUNDING_SECONDS]:
+        raise InputError(
+            f"{file.path}: a verdict on '{beyond[0].label}' is at {beyond[0].seconds:g} s, but the "
+            f"recording lasts {seconds:.2f} s; correct the table of verdicts"
+        )
     cut = (Span(label, min(on, seconds), min(off, seconds)) for label, on, off in file.spans)
     return replace(file, spans=tuple(cut))

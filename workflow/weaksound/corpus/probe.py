@@ -52,12 +52,18 @@ class CheckedAudio:
         self._sound, self._max_minutes = sound, max_minutes
         self.sample_rate, self.notes = sound.sample_rate, sound.notes
         self.samples, self.energy = 0, 0.0
+        self._digest = hashlib.sha256()
         self._check_length(sound.least_seconds)
 
     @property
     def seconds(self) -> float:
         """How much has been read."""
         return self.samples / self.sample_rate
+
+    @property
+    def digest(self) -> str:
+        """Of the samples that have been read."""
+        return self._digest.hexdigest()[:32]
 
     def blocks(self, progress: Callable[[float], object] = lambda seconds: None) -> Iterator[Array]:
         """Yield the mono samples, and tell `progress` the seconds of each block."""
@@ -66,6 +72,7 @@ class CheckedAudio:
             if not self.energy < _LARGEST_SAMPLE**2:
                 raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
             self.samples += len(block)
+            self._digest.update(block.data)
             self._check_length(self.seconds)
             progress(len(block) / self.sample_rate)
             yield block
@@ -96,21 +103,12 @@ def checked_audio(path: Path, *, max_minutes: float) -> Iterator[CheckedAudio]:
 
 def probe(path: Path, *, max_minutes: float) -> Probe:
     """Describe a recording in bounded memory, or raise `BadRecordingError`."""
-    digest = hashlib.sha256()
-
-    def digested(audio: CheckedAudio) -> Iterator[Array]:
-        for block in audio.blocks():
-            digest.update(block.data)
-            yield block
-
     with checked_audio(path, max_minutes=max_minutes) as audio:
-        blocks = digested(audio)
+        blocks = audio.blocks()
         sketch = sketch_of(opening_of(blocks, audio.sample_rate))
         for _ in blocks:
             pass
     if not audio.energy:
         raise BadRecordingError(SILENT)
     rms = math.sqrt(audio.energy / audio.samples)
-    return Probe(
-        audio.seconds, audio.sample_rate, rms, digest.hexdigest()[:32], sketch, audio.notes
-    )
+    return Probe(audio.seconds, audio.sample_rate, rms, audio.digest, sketch, audio.notes)

@@ -33,6 +33,7 @@ class CorpusSettings(Section):
     folds: Annotated[int, Field(ge=2, le=100)] | None = None
     tags: Text | None = None
     annotations: Text | None = None
+    verdicts: Text | None = None
     columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
@@ -65,6 +66,8 @@ class CorpusSettings(Section):
             )
         if self.exemplars and not self.is_tagged:
             raise ValueError("exemplars goes with tags; an event corpus supplies its own")
+        if self.verdicts and not self.is_tagged:
+            raise ValueError("verdicts goes with tags or annotations; give one of those too")
         return self
 
     @property

@@ -27,7 +27,7 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
     """
     table, labels = corpus.recordings, corpus.label_matrix()
     pool = np.flatnonzero(~table["exemplar"])
-    units = _inseparable_units(table)
+    units = inseparable_units(table)
 
     def cut(rows: Array, count: int, purpose: str) -> Array:
         if corpus.tagged:
@@ -68,7 +68,7 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
     return pd.DataFrame({"path": table["path"], "set": sets, "exemplar": exemplar})
 
 
-def _inseparable_units(table: pd.DataFrame) -> Array:
+def inseparable_units(table: pd.DataFrame) -> Array:
     """Return an id for each set of recordings that a group or the same audio ties together."""
     rows = np.arange(len(table))
     first_copy = pd.Series(rows).groupby(table["original"].to_numpy()).transform("first")

@@ -15,7 +15,7 @@ def class_table(
     decisions = pd.DataFrame(
         {
             "path": recordings["path"],
-            "group": _units(recordings),
+            "group": units_of(recordings),
             "label": np.array(classes)[labels.argmax(axis=1)],
             "predicted": np.array(classes)[scores.shares.argmax(axis=1)],
         }
@@ -33,7 +33,9 @@ def tag_table(
             "class": np.tile(classes, len(recordings)),
             "tagged": labels.ravel(),
             "score": scores.presence.ravel().astype(float),
-            "seconds": scores.peak_seconds().ravel().round(2),
+            "seconds": np.minimum(scores.peak_seconds(), recordings[["seconds"]].to_numpy())
+            .ravel()
+            .round(2),
         }
     )
 
@@ -55,7 +57,7 @@ def summarise(
     return summary
 
 
-def _units(recordings: pd.DataFrame) -> pd.Series:
+def units_of(recordings: pd.DataFrame) -> pd.Series:
     """Return what is resampled as one: a group, or else a recording with its copies."""
     first_digest = recordings["digest"].groupby(recordings["original"]).transform("first")
     return recordings["group"].where(recordings["group"] != "", first_digest)

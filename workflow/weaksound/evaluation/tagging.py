@@ -1,39 +1,72 @@
-"""What out-of-fold scores say about the models, and about the tags."""
+"""What out-of-fold scores say about the models."""
 
+import numpy as np
 import pandas as pd
 
-from weaksound.evaluation.metrics import average_precisions
+from weaksound.clips import Array
+from weaksound.evaluation.metrics import average_precisions, weighted_precisions
+from weaksound.evaluation.skill import areas_under_roc
 
-MAX_SUSPECTS = 10_000
-
-
-def precision_table(held_out: pd.DataFrame) -> pd.DataFrame:
-    """Return each model's average precision per class: mean and deviation over folds."""
-    rows = []
-    run = list(held_out.columns.intersection(["fold", "repeat"]))
-    for (model, name, *_), part in held_out.groupby(["model", "class", *run], sort=False):
-        (value,) = average_precisions(part[["tagged"]].to_numpy(), part[["score"]].to_numpy())
-        tagged = 0 if part.iloc[0].get("repeat") else part["tagged"].sum()
-        rows.append({"model": model, "class": name, "value": value, "tagged": tagged})
-    by_class = pd.DataFrame(rows).groupby(["model", "class"], sort=False)
-    table = by_class.agg(
-        average_precision=("value", "mean"), std=("value", "std"), tagged=("tagged", "sum")
-    )
-    return table.round(4).reset_index()
+_RESAMPLES = 500
 
 
-def suspects(held_out: pd.DataFrame, precision: pd.DataFrame) -> pd.DataFrame:
-    """Return the untagged pairs that the most precise model scores highest, best first."""
-    best = precision.groupby("model", sort=False)["average_precision"].mean().idxmax()
-    untagged = held_out[(held_out["model"] == best) & ~held_out["tagged"]]
-    # Over repeats, the mean score, and the moment that the surest of them points to.
-    by_pair = untagged.sort_values("score", ascending=False, kind="stable").groupby(
-        ["path", "class"], sort=False
-    )
-    pairs = by_pair.agg(score=("score", "mean"), seconds=("seconds", "first")).reset_index()
-    ranked = (
-        pairs.sort_values("score", ascending=False, kind="stable")
-        .head(MAX_SUSPECTS)
-        .assign(model=best)
-    )
-    return ranked[["path", "class", "score", "seconds", "model"]]
+def precision_tables(
+    held_out: pd.DataFrame, units: pd.Series, rng: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return a row per model and class, and a row per model with the means over classes.
+
+    The folds are pooled, and repeats are averaged. The 95% intervals resample `units`, which
+    names, by path, what each recording is resampled with.
+    """
+    paths, classes = held_out["path"].unique(), held_out["class"].unique()
+    unit_of = np.unique(units[paths], return_inverse=True)[1]
+    count = unit_of.max() + 1
+    weights = rng.multinomial(count, np.full(count, 1 / count), _RESAMPLES)[:, unit_of]
+    by_class, overall = [], []
+    for model, own in held_out.groupby("model", sort=False):
+        wide = [
+            run.pivot(index="path", columns="class").loc[paths]
+            for _, run in own.groupby(own.get("repeat", np.zeros(len(own))))
+        ]
+        truth, folds = (
+            wide[0]["tagged"][classes].to_numpy(bool),
+            wide[0]["fold"].iloc[:, 0].to_numpy(),
+        )
+        runs = [run["score"][classes].to_numpy(float) for run in wide]
+        samples = np.mean([weighted_precisions(truth, scores, weights) for scores in runs], axis=0)
+        by_fold = [
+            average_precisions(truth[folds == f], s[folds == f]) for s in runs for f in set(folds)
+        ]
+        table = pd.DataFrame(
+            {
+                "model": model,
+                "class": classes,
+                "average_precision": np.mean([average_precisions(truth, s) for s in runs], axis=0),
+                "std": pd.DataFrame(by_fold).std(),
+                "tagged": truth.sum(axis=0),
+                **_interval(samples),
+                "chance": truth.mean(axis=0),
+                "auc": np.mean([areas_under_roc(truth, scores) for scores in runs], axis=0),
+            }
+        )
+        means = table[table["tagged"] > 0][["average_precision", "chance", "auc"]].mean()
+        interval = _interval(pd.DataFrame(samples).mean(axis=1).to_numpy()[:, None])
+        by_class.append(table)
+        overall.append(
+            pd.DataFrame(
+                {
+                    "model": model,
+                    "clip_map": means["average_precision"],
+                    **interval,
+                    **means[["chance", "auc"]],
+                }
+            )
+        )
+    return pd.concat(by_class, ignore_index=True).round(4), pd.concat(
+        overall, ignore_index=True
+    ).round(4)
+
+
+def _interval(samples: Array) -> dict[str, Array]:
+    low, high = pd.DataFrame(samples).quantile([0.025, 0.975]).to_numpy()
+    return {"low": low, "high": high}

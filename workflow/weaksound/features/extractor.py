@@ -19,6 +19,8 @@ class Extractor(ABC):
     frequencies: Array
     """The centre of each column in Hz, or NaN where it has none."""
     units = ""
+    fingerprint = ""
+    """A digest of any weights that it reads by itself. A model refuses to run with others."""
 
     @abstractmethod
     def __call__(self, waveform: Array) -> Array:

@@ -1,5 +1,6 @@
 """The kinds of feature, and the plain settings that rebuild each one's extractor."""
 
+import logging
 from collections.abc import Iterable
 from itertools import tee
 from typing import TYPE_CHECKING, Any
@@ -16,27 +17,52 @@ from weaksound.core.errors import InputError
 from weaksound.core.registry import resolve
 from weaksound.features.extractor import Extractor
 from weaksound.features.registry import KINDS
+from weaksound.features.weights import digest_weights
+
+logger = logging.getLogger(__name__)
+
+_PASSBAND = 0.9
+"""Of the Nyquist frequency. Recorders and resamplers roll off above it, each in its own way."""
 
 
 def resolve_sample_rate(spec: dict[str, Any], recordings: "pd.DataFrame") -> dict[str, Any]:
-    """Return `spec` with a sample rate: the one it asks for, or the corpus's commonest."""
-    if spec["sample_rate"] is not None:
-        return spec
-    rates = recordings["sample_rate"]
+    """Return `spec` with a sample rate: the one it asks for, or the corpus's commonest.
+
+    An `fmax` of None becomes the highest frequency that every recording holds.
+    """
+    rates, key = recordings["sample_rate"], KINDS[spec["kind"]].section or spec["kind"]
+    rate = spec["sample_rate"] or int(rates.mode().max())
     # Empty upper bands would tell a model which recorder a clip came from.
-    if spec.get("fmax", 0) > (nyquist := rates.min() / 2):
-        low = recordings["path"][rates / 2 < spec["fmax"]]
+    nyquist = float(min(rate, rates.min()) / 2)
+    if (fmax := spec.get("fmax", 0)) is None:
+        if nyquist < rate / 2:
+            lowest = recordings["path"][rates.idxmin()]
+            logger.warning(
+                "Nothing above %g Hz is used, since %s has nothing there", nyquist, lowest
+            )
+        return spec | {"sample_rate": rate, "fmax": _PASSBAND * nyquist}
+    if fmax > (nyquist := nyquist if spec["sample_rate"] is None else rate / 2):
+        key = "features" if "fmax" in KINDS[spec["kind"]].shares else key
+        low = recordings["path"][rates.clip(upper=rate) / 2 < fmax]
         raise InputError(
-            f"features.fmax: {spec['fmax']:g} Hz is above the Nyquist frequency of {len(low)} "
-            f"recordings, such as {low.iloc[0]}; set features: {{fmax: {nyquist:g}}} or less"
+            f"{key}.fmax: {fmax:g} Hz is above the Nyquist frequency of {len(low)} "
+            f"recordings, such as {low.iloc[0]}; set {key}: {{fmax: {nyquist:g}}} or less"
         )
-    return spec | {"sample_rate": int(rates.mode().max())}
+    return spec | {"sample_rate": rate}
 
 
-def make_extractor(spec: dict[str, Any]) -> Extractor:
+def make_extractor(
+    spec: dict[str, Any], weights: dict[str, Array] | None = None, device: str = "cpu"
+) -> Extractor:
     """Build the extractor for ``{"kind": …, "sample_rate": …, <that kind's settings>}``."""
-    options = {key: value for key, value in spec.items() if key != "kind"}
-    extractor: Extractor = resolve(KINDS[spec["kind"]].code)(**options)
+    kind, options = KINDS[spec["kind"]], {key: spec[key] for key in spec if key != "kind"}
+    if kind.fetch:
+        options["weights"] = weights
+    if kind.cuda:
+        options["device"] = device
+    extractor: Extractor = resolve(kind.code)(**options)
+    if weights:
+        extractor.fingerprint = digest_weights(weights)
     return extractor
 
 

@@ -5,22 +5,34 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from weaksound.clips import Clips
+import h5py
+import numpy as np
+
+from weaksound.clips import Clips, LazyClips
 from weaksound.core.storage import open_hdf5
 
 
-def read_segments(path: Path, name: str, count: int | None = None) -> Clips:
+def read_segments(path: Path, name: str, count: int | None = None, *, lazy: bool = False) -> Clips:
     """Return the first `count` segments of the set `name`, or all of them."""
     with open_hdf5(path, "segments") as file:
         offsets = file[name]["offsets"][: None if count is None else count + 1]
+        if lazy:
+            return _on_disk(path, name, range(len(offsets) - 1))
         return Clips(file[name]["frames"][: offsets[-1]], offsets)
 
 
-def read_recordings(path: Path, rows: Iterable[int]) -> Clips:
+def read_recordings(path: Path, rows: Iterable[int], *, lazy: bool = False) -> Clips:
     """Return the recordings at `rows` of the corpus's table."""
-    with open_hdf5(path, "recordings") as file:
-        frames, offsets = file["frames"], file["offsets"][:]
-        return Clips.of(frames[offsets[row] : offsets[row + 1]] for row in rows)
+    with open_hdf5(path, "recordings"):
+        clips = _on_disk(path, "/", rows)
+    return clips if lazy else Clips.of(clips)
+
+
+def _on_disk(path: Path, name: str, rows: Iterable[int]) -> LazyClips:
+    group = h5py.File(path, "r", locking=False)[name]  # it closes once the clips are dropped
+    frames, offsets, chosen = group["frames"], group["offsets"][:], np.array(list(rows), int)
+    starts, ends = offsets[chosen], offsets[chosen + 1]
+    return LazyClips(lambda index: frames[starts[index] : ends[index]], ends - starts)
 
 
 def read_spec(path: Path) -> dict[str, Any]:
@@ -34,3 +46,9 @@ def read_hop(path: Path) -> float:
     """Return the seconds from one row of a file's features to the next."""
     with open_hdf5(path, "recordings", "segments") as file:
         return float(file.attrs["hop_seconds"])
+
+
+def read_fingerprint(path: Path) -> str:
+    """Return the digest of the weights that a file's features were computed with, if any."""
+    with open_hdf5(path, "recordings", "segments") as file:
+        return str(file.attrs.get("fingerprint", ""))

@@ -19,6 +19,10 @@ class FeatureKind:
     """The keys that it also takes from the ``features`` block."""
     seconds: float = 300
     """Per 10,000 seconds of audio, on a slow core."""
+    fetch: str | None = None
+    """``module:function`` that returns the `weights` keyword, given a model's options."""
+    cuda: bool = False
+    """Whether it takes the keyword `device`."""
 
 
 KINDS: Registry[FeatureKind] = Registry("kind of feature", "weaksound.features")

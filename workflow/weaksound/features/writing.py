@@ -16,11 +16,13 @@ logger = logging.getLogger(__name__)
 
 LAYOUT = "Item i is frames[offsets[i]:offsets[i + 1]], as (time, bands)."
 _VALUES_AT_ONCE = 1 << 21
+_CHUNK_VALUES = 1 << 16
 
 
 def describe(file: h5py.File, spec: dict[str, Any], extractor: Extractor) -> None:
     """Say in `file` how its features are computed."""
     file.attrs["features"] = json.dumps(spec)
+    file.attrs["fingerprint"] = extractor.fingerprint
     file.attrs["sample_rate"] = extractor.sample_rate
     file.attrs["hop_seconds"] = extractor.hop / extractor.sample_rate
     file.create_dataset("frequencies", data=extractor.frequencies).attrs["units"] = "Hz"
@@ -29,8 +31,9 @@ def describe(file: h5py.File, spec: dict[str, Any], extractor: Extractor) -> Non
 def write_clips(group: h5py.Group, clips: Iterable[Iterable[Array]], extractor: Extractor) -> None:
     """Write `frames` and `offsets`. Each clip comes as pieces of (time, bands)."""
     bands = len(extractor.frequencies)
+    chunk = max(1, min(1024, _CHUNK_VALUES // bands)), bands
     frames = group.create_dataset(
-        "frames", (0, bands), np.float32, maxshape=(None, bands), chunks=(1024, bands)
+        "frames", (0, bands), np.float32, maxshape=(None, bands), chunks=chunk
     )
     frames.attrs["units"] = extractor.units
     offsets, written, end = [0], 0, 0

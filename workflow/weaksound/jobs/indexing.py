@@ -13,6 +13,7 @@ from weaksound.corpus import index as indexing
 from weaksound.corpus import listing
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
+from weaksound.corpus.reviewing import with_verdicts
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.jobs.job import Leeway
 from weaksound.jobs.logs import NOTE, silenced
@@ -67,7 +68,7 @@ def annotate(
     files: CorpusFiles,
 ) -> None:
     """Join the indexed recordings with their labels, groups and folds."""
-    listed = listing.list_corpus(Path(root), name, entry)
+    listed = with_verdicts(listing.list_corpus(Path(root), name, entry), Path(root), entry)
     corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
     if receipt:
         corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])

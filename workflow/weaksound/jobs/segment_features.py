@@ -9,6 +9,7 @@ from weaksound.core.storage import create_hdf5, open_hdf5
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
 from weaksound.features.kinds import make_extractor, resolve_sample_rate
+from weaksound.features.weights import read_encoder
 from weaksound.features.writing import LAYOUT, describe, write_clips
 from weaksound.mixing.draws import SETS
 from weaksound.mixing.rendering import mix_set
@@ -18,15 +19,18 @@ def segment_features(
     corpus: CorpusFiles,
     draws: Path,
     spec: dict[str, Any],
+    encoder: Path | None,
     *,
     overlap: int,
     background_root: str | None,
     features: Path,
+    device: str,
 ) -> None:
     """Write the segments' features beside their recipes."""
     loaded = Corpus.load(corpus)
     spec = resolve_sample_rate(spec, loaded.recordings)
-    extractor, events = make_extractor(spec), locate(loaded.root, loaded.recordings)
+    extractor = make_extractor(spec, read_encoder(encoder), device)
+    events = locate(loaded.root, loaded.recordings)
     about = f"Features of mixed segments. {LAYOUT} event_* are (segments, events)."
     with open_hdf5(draws, "draws") as source, create_hdf5(features, "segments", about) as file:
         describe(file, spec, extractor)

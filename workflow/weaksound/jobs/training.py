@@ -1,72 +1,112 @@
-"""Training a run's model, and choosing its thresholds on clips that it has not learned from."""
+"""Training a run's model, and judging it on clips that it has not learned from."""
 
 import logging
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from weaksound.clips import Array
 from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
+from weaksound.evaluation.skill import shows_skill
 from weaksound.evaluation.thresholds import choose_thresholds
-from weaksound.features.reading import read_spec
+from weaksound.features.reading import read_fingerprint, read_spec
+from weaksound.features.weights import read_encoder
+from weaksound.jobs.logs import NOTE
 from weaksound.jobs.run import Run
-from weaksound.models.base import Curve
-from weaksound.models.stored import StoredModel
+from weaksound.models.base import Curve, TrainingData, spread_rows
+from weaksound.models.stored import Part, StoredModel
 from weaksound.models.training import fit_part, keep_freed_memory
+from weaksound.tasks.mixtures import Mixtures
 
 logger = logging.getLogger(__name__)
 
 _THRESHOLD_CLIPS = 100
+_LIKELIER_THAN_NOT = 0.5
+
+
+class _HeldOut(NamedTuple):
+    """The (clips, classes) highest scores of unseen clips, and their tags."""
+
+    peaks: Array
+    tags: Array
 
 
 def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curve: Path) -> None:
     """Fit the model, or fuse the trained `members`.
 
-    A final model is given the stored scores of its `folds`, and takes its thresholds from them.
+    A final model is given the stored scores of its `folds`, and is judged by them.
     """
     keep_freed_memory()
-    task, kind = run.task, next(iter(run.task.features))
-    data = task.training_data(kind)
-    validation = data.validation.sample(_THRESHOLD_CLIPS)
+    task, corpus = run.task, run.task.corpus
     rows: Curve = []
-    held_out = None
+    tags = task.validation_labels()
+    sample = spread_rows(len(tags), _THRESHOLD_CLIPS)
+    validation = evidence = None
     if members:
         fused = [StoredModel.load(path) for path in members]
         parts = {name: part for member in fused for name, part in member.parts.items()}
         if not folds:
-            held_out = geometric_mean([np.asarray(member.held_out) for member in fused])
+            validation = geometric_mean([np.asarray(member.held_out) for member in fused])
     else:
-        part, rows = fit_part(run.registered, run.settings, data, seed=run.seed, device=run.device)
+        data = task.training_data(next(iter(task.features)))
+        part, rows = _fit(run, data)
         parts = {run.name: part}
+        if part.model.calibrated and data.refit:
+            evidence = _HeldOut(part.model.held_out, np.vstack([data.train.labels, tags]))
         if not folds:
-            if data.refit:
-                logger.info("training again, without the validation clips, for the thresholds")
-                apart = replace(data, refit=False)
-                part, _ = fit_part(
-                    run.registered, run.settings, apart, seed=run.seed, device=run.device
-                )
-            held_out = part.score(validation.clips, data.classes).presence
-
-    if held_out is None:
+            validation = (
+                evidence.peaks[-len(tags) :][sample] if evidence else _validate(run, part, data)
+            )
+    if folds:
         scores, labels = zip(*(read_scores(path, "recordings") for path in folds), strict=True)
-        presence = np.concatenate([own.presence for own in scores])
-        thresholds = choose_thresholds(presence, np.concatenate(labels))
-    else:
-        thresholds = choose_thresholds(held_out, validation.labels)
+        evidence = _HeldOut(np.vstack([own.peaks() for own in scores]), np.vstack(labels))
+    evidence = evidence or _HeldOut(np.asarray(validation), tags[sample])
+
+    thresholds = np.full(len(corpus.classes), _LIKELIER_THAN_NOT)
+    if not all(part.model.calibrated for part in parts.values()):
+        thresholds = choose_thresholds(*evidence)
+    unproven = []
+    if not isinstance(task, Mixtures):
+        unproven = list(compress(corpus.classes, ~shows_skill(evidence.tags, evidence.peaks)))
+    if unproven and folds:
+        logger.log(
+            NOTE,
+            "%s shows no skill in %s, and gives no events of these",
+            run.name,
+            ", ".join(unproven),
+        )
 
     columns = dict.fromkeys(["step", "train_loss", "validation_loss", *chain(*rows)])
     write_table(curve, pd.DataFrame(rows, columns=list(columns)))
-    features = {kind: read_spec(path) for kind, path in task.features.items()}
     StoredModel(
         run.name,
         parts,
-        task.corpus.classes,
-        features,
-        data.single_label,
+        corpus.classes,
+        {kind: read_spec(path) for kind, path in task.features.items()},
+        task.single_label,
         thresholds,
-        held_out,
-        lowest_rate=int(task.corpus.recordings["sample_rate"].min()),
+        validation,
+        lowest_rate=int(corpus.recordings["sample_rate"].min()),
+        unproven=unproven,
+        digests=list(corpus.recordings["digest"].iloc[task.learned_rows()]),
+        encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
+        fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},
     ).save(model)
+
+
+def _fit(run: Run, data: TrainingData) -> tuple[Part, Curve]:
+    (kind,) = run.task.features
+    return fit_part(run.registered, run.settings, data, seed=run.seed, device=run.device, kind=kind)
+
+
+def _validate(run: Run, part: Part, data: TrainingData) -> Array:
+    """Return the highest scores of some validation clips, by a fit that has not seen them."""
+    if data.refit:
+        logger.info("training again, without the validation clips, for the thresholds")
+        part, _ = _fit(run, replace(data, refit=False))
+    return part.score(data.validation.sample(_THRESHOLD_CLIPS).clips, data.classes).peaks()

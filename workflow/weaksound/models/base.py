@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Generic, TypeAlias, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,12 +16,33 @@ Curve: TypeAlias = list[dict[str, float]]
 """Rows of a training curve: ``step``, ``train_loss`` and, if measured, ``validation_loss``."""
 
 
+def spread_rows(total: int, count: int) -> Array:
+    """Return at most `count` of `total` rows, evenly spread."""
+    return np.linspace(0, total - 1, min(count, total)).astype(int)
+
+
+class Moment(NamedTuple):
+    """The class `label` is `present`, or absent, in the rows `start` to `end` of one clip."""
+
+    clip: int
+    label: int
+    start: int
+    end: int
+    present: bool
+    reviewed: bool
+    """Whether a listener judged this one class here. The clip's tags then leave it out."""
+
+
 @dataclass(frozen=True)
 class Labelled:
     """Clips, and a boolean (clips, classes) matrix of their tags."""
 
     clips: Clips
     labels: Array
+    groups: Array | None = None
+    """For a model that `streams`: an id for each clip. Like ones belong on one side of a split."""
+    moments: tuple[Moment, ...] = ()
+    """For a model that `streams`: the times that the user gave."""
 
     @classmethod
     def join(cls, *parts: "Labelled | None") -> "Labelled":
@@ -38,7 +59,7 @@ class Labelled:
 
     def sample(self, count: int) -> "Labelled":
         """Return at most `count` clips, evenly spread, since a set may be sorted by class."""
-        rows = np.linspace(0, len(self.labels) - 1, min(count, len(self.labels))).astype(int)
+        rows = spread_rows(len(self.labels), count)
         return Labelled(self.clips.take(rows), self.labels[rows])
 
 
@@ -56,6 +77,10 @@ class TrainingData:
     """Whether the last fit, once all choices are made, takes in the validation clips too."""
     with_validation: Labelled | None = None
     """Excerpts of the validation clips, which only such a last fit may see."""
+    hop_seconds: float = 0.01
+    """From one row of a clip to the next."""
+    whole_recordings: bool = False
+    """Whether the clips are a corpus's recordings, and not segments that were mixed from them."""
 
     @property
     def classes(self) -> int:
@@ -71,6 +96,11 @@ class TrainingData:
 
 class Model(ABC, Generic[SettingsT]):
     """A classifier whose whole state is `settings` and the arrays in `weights`."""
+
+    calibrated: ClassVar[bool] = False
+    """Whether its scores are probabilities, and `fit` sets `held_out`."""
+    held_out: Array
+    """Cross-validated presence of the training clips, and with `refit` the validation ones."""
 
     def __init__(self, settings: SettingsT, device: str = "cpu") -> None:
         self.settings = settings

@@ -1,7 +1,7 @@
 """How a model describes itself. Nothing here, or in a model's spec.py, imports its code."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from weaksound.core.registry import Registry
@@ -21,6 +21,21 @@ class Cost:
 
 
 @dataclass(frozen=True)
+class Form:
+    """The class that does a model's work on one task, and what it reads."""
+
+    code: str | type | None
+    features: str
+    options: dict[str, Any] = field(default_factory=dict)
+    """Settings of those features that the model chooses."""
+    instead: str | None = None
+    """If a kind of feature is registered under this name, it is read in their place."""
+    cuda: bool = False
+    streams: bool = False
+    """Whether it reads one clip at a time, and takes given times as `moments`, not as excerpts."""
+
+
+@dataclass(frozen=True)
 class Entry:
     """How to find, configure and feed one model."""
 
@@ -37,6 +52,14 @@ class Entry:
     min_bands: int = 1
     has_atoms: bool = False
     """Whether its weights hold (bands, classes + 1, frames) `atoms` for the report to draw."""
+    form: Callable[[Any, bool], Form] | None = None
+    """Where that depends on its settings, or on whether it trains on whole recordings."""
+
+    def form_for(self, settings: Section, *, whole_recordings: bool) -> Form:
+        """Return how it meets a task."""
+        if self.form is None:
+            return Form(self.code, self.features, cuda=self.cuda)
+        return self.form(settings, whole_recordings)
 
 
 MODELS: Registry[Entry] = Registry("model", "weaksound.models")

@@ -1,10 +1,12 @@
 """A trained model with all that is needed to use it, and its HDF5 file."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import h5py
 import numpy as np
 
 from weaksound.clips import Array, Clips
@@ -21,18 +23,28 @@ class Part(NamedTuple):
 
     registered: str
     model: Model[Any]
+    kind: str
+    """The name of the features that it reads."""
+    whole_recordings: bool = False
+    """Whether it has the form that its entry takes on whole recordings."""
 
     @classmethod
-    def untrained(cls, registered: str, settings: dict[str, Any], device: str = "cpu") -> "Part":
+    def untrained(
+        cls,
+        registered: str,
+        settings: dict[str, Any],
+        device: str = "cpu",
+        *,
+        kind: str | None = None,
+        whole_recordings: bool = False,
+    ) -> "Part":
         """Build a model of the registry."""
         entry = MODELS[registered]
-        assert entry.code is not None, "a fusion is made of trained models"
-        return cls(registered, resolve(entry.code)(entry.settings(**settings), device))
-
-    @property
-    def kind(self) -> str:
-        """The kind of feature that it reads."""
-        return MODELS[self.registered].features
+        checked = entry.settings(**settings)
+        form = entry.form_for(checked, whole_recordings=whole_recordings)
+        assert form.code is not None, "a fusion is made of trained models"
+        model = resolve(form.code)(checked, device)
+        return cls(registered, model, kind or form.features, whole_recordings)
 
     def score(self, clips: Clips, classes: int) -> Scores:
         """Return the model's scores, once they are seen to be scores."""
@@ -60,16 +72,29 @@ class StoredModel:
     """The settings of each kind of feature that the parts read."""
     single_label: bool
     thresholds: Array
-    """Per class, the presence score from which it counts as present."""
+    """Per class, the score that an event must reach."""
     held_out: Array | None = None
-    """The (clips, classes) presence scores that the thresholds were chosen on."""
+    """The (clips, classes) highest scores of validation clips that it had not learned from."""
     lowest_rate: int | None = None
     """The lowest sample rate in its corpus."""
+    unproven: list[str] = field(default_factory=list)
+    """The classes in which held-out recordings showed no skill. They give no events."""
+    digests: list[str] = field(default_factory=list)
+    """Of the recordings that it learned from."""
+    encoders: dict[str, dict[str, Array]] = field(default_factory=dict)
+    """The fetched weights of each kind of feature that has any."""
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    """Of the weights that each kind of feature was computed with."""
 
     @property
     def scores_frames(self) -> bool:
         """Whether its scores have times."""
         return all(isinstance(part.model, FrameModel) for part in self.parts.values())
+
+    @property
+    def event_thresholds(self) -> Array:
+        """The thresholds, but infinite for the unproven classes."""
+        return np.where(np.isin(self.classes, self.unproven), np.inf, self.thresholds)
 
     def score(self, clips: dict[str, Clips], hops: dict[str, float]) -> Scores:
         """Score clips that are given in each kind of feature, whose rows are `hops` seconds."""
@@ -94,11 +119,20 @@ class StoredModel:
                 file["held_out"] = self.held_out
             if self.lowest_rate is not None:
                 file.attrs["lowest_rate"] = self.lowest_rate
-            for name, (registered, model) in self.parts.items():
+            file["unproven"] = np.isin(self.classes, self.unproven)
+            file["digests"] = np.array(self.digests, "S32")
+            file.attrs["fingerprints"] = json.dumps(self.fingerprints)
+            for kind, weights in self.encoders.items():
+                file.create_group(f"encoders/{kind}").update(weights)
+            for name, part in self.parts.items():
                 group = file.create_group(f"parts/{name}")
-                group.attrs["model"] = registered
-                group.attrs["settings"] = model.settings.model_dump_json()
-                group.update(model.weights)
+                group.attrs.update(
+                    model=part.registered,
+                    settings=part.model.settings.model_dump_json(),
+                    features=part.kind,
+                    whole_recordings=part.whole_recordings,
+                )
+                group.update(part.model.weights)
 
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> "StoredModel":
@@ -108,19 +142,40 @@ class StoredModel:
             for name, group in file["parts"].items():
                 registered = group.attrs.get("model", name)
                 MODELS.stored(registered, path)
-                part = Part.untrained(registered, json.loads(group.attrs["settings"]), device)
-                part.model.weights = {key: np.asarray(value) for key, value in group.items()}
+                part = Part.untrained(
+                    registered,
+                    json.loads(group.attrs["settings"]),
+                    device,
+                    kind=group.attrs.get("features"),
+                    whole_recordings=bool(group.attrs.get("whole_recordings")),
+                )
+                part.model.weights = _arrays(group)
                 parts[name] = part
+            classes = list(file["classes"].asstr())
             return cls(
                 name=file.attrs["model"],
                 parts=parts,
-                classes=list(file["classes"].asstr()),
+                classes=classes,
                 features=json.loads(file.attrs["features"]),
                 single_label=bool(file.attrs["single_label"]),
                 thresholds=file["thresholds"][:],
                 held_out=file["held_out"][:] if "held_out" in file else None,
                 lowest_rate=file.attrs.get("lowest_rate"),
+                unproven=list(compress(classes, file.get("unproven", ()))),
+                digests=np.asarray(file.get("digests", ())).astype(str).tolist(),
+                encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
+                fingerprints=json.loads(file.attrs.get("fingerprints", "{}")),
             )
+
+
+def _arrays(group: h5py.Group) -> dict[str, Array]:
+    return {key: np.asarray(value) for key, value in group.items()}
+
+
+def read_thresholds(path: Path) -> Array:
+    """Return `event_thresholds`, without loading any model's code."""
+    with open_hdf5(path, "model") as file:
+        return np.where(file.get("unproven", False), np.inf, file["thresholds"])
 
 
 def read_weights(path: Path, key: str) -> dict[str, Array]:

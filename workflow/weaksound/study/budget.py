@@ -6,9 +6,10 @@ core several times slower than a recent one. Every further attempt doubles them.
 
 import math
 
-from weaksound.features.registry import KINDS
+from weaksound.core.tables import read_table
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
+from weaksound.study.steps.corpus import audio_file
 from weaksound.study.steps.features import recording_files
 
 _INTERPRETER_MB = 1500
@@ -29,15 +30,24 @@ def scaled(amount: float, attempt: int) -> int:
 def mixing_minutes(study: Study, kind: str, n_ovl: int) -> float:
     """Return the time to compute one file of segment features."""
     segments = study.segments.train + study.segments.validation + study.segments.test
-    return 5 + segments * segment_frames(study, n_ovl) / 1e6 * KINDS[kind].seconds / 60
+    return 5 + segments * segment_frames(study, n_ovl) / 1e6 * study.kind_of(kind).seconds / 60
+
+
+def extraction_minutes(study: Study, kind: str) -> float:
+    """Return the time to compute the recordings' features; from their length once it is known."""
+    hours = (
+        read_table(table)["seconds"].sum() / 3600 if (table := audio_file(study)).exists() else 0
+    )
+    return 60 + float(hours) * 0.36 * study.kind_of(kind).seconds / 60
 
 
 def training_mb(study: Study, run: RunKey) -> float:
     """Return the memory of training; on whole recordings, from their features once they exist."""
     if run.n_tr is None or run.n_ovl is None:
-        files = recording_files(study, run.model).values()
+        files = recording_files(study, run).values()
         stored = sum(path.stat().st_size for path in files if path.exists())
-        return 2 * _INTERPRETER_MB + 5 * stored / 1e6
+        streams = all(form.streams for form in study.forms_behind(run.model, whole_recordings=True))
+        return 2 * _INTERPRETER_MB + (0.2 if streams else 5) * stored / 1e6
     segments = run.n_tr * study.entry_of(run.model).cost.copies + study.segments.validation
     return (
         _INTERPRETER_MB

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _LOGIC = re.compile(
-    r"weaksound\.((models|features)\.\w+\.\w+|(mixing|evaluation|reports|jobs\.reports)\.\w+"
+    r"weaksound\.((models|features)\.\w+\.\w+|(mixing|evaluation|reports|jobs\.reports)\.[\w.]+"
     r"|corpus\.(splits|stable_parts|synthetic))"
 )
 # These hold values, and the values that a job reads are in its recipe already.

@@ -14,12 +14,16 @@ from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.models.registry import MODELS, Entry
 from weaksound.study.settings import Study
 
+_OF_THE_PAPER, _FOR_TAGS = ["lrm_nmd", "cnn"], ["pretrained"]
+
 
 def load_settings(config: Mapping[str, Any]) -> Study:
     """Return the checked settings, or raise an `InputError` that names the key and the fix."""
     values = _with_nulls(config)
     plugins = values["plugins"] = values.get("plugins") or []
     load_plugins(plugins if isinstance(plugins, list) else [plugins])
+    if values.get("models") is None:
+        values.pop("models", None)
     schema = _schema()
     with _explained(schema):
         study = schema.model_validate(values)
@@ -32,7 +36,8 @@ def load_settings(config: Mapping[str, Any]) -> Study:
             if member not in plain:
                 key = f"variants.{name}" if name in study.variants else name
                 raise InputError(f"{key}.models: cannot fuse '{member}'; {suggest(member, plain)}")
-    return study
+    default = _FOR_TAGS if study.entry.is_tagged else _OF_THE_PAPER
+    return study.model_copy(update={"models": study.models or default})
 
 
 def _schema() -> type[Study]:

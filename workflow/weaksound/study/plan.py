@@ -41,6 +41,11 @@ class RunKey(NamedTuple):
         )
         return {name: value for name, value in values if value is not None}
 
+    @property
+    def whole_recordings(self) -> bool:
+        """Whether it trains on the recordings as they are."""
+        return self.n_tr is None
+
     def folder(self, study: Study) -> Path:
         """Return where the files of a fold's run go."""
         task = "runs" if self.n_tr else whole_task(study)

@@ -1,6 +1,9 @@
 """The whole configuration, and the checks that span its blocks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,9 +12,10 @@ from pydantic import ConfigDict, Field, PositiveInt, model_validator
 from weaksound.core.section import Listed, Name, Percent, Section, Several, Text, suggest
 from weaksound.corpus.settings import CorpusSettings, Limits
 from weaksound.features.mel.spec import MelSettings
-from weaksound.features.registry import KINDS
+from weaksound.features.registry import KINDS, FeatureKind
+from weaksound.jobs.job import digest_of
 from weaksound.mixing.settings import LabelSettings, SegmentSettings
-from weaksound.models.registry import MODELS, Entry
+from weaksound.models.registry import MODELS, Entry, Form
 
 
 class Figure1(Section):
@@ -45,6 +49,13 @@ class Scenes(Section):
     reference: str | None
 
 
+class Review(Section):
+    """The size of the review page."""
+
+    questions: Annotated[int, Field(ge=1, le=10_000)] = 150
+    megabytes: Annotated[float, Field(ge=1, le=500)] = 25
+
+
 class Variant(Section):
     """A model, and the settings in which it differs from that model's block."""
 
@@ -68,12 +79,14 @@ class Study(Section):
     segments: SegmentSettings
     labels: LabelSettings
     features: MelSettings
-    models: Several[str]
+    models: Several[str] = []
+    """`load_settings` fills it, if the user has not."""
     variants: dict[Name, Variant] = {}
     figure1: Figure1
     figure2: Figure2
     comparison: Comparison
     scenes: Scenes
+    review: Review = Review()
 
     @model_validator(mode="after")
     def _blocks_agree(self) -> Self:
@@ -179,20 +192,49 @@ class Study(Section):
             return []
         return list(dict.fromkeys(self.settings_of(model).model_dump()["models"]))
 
-    def entries_behind(self, model: str) -> list[Entry]:
-        """Return the entries of a fusion's members, or a model's own."""
-        return [self.entry_of(name) for name in self.members(model) or [model]]
+    def form_of(self, model: str, *, whole_recordings: bool) -> Form:
+        """Return how a model meets a task."""
+        settings = self.settings_of(model)
+        form = self.entry_of(model).form_for(settings, whole_recordings=whole_recordings)
+        if form.instead and form.instead in KINDS:
+            return replace(form, features=form.instead, options={})
+        return form
 
-    def feature_kinds(self, model: str) -> list[str]:
-        """Return the kinds of feature that a model reads."""
-        return sorted({entry.features for entry in self.entries_behind(model)})
+    def forms_behind(self, model: str, *, whole_recordings: bool) -> list[Form]:
+        """Return the forms of a fusion's members, or a model's own."""
+        names = self.members(model) or [model]
+        return [self.form_of(name, whole_recordings=whole_recordings) for name in names]
 
-    def feature_spec(self, kind: str) -> dict[str, Any]:
-        """Return all the settings that one kind of feature depends on."""
-        shared = self.features.model_dump(include={"sample_rate", *KINDS[kind].shares})
-        own: dict[str, Any] = getattr(self, KINDS[kind].section or kind).model_dump(mode="json")
-        return {"kind": kind} | shared | own
+    def feature_kinds(self, model: str, *, whole_recordings: bool) -> list[str]:
+        """Return the names of the features that a model reads."""
+        return sorted(
+            set(map(_features_name, self.forms_behind(model, whole_recordings=whole_recordings)))
+        )
 
-    def device_of(self, model: str) -> str:
-        """Return where a model trains: on the chosen device if it can, else on the CPU."""
-        return self.device if self.entry_of(model).cuda else "cpu"
+    @cached_property
+    def feature_forms(self) -> dict[str, Form]:
+        """By its name, each set of features that can be asked for."""
+        forms = [Form(None, name) for name, kind in KINDS.items() if not kind.fetch]
+        for name, whole in product(self.model_names, (False, True)):
+            forms.append(self.form_of(name, whole_recordings=whole))
+        return {_features_name(form): form for form in forms}
+
+    def kind_of(self, features: str) -> FeatureKind:
+        """Return how the kind of some features describes itself."""
+        return KINDS[self.feature_forms[features].features]
+
+    def feature_spec(self, features: str) -> dict[str, Any]:
+        """Return all the settings that some features depend on."""
+        form, kind = self.feature_forms[features], self.kind_of(features)
+        shared = self.features.model_dump(include={"sample_rate", *kind.shares})
+        own: dict[str, Any] = getattr(self, kind.section or form.features).model_dump(mode="json")
+        return {"kind": form.features} | shared | own | form.options
+
+    def device_of(self, user: Form | FeatureKind) -> str:
+        """Return where a model or an extractor runs: on the chosen device if it can."""
+        return self.device if user.cuda else "cpu"
+
+
+def _features_name(form: Form) -> str:
+    """Return the kind's name, with a digest of any options, so that each choice has its cache."""
+    return f"{form.features}-{digest_of(form.options)[:8]}" if form.options else form.features

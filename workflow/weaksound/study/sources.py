@@ -52,6 +52,11 @@ def audio_state(key: str, value: str | None, *, folder: bool | None = None) -> s
         return fingerprint(path)
 
 
+def folder_state(folder: Path) -> dict[str, str]:
+    """Return what changes when a file directly in `folder` does."""
+    return {path.name: fingerprint(path) for path in sorted(folder.iterdir()) if path.is_file()}
+
+
 def check_ownership(study: Study) -> None:
     """Refuse to overwrite a study that was made from another corpus."""
     description = CorpusFiles.below(study.folder).description

@@ -1,22 +1,52 @@
-"""Timed labels as more training clips, so that every model learns from them."""
+"""Timed labels and verdicts as every model can learn from them: as moments, or as more clips."""
 
 import math
 
 import numpy as np
+import pandas as pd
 
 from weaksound.clips import Array, Clips
-from weaksound.models.base import Labelled
+from weaksound.models.base import Labelled, Moment
 
 _MARGIN_SECONDS, _LEAST_SECONDS, _MOST_GAP_SECONDS = 0.05, 0.3, 10
+_VERDICT_SECONDS = 0.5
+"""A verdict holds this far to either side of its time."""
+
+
+def moments_of(known: pd.DataFrame, lengths: Array, hop_seconds: float) -> tuple[Moment, ...]:
+    """Return the rows of `Corpus.timed` in rows of features."""
+    clips, spans = known["clip"].to_numpy(), _spans(known) / hop_seconds
+    starts = spans[:, 0].astype(int).clip(0, lengths[clips] - 1)
+    ends = np.ceil(spans[:, 1]).astype(int).clip(starts + 1, lengths[clips])
+    fields = clips, known["label"], starts, ends, known["present"], known["reviewed"]
+    return tuple(map(Moment._make, zip(*(field.tolist() for field in fields), strict=True)))
+
+
+def excerpts_of(known: pd.DataFrame, whole: Labelled, hop_seconds: float) -> Labelled | None:
+    """Return clips cut at the times in the rows of `Corpus.timed`."""
+    parts, classes = [], np.arange(whole.labels.shape[1])
+    for clip, own in known.groupby("clip"):
+        labels = (own[["label"]].to_numpy() == classes) & own[["present"]].to_numpy()
+        timed = labels[~own["reviewed"]].any(axis=0)
+        # Verdicts alone say nothing of the rest of a recording.
+        is_exhaustive = timed.any() and not (whole.labels[clip] & ~timed).any()
+        parts.append(
+            cut_excerpts(whole.clips[clip], _spans(own), labels, hop_seconds, gaps=is_exhaustive)
+        )
+    return Labelled.join(*parts) if parts else None
+
+
+def _spans(known: pd.DataFrame) -> Array:
+    margins = known[["reviewed"]].to_numpy() * [-_VERDICT_SECONDS, _VERDICT_SECONDS]
+    return np.asarray(known[["onset", "offset"]].to_numpy() + margins, float)
 
 
 def cut_excerpts(
-    clip: Array, spans: Array, labels: Array, untimed: Array, hop_seconds: float
+    clip: Array, spans: Array, labels: Array, hop_seconds: float, *, gaps: bool
 ) -> Labelled:
-    """Return a clip of each of the (events, 2) `spans`, and of the stretches between them.
+    """Return a clip of each of the (events, 2) `spans`, and perhaps of the `gaps`.
 
-    An excerpt has the (events, classes) `labels` of all the events that it overlaps. The stretches
-    between have none, and are left out if the recording has `untimed` tags, which may lie there.
+    An excerpt has the (events, classes) `labels` of the events that it overlaps. A gap has none.
     """
     pad = np.maximum(_MARGIN_SECONDS, (_LEAST_SECONDS - np.ptp(spans, axis=1)) / 2)
     starts = ((spans[:, 0] - pad) / hop_seconds).astype(int).clip(0, len(clip) - 1)
@@ -28,7 +58,7 @@ def cut_excerpts(
     ]
     clips = [clip[start:end] for start, end in cuts]
 
-    if not untimed.any():
+    if gaps:
         covered = np.zeros(len(clip), bool)
         for start, end in cuts:
             covered[start:end] = True
@@ -36,5 +66,5 @@ def cut_excerpts(
             if (seconds := (end - start) * hop_seconds) >= _LEAST_SECONDS:
                 parts = min(math.ceil(seconds / _MOST_GAP_SECONDS), end - start)
                 clips += np.array_split(clip[start:end], parts)
-    tags += [np.zeros_like(untimed)] * (len(clips) - len(tags))
+    tags += [np.zeros_like(labels[0])] * (len(clips) - len(tags))
     return Labelled(Clips.of(clips), np.stack(tags))

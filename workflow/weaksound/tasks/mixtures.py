@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from weaksound.clips import Array
 from weaksound.core.storage import open_hdf5
-from weaksound.features.reading import read_segments
+from weaksound.features.reading import read_hop, read_segments
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.tasks.recordings import Examination, Recordings
 
@@ -30,10 +31,20 @@ class Mixtures(Recordings):
         with open_hdf5(self.labels, "labels") as file:
             train, validation = file["train/tags"][: self.n_tr], file["validation/tags"][:]
         return TrainingData(
-            Labelled(read_segments(self.segments[kind], "train", self.n_tr), train),
-            Labelled(read_segments(self.segments[kind], "validation"), validation),
+            Labelled(
+                read_segments(self.segments[kind], "train", self.n_tr, lazy=self.streams), train
+            ),
+            Labelled(
+                read_segments(self.segments[kind], "validation", lazy=self.streams), validation
+            ),
             self.exemplars(kind),
+            hop_seconds=read_hop(self.segments[kind]),
         )
+
+    def validation_labels(self) -> Array:
+        """Return the validation segments' tags."""
+        with open_hdf5(self.labels, "labels") as file:
+            return np.asarray(file["validation/tags"])
 
     def test_sets(self) -> dict[str, Examination]:
         """Return the test recordings, and the test segments with all of their labels."""

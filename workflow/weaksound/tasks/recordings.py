@@ -1,6 +1,6 @@
 """The task of whole recordings: one class each, or any number of tags."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +13,10 @@ from weaksound.core.errors import InputError
 from weaksound.core.tables import read_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
+from weaksound.corpus.splits import inseparable_units
 from weaksound.features.reading import read_hop, read_recordings
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.tasks.excerpts import cut_excerpts
+from weaksound.tasks.excerpts import excerpts_of, moments_of
 
 
 class Examination(NamedTuple):
@@ -33,6 +34,8 @@ class Recordings:
     split_file: Path
     features: dict[str, Path]
     """The recordings' feature file of each kind."""
+    streams: bool = field(default=False, kw_only=True)
+    """Whether the model's form does."""
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -44,6 +47,11 @@ class Recordings:
         """Each recording's set."""
         return read_table(self.split_file)
 
+    @cached_property
+    def tags(self) -> Array:
+        """The (recordings, classes) labels that were given. No verdict changes them."""
+        return self.corpus.label_matrix()
+
     @property
     def single_label(self) -> bool:
         """Whether every training clip has exactly one class."""
@@ -53,48 +61,59 @@ class Recordings:
         """Return the recordings of one set. A tagged corpus's exemplars are in none."""
         return np.flatnonzero(self.split["set"].eq(name) & ~self.corpus.recordings["exemplar"])
 
+    def learned_rows(self) -> Array:
+        """Return every recording that a model may have learned from."""
+        return np.flatnonzero(self.split["set"] != "test")
+
     def training_data(self, kind: str) -> TrainingData:
         """Return all that a model may learn from."""
-        labels, sets = self.corpus.label_matrix(), []
-        for name in ("train", "validation"):
-            if not len(rows := self.rows(name)):
-                raise InputError(
-                    f"No recording is left for the {name} set; add recordings or groups"
-                )
-            sets.append(Labelled(read_recordings(self.features[kind], rows), labels[rows]))
-        train, validation = sets
+        (train, excerpts), (validation, late) = (
+            self._set(kind, n) for n in ("train", "validation")
+        )
         return TrainingData(
-            Labelled.join(train, self._excerpts(kind, "train", train)),
+            Labelled.join(train, excerpts),
             validation,
             self.exemplars(kind),
             self.single_label,
             refit=True,
-            with_validation=self._excerpts(kind, "validation", validation),
+            with_validation=late,
+            hop_seconds=read_hop(self.features[kind]),
+            whole_recordings=True,
         )
+
+    def validation_labels(self) -> Array:
+        """Return the tags that held-out scores of the validation clips are measured against."""
+        return np.asarray(self.tags[self.rows("validation")])
 
     def test_sets(self) -> dict[str, Examination]:
         """Return what a trained model is scored on."""
         rows = self.rows("test")
-        clips = {kind: read_recordings(path, rows) for kind, path in self.features.items()}
-        return {"recordings": Examination(clips, self.corpus.label_matrix()[rows])}
+        clips = {
+            k: read_recordings(path, rows, lazy=self.streams) for k, path in self.features.items()
+        }
+        return {"recordings": Examination(clips, self.tags[rows])}
 
     def exemplars(self, kind: str) -> Clips | None:
         """Return one isolated recording of each class, in the order of the classes."""
         if not len(rows := np.flatnonzero(self.split["exemplar"])):
             return None
-        classes = self.corpus.label_matrix()[rows].argmax(axis=1)
-        return read_recordings(self.features[kind], rows[np.argsort(classes)])
+        return read_recordings(
+            self.features[kind], rows[np.argsort(self.tags[rows].argmax(axis=1))]
+        )
 
-    def _excerpts(self, kind: str, name: str, whole: Labelled) -> Labelled | None:
-        """Return clips cut at the times that the user gave for the recordings of one set."""
-        paths, known = self.corpus.recordings["path"].iloc[self.rows(name)], self.corpus.annotations
-        timed = known[known["present"] & known["onset"].notna() & known["path"].isin(paths)]
-        place, hop, parts = pd.Index(paths), read_hop(self.features[kind]), []
-        for path, own in timed.groupby("path", sort=False):
-            row, labels = place.get_loc(path), own[["class"]].to_numpy() == self.corpus.classes
-            spans, untimed = (
-                own[["onset", "offset"]].to_numpy(),
-                whole.labels[row] & ~labels.any(axis=0),
-            )
-            parts.append(cut_excerpts(whole.clips[row], spans, labels, untimed, hop))
-        return Labelled.join(*parts) if parts else None
+    def _set(self, kind: str, name: str) -> tuple[Labelled, Labelled | None]:
+        """Return a set's recordings; and their times as excerpts, unless the model streams."""
+        if not len(rows := self.rows(name)):
+            raise InputError(f"No recording is left for the {name} set; add recordings or groups")
+        clips, labels = (
+            read_recordings(self.features[kind], rows, lazy=self.streams),
+            self.tags[rows],
+        )
+        known, hop = self.corpus.timed(rows), read_hop(self.features[kind])
+        if self.streams:
+            units = inseparable_units(self.corpus.recordings)[rows]
+            return Labelled(clips, labels, units, moments_of(known, clips.lengths, hop)), None
+        heard = known[known["present"]]
+        with_heard = labels.copy()
+        with_heard[heard["clip"], heard["label"]] = True
+        return Labelled(clips, with_heard), excerpts_of(known, Labelled(clips, labels), hop)

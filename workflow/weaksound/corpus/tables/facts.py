@@ -12,6 +12,14 @@ class Span(NamedTuple):
     offset: float
 
 
+class Verdict(NamedTuple):
+    """A listener's answer to whether a class is heard at one moment."""
+
+    label: str
+    seconds: float
+    present: bool
+
+
 class Fact(NamedTuple):
     """One row about a recording, under the `names` that it may have; the first is as written."""
 
@@ -22,6 +30,7 @@ class Fact(NamedTuple):
     spans: tuple[Span, ...] = ()
     group: str = ""
     fold: str = ""
+    verdicts: tuple[Verdict, ...] = ()
 
 
 @dataclass
@@ -42,3 +51,4 @@ class ListedFile:
     official_fold: str = ""
     exemplar: bool = False
     spans: tuple[Span, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()

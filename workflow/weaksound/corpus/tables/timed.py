@@ -42,6 +42,19 @@ def read_timed(path: Path, columns: Columns, key: str) -> Facts:
     return facts
 
 
+def holds_times(path: Path) -> bool:
+    """Whether labels are timed ones, and not a table of tags."""
+    if path.is_dir():
+        return True
+    try:
+        sheet = _sheet(path)
+    except InputError:
+        return False
+    # The times of AudioSet and UrbanSound8K say where a clip was cut from.
+    is_of_clips = sheet.find("ytid", "fsid") is not None
+    return None not in (sheet.find(*_ONSETS), sheet.find(*_OFFSETS)) and not is_of_clips
+
+
 def _sheet(path: Path) -> Sheet:
     """Return a file's rows, with a header made up if it is of a kind that has none."""
 
@@ -93,10 +106,10 @@ def _rows(sheet: Sheet, own_names: tuple[str, ...], columns: Columns, key: str) 
     for line, cells in sheet.rows:
         source, spans = f"{sheet.path}, line {line}", []
         if not all(is_nothing(cells[index]) for index in (onset, offset, label)):
-            start, end = (_seconds(cells[index], source) for index in (onset, offset))
+            start, end = (seconds_of(cells[index], source) for index in (onset, offset))
             if end < start:
                 raise InputError(f"{source}: it ends at {end:g} s, before it starts; correct it")
-            shift = 0 if within_file is None else _seconds(cells[within_file], source) - start
+            shift = 0 if within_file is None else seconds_of(cells[within_file], source) - start
             if is_nothing(cells[label]):
                 unlabelled.append(line)
             else:
@@ -122,7 +135,8 @@ def _label_column(sheet: Sheet, taken: set[int | None], columns: Columns, key: s
     return candidates[0]
 
 
-def _seconds(cell: str, source: str) -> float:
+def seconds_of(cell: str, source: str) -> float:
+    """Return a time, or refuse the row `source`."""
     if (value := number_of(cell)) is None or not 0 <= value < 1e9:
         raise InputError(f"{source}: '{cell}' is no time in seconds; correct it")
     return value

@@ -36,13 +36,11 @@ class Mel(Extractor):
         self.hop = round(sample_rate * hop_ms / 1000)
         self.frame = round(sample_rate * frame_ms / 1000)
         self.n_fft = self.reach = 2 * scipy.fft.next_fast_len(math.ceil(self.frame / 2), real=True)
-        corners = _hertz(np.linspace(_mel(fmin), _mel(fmax), bands + 2))
-        self.frequencies = corners[1:-1]
+        filters, self.frequencies = mel_filters(bands, fmin, fmax, self.n_fft, sample_rate)
 
         spare = self.n_fft - self.frame
         window = np.hamming(self.frame + 1)[:-1].astype(np.float32)
         self._window = np.pad(window, (spare // 2, spare - spare // 2))
-        filters = _triangles(corners, np.fft.rfftfreq(self.n_fft, 1 / sample_rate))
         if not filters.any(axis=1).all():
             raise InputError(
                 f"features.bands: {bands} bands are finer than frames of {frame_ms:g} ms resolve; "
@@ -61,6 +59,14 @@ class Mel(Extractor):
             spectrum = scipy.fft.rfft(frames[piece] * self._window)
             np.matmul(np.abs(spectrum)[:, self._bins], self._filters, out=mel[piece])
         return mel
+
+
+def mel_filters(
+    bands: int, fmin: float, fmax: float, n_fft: int, sample_rate: int
+) -> tuple[Array, Array]:
+    """Return (bands, bins) filters, and their centres in Hz."""
+    corners = _hertz(np.linspace(_mel(fmin), _mel(fmax), bands + 2))
+    return _triangles(corners, np.fft.rfftfreq(n_fft, 1 / sample_rate)), corners[1:-1]
 
 
 def _mel(hertz: float) -> float:

@@ -69,9 +69,12 @@ def scenes(
     save(figure, *picture)
 
 
-def tagging(precision: Path, *, corpus: str, titles: dict[str, str], picture: list[Path]) -> None:
-    """Draw average precision per class and model."""
-    save(plot_tagging(_titled(read_table(precision), titles), corpus=corpus), *picture)
+def tagging(
+    precision: Path, summary: Path, *, corpus: str, titles: dict[str, str], picture: list[Path]
+) -> None:
+    """Draw a tagged corpus's measures, per class and model."""
+    tables = (_titled(read_table(path), titles) for path in (precision, summary))
+    save(plot_tagging(*tables, corpus=corpus), *picture)
 
 
 def diagnostics(

@@ -4,11 +4,9 @@ from pathlib import Path
 
 from weaksound.core.seeds import derive_rng
 from weaksound.core.storage import write_text
-from weaksound.core.tables import write_table
-from weaksound.evaluation import tagging as tag_measures
 from weaksound.evaluation.bootstrap import bootstrap
 from weaksound.evaluation.claims import BARELY, claims_table
-from weaksound.jobs.reports.files import read_decisions, read_runs, read_summaries, write_results
+from weaksound.jobs.reports.files import read_decisions, read_summaries, write_results
 from weaksound.reports.pages import page
 
 
@@ -46,11 +44,3 @@ def claims(
     )
     sections = {"How to read this": about, "The findings of Meire et al. (2019)": verdicts}
     write_text(html, page(corpus, sections))
-
-
-def tagging(held_out: list[Path], *, precision: list[Path], suspects: Path) -> None:
-    """Sum up out-of-fold scores: precision per class, and tags that seem to be missing."""
-    scores = read_runs(held_out)
-    table = tag_measures.precision_table(scores)
-    write_results(precision, table)
-    write_table(suspects, tag_measures.suspects(scores, table))

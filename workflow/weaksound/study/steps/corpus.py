@@ -7,6 +7,7 @@ from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.facts import Fact
 from weaksound.corpus.tables.labelled import read_facts
+from weaksound.corpus.tables.verdicts import read_verdicts
 from weaksound.jobs.job import Job, digest_of
 from weaksound.study.digests import logic_digest
 from weaksound.study.settings import Study
@@ -59,7 +60,7 @@ def index(study: Study) -> Job:
     return Job(
         "weaksound.jobs.indexing:index",
         study.folder,
-        _listing(study),
+        _listing(study, "verdicts"),
         {"audio": audio_file(study)},
         watched=watched,
         limits={"recording_minutes": study.limits.recording_minutes},
@@ -75,7 +76,7 @@ def annotate(study: Study) -> Job:
         study.folder,
         _listing(study) | {"audio": audio_file(study), "receipt": receipt},
         {"files": CorpusFiles.below(study.folder)},
-        watched={"tags": digest_of(facts)},
+        watched={"tags": digest_of(facts), "verdicts": digest_of(verdict_rows(study))},
     )
 
 
@@ -93,13 +94,21 @@ def split(study: Study, split: str) -> Job:
     )
 
 
+def verdict_rows(study: Study) -> list[tuple[str, str, float, bool]]:
+    """Return each verdict's file as written, its class, its time and its answer."""
+    if not study.entry.verdicts:
+        return []
+    with users_file(f"corpora.{study.corpus}.verdicts", study.entry.verdicts, folder=False) as path:
+        return [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
+
+
 def _unpacked(study: Study) -> dict[str, Path]:
     return {"audio": data_folder(study) / "audio", "receipt": data_folder(study) / "receipt.json"}
 
 
-def _listing(study: Study) -> dict[str, Any]:
+def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
     """Return the arguments that list the corpus, without the settings that do not bear on it."""
-    unread = {"title", "homepage", "folds", "checksum"}
+    unread = {"title", "homepage", "folds", "checksum", *also_unread}
     entry = CorpusSettings(**study.entry.model_dump(exclude=unread))
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
 

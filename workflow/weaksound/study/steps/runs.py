@@ -6,6 +6,7 @@ from weaksound.core.seeds import derive_seed
 from weaksound.corpus.files import CorpusFiles
 from weaksound.jobs.job import Job
 from weaksound.jobs.run import Run
+from weaksound.models.registry import Form
 from weaksound.study.digests import logic_digest
 from weaksound.study.plan import RunKey, check_run
 from weaksound.study.settings import Study
@@ -25,10 +26,11 @@ def train(study: Study, key: RunKey) -> Job:
     """Train one model."""
     check_run(study, key)
     function, entry = "weaksound.jobs.training:train", study.entry_of(key.model)
+    code = _form(study, key).code
     folds = range(study.fold_count) if key.fold is None else ()
     arguments = {
         "run": _run(study, key),
-        "members": [_trained(study, member)["model"] for member in _members(study, key)],
+        "members": [model_file(study, member) for member in _members(study, key)],
         "folds": [_scores_file(study, key._replace(fold=fold)) for fold in folds],
     }
     return Job(
@@ -36,9 +38,9 @@ def train(study: Study, key: RunKey) -> Job:
         study.folder,
         arguments,
         _trained(study, key),
-        logic_digest(function, entry.code),
+        logic_digest(function, code),
         watched={
-            "class": getattr(entry.code, "__name__", entry.code),
+            "class": getattr(code, "__name__", code),
             "exemplars": entry.exemplars,
         },
         plugins=tuple(study.plugins),
@@ -51,7 +53,7 @@ def score(study: Study, key: RunKey) -> Job:
     function, folder = "weaksound.jobs.scoring:score", key.folder(study)
     arguments = {
         "run": _run(study, key),
-        "model": _trained(study, key)["model"],
+        "model": model_file(study, key),
         "members": [_scores_file(study, member) for member in _members(study, key)],
     }
     outputs = {
@@ -63,16 +65,35 @@ def score(study: Study, key: RunKey) -> Job:
     return Job(function, study.folder, arguments, outputs, logic, plugins=tuple(study.plugins))
 
 
+def model_file(study: Study, key: RunKey) -> Path:
+    """Return a run's trained model."""
+    return _trained(study, key)["model"]
+
+
+def device_of(study: Study, key: RunKey) -> str:
+    """Return where a run trains."""
+    return study.device_of(_form(study, key))
+
+
+def _form(study: Study, key: RunKey) -> Form:
+    return study.form_of(key.model, whole_recordings=key.whole_recordings)
+
+
 def _run(study: Study, key: RunKey) -> Run:
     whole = (
         CorpusFiles.below(study.folder),
         split_file(study, key.fold),
-        recording_files(study, key.model),
+        recording_files(study, key),
     )
-    task = Recordings(*whole)
+    forms = study.forms_behind(key.model, whole_recordings=key.whole_recordings)
+    # A fusion reads no clips at all.
+    streams = len(forms) > 1 or forms[0].streams
+    task = Recordings(*whole, streams=streams)
     if key.n_tr:
         segments = {kind: segments_file(study, kind, key.fold, key.n_ovl) for kind in task.features}
-        task = Mixtures(*whole, segments, labels_file(study, key.fold, key.n_lbl), key.n_tr)
+        task = Mixtures(
+            *whole, segments, labels_file(study, key.fold, key.n_lbl), key.n_tr, streams=streams
+        )
     # The model's name is left out, so that variants start from the same random numbers.
     place: list[int | str] = [number for number in key[1:] if isinstance(number, int)]
     return Run(
@@ -81,7 +102,7 @@ def _run(study: Study, key: RunKey) -> Run:
         study.settings_of(key.model).model_dump(mode="json"),
         task,
         derive_seed(study.seed, "train", *(place or ["final"])),
-        study.device_of(key.model),
+        device_of(study, key),
         key.axes,
     )
 

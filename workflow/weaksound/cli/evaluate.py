@@ -1,0 +1,166 @@
+"""``weaksound evaluate``: how a stored model does on labelled recordings."""
+
+import json
+import logging
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import yaml
+from pydantic import ValidationError
+
+from weaksound.cli.batch import ModelChoice, analyses, audio_files, name_unproven, opened
+from weaksound.clips import Array
+from weaksound.core.errors import InputError, some_of
+from weaksound.corpus.settings import Columns
+from weaksound.corpus.tables.facts import Span
+from weaksound.corpus.truth import read_truth
+from weaksound.evaluation.detection import MEASURES, Heard, detection_table, false_alarms
+from weaksound.evaluation.events import Event
+from weaksound.evaluation.metrics import average_precisions
+from weaksound.predictor import Analysis, Predictor
+
+logger = logging.getLogger(__name__)
+
+_HEADINGS = {
+    "clip_map": "clip AP",
+    "segment_f1": "segment F1",
+    "event_f1": "event F1",
+    "psds": "PSDS",
+    "false_alarms_per_hour": "false alarms/h",
+}
+_ROUNDING_SECONDS = 0.1
+
+
+def evaluate(
+    choice: ModelChoice,
+    audio: list[Path],
+    *,
+    truth: Path,
+    columns: str,
+    threshold: float | None,
+    collar: float,
+    plot: Path,
+    as_json: bool,
+    jobs: int,
+) -> int:
+    """Print the measures, and draw the curves. The status is 1 if a file could not be read."""
+    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
+    files, predictor = audio_files(audio), opened(choice)
+    labels = read_truth(truth, files, predictor.classes, _columns(columns))
+    if not (results := dict(analyses(choice, list(labels.spans), jobs))):
+        return 1
+    seen = _seen_in_training(predictor, results)
+    events = [_within(labels.spans[file], file, own.seconds) for file, own in results.items()]
+
+    present = np.array(
+        [[any(e.label == c for e in own) for c in predictor.classes] for own in events]
+    )
+    scores = np.stack([predictor.clip_scores(own) for own in results.values()])
+    table = pd.DataFrame(
+        {
+            "clip_map": average_precisions(present, scores),
+            "clip_map_chance": np.where(present.any(axis=0), present.mean(axis=0), np.nan),
+        },
+        predictor.classes,
+    )
+    table.loc[""] = table.mean()
+    if predictor.gives_times:
+        if threshold is None:
+            name_unproven(predictor)
+        heard = list(
+            map(partial(_heard, predictor.thresholds(threshold)), events, results.values())
+        )
+        if labels.timed:
+            table = table.join(detection_table(heard, predictor.classes, collar))
+        else:
+            table["false_alarms_per_hour"] = false_alarms(heard, predictor.classes)
+
+    hours = sum(own.seconds for own in results.values()) / 3600
+    if as_json:
+        about = {"files": len(results), "hours": hours, "files_seen_in_training": seen}
+        by_class = {name: _as_fields(table.loc[name]) for name in predictor.classes}
+        print(json.dumps(_as_fields(table.loc[""]) | about | {"per_class": by_class}, indent=2))
+    else:
+        print(
+            f"{len(results)} files, {60 * hours:.1f} minutes. Chance is in brackets.",
+            _as_text(table),
+            sep="\n",
+        )
+    if present.any():
+        _draw(present, scores, predictor, plot)
+    return int(len(results) < len(labels.spans))
+
+
+def _heard(thresholds: Array, truth: list[Event], analysis: Analysis) -> Heard:
+    scores = analysis.scores
+    assert scores.steps is not None
+    return Heard(truth, scores.steps.frames, scores.step_seconds, analysis.seconds, thresholds)
+
+
+def _columns(text: str) -> Columns:
+    try:
+        return Columns.model_validate(yaml.safe_load(text))
+    except (ValidationError, yaml.YAMLError):
+        raise InputError(
+            f"--columns: write it like '{{file: clip, tags: [species]}}', not {text!r}"
+        ) from None
+
+
+def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> list[str]:
+    learned = set(predictor.model.digests)
+    seen = [str(file) for file, own in results.items() if own.digest in learned]
+    if not learned:
+        logger.warning("This model does not list its training files, so some may be among these")
+    elif seen:
+        logger.warning(
+            "Warning: %d of %d files were in the training set, which flatters the model:%s",
+            *(len(seen), len(results), some_of(seen, 10)),
+        )
+    return seen
+
+
+def _within(spans: list[Span], file: Path, seconds: float) -> list[Event]:
+    if late := [span for span in spans if span.onset > seconds + _ROUNDING_SECONDS]:
+        raise InputError(
+            f"{file}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording lasts "
+            f"{seconds:.2f} s; give times in seconds from its start"
+        )
+    return [
+        Event(span.onset, max(span.onset, min(span.offset, seconds)), span.label) for span in spans
+    ]
+
+
+def _as_fields(row: pd.Series) -> dict[str, Any]:
+    def number(name: str) -> float | None:
+        return None if pd.isna(row.get(name)) else float(row[name])
+
+    chance = {name: number(f"{name}_chance") for name in ("clip_map", *MEASURES)}
+    return {name: number(name) for name in _HEADINGS} | {"chance": chance}
+
+
+def _as_text(table: pd.DataFrame) -> str:
+    def cell(row: pd.Series, name: str) -> str:
+        if pd.isna(row[name]):
+            return "-"
+        chance = row.get(f"{name}_chance")
+        return f"{row[name]:.1f}" if chance is None else f"{row[name]:.2f} ({chance:.2f})"
+
+    cells = {
+        title: table.apply(cell, axis=1, name=name)
+        for name, title in _HEADINGS.items()
+        if name in table
+    }
+    return str(pd.DataFrame(cells).rename(index={"": "all classes"}).to_string(col_space=13))
+
+
+def _draw(present: Array, scores: Array, predictor: Predictor, plot: Path) -> None:
+    from weaksound.reports.precision_recall import plot_precision_recall
+    from weaksound.reports.style import save
+
+    title = f"{predictor.model.name} on {len(present)} recordings"
+    save(plot_precision_recall(present, scores, predictor.classes, title), plot)
+    logger.warning("Wrote %s", plot)

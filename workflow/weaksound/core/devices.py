@@ -1,0 +1,30 @@
+"""Checking that torch can run where it is asked to."""
+
+from functools import cache
+
+import torch
+
+from weaksound.core.errors import InputError
+
+
+@cache
+def require_device(name: str) -> torch.device:
+    """Return the device, or refuse: a quiet fall-back to the CPU would waste a GPU booking."""
+    device = torch.device(name)
+    if device.type == "cuda":
+        if not torch.cuda.is_available():
+            raise InputError(
+                "device: torch sees no CUDA device; install a CUDA build of torch and run on a GPU "
+                "node, or set device: cpu"
+            )
+        # torch also reports a card that its build has no kernels for.
+        try:
+            ones = torch.ones(2, 2, device=device)
+            (ones @ ones).sum().item()
+        except (RuntimeError, AssertionError) as error:
+            raise InputError(
+                f"device: torch {torch.__version__} cannot run on this GPU "
+                f"({str(error).splitlines()[0]}); install a build for this card and driver, "
+                "or set device: cpu"
+            ) from None
+    return device

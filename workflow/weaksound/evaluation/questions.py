@@ -1,0 +1,59 @@
+"""Which moments a listener should judge, and in what order."""
+
+import numpy as np
+import pandas as pd
+
+from weaksound.clips import Array
+from weaksound.evaluation.suspects import APART_SECONDS
+
+_CANDIDATES_PER_QUESTION = 50
+_LATER_PEAK, _SAME_RECORDING = 0.3, 0.5
+"""What is left of a question's worth for each better peak, and each earlier question, there."""
+
+
+def examples(moments: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
+    """Return the surest example of each class: path, seconds, and whether a person gave that time.
+
+    Without such a time it is the best of `moments` in the recordings that have the tag.
+    """
+    timed = annotations[annotations["present"] & annotations["onset"].notna()]
+    given = timed.assign(seconds=(timed["onset"] + timed["offset"]) / 2, confirmed=True)
+    guessed = moments[moments["tagged"]].sort_values("score", ascending=False, kind="stable")
+    both = pd.concat([given, guessed.assign(confirmed=False)]).drop_duplicates("class")
+    return both.set_index("class")[["path", "seconds", "confirmed"]]
+
+
+def questions(moments: pd.DataFrame, settled: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Return up to `count` of `moments`, by what their verdicts would teach.
+
+    `moments` has path, class, seconds, score, rank and tagged. No question is at the path and
+    seconds of one that is `settled`, or of an earlier question.
+    """
+    near = moments.reset_index().merge(
+        settled[["path", "seconds"]], on="path", suffixes=("", "_settled")
+    )
+    asked = near["index"][(near["seconds"] - near["seconds_settled"]).abs() < APART_SECONDS]
+    pool = moments.drop(asked.unique())
+    pool = pool.assign(worth=_worth(pool)).nlargest(_CANDIDATES_PER_QUESTION * count, "worth")
+    worth, seconds = pool["worth"].to_numpy(copy=True), pool["seconds"].to_numpy()
+    (paths, _), (labels, names) = pd.factorize(pool["path"]), pd.factorize(pool["class"])
+    of_class = np.zeros(len(names))
+    order: list[int] = []
+    while len(order) < count and worth.any():
+        order.append(best := int((worth / (1 + of_class[labels])).argmax()))
+        of_class[labels[best]] += 1
+        worth[paths == paths[best]] *= _SAME_RECORDING
+        worth[(paths == paths[best]) & (abs(seconds - seconds[best]) < APART_SECONDS)] = 0
+    return pool.iloc[order].drop(columns="worth")
+
+
+def _worth(moments: pd.DataFrame) -> Array:
+    """Return how far an answer is expected to move what the model learns from.
+
+    An untagged moment teaches most when the model is in doubt; a yes teaches more than a no,
+    since most of the audio is a no already. A tag whose best moment scores low is wrong, or else
+    is what the model has yet to learn.
+    """
+    score, is_tag = moments["score"], moments["tagged"] & (moments["rank"] == 0)
+    doubt = 2 * score * np.sqrt(1.02 - score) * _LATER_PEAK ** moments["rank"]
+    return np.asarray(np.where(is_tag, 0.6 * (1 - score), doubt))

@@ -1,0 +1,1 @@
+"""The embeddings of a frozen, pretrained encoder."""

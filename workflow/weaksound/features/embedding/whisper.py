@@ -1,0 +1,59 @@
+"""Whisper's first layers, on clips shorter than the 30 s that transformers insists on."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from weaksound.features.mel.extractor import mel_filters
+
+_FRAME, _HOP = 400, 160
+
+
+class Whisper:
+    """Maps (clips, samples) to (clips, frames, width)."""
+
+    def __init__(
+        self, config: dict[str, Any], front: dict[str, Any], weights: dict[str, Tensor]
+    ) -> None:
+        self._weights, self._heads = weights, config["encoder_attention_heads"]
+        self._layers, rate = config["encoder_layers"], front["sampling_rate"]
+        device = weights["conv1.weight"].device
+        filters, _ = mel_filters(config["num_mel_bins"], 0, rate / 2, _FRAME, rate)
+        self._filters = torch.from_numpy(filters).to(device)
+        self._window = torch.hann_window(_FRAME, device=device)
+
+    def __call__(self, clips: Tensor) -> Tensor:
+        """Return the last kept layer's output."""
+        spectra = torch.stft(clips, _FRAME, _HOP, window=self._window, return_complex=True)[
+            ..., :-1
+        ]
+        levels = (self._filters @ (spectra.real**2 + spectra.imag**2)).clamp(min=1e-10).log10()
+        hidden = (torch.maximum(levels, levels.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
+        for name, stride in (("conv1", 1), ("conv2", 2)):
+            hidden = functional.gelu(functional.conv1d(hidden, *self._of(name), stride, padding=1))
+        hidden = hidden.mT + self._weights["embed_positions.weight"][: hidden.shape[2]]
+        for layer in range(self._layers):
+            hidden = self._layer(hidden, f"layers.{layer}.")
+        return hidden
+
+    def _layer(self, hidden: Tensor, prefix: str) -> Tensor:
+        def linear(name: str, inputs: Tensor) -> Tensor:
+            return functional.linear(inputs, *self._of(prefix + name))
+
+        def normed(name: str, inputs: Tensor) -> Tensor:
+            return functional.layer_norm(inputs, inputs.shape[-1:], *self._of(prefix + name))
+
+        inputs = normed("self_attn_layer_norm", hidden)
+        queries, keys, values = (
+            linear(f"self_attn.{name}_proj", inputs).unflatten(2, (self._heads, -1)).transpose(1, 2)
+            for name in "qkv"
+        )
+        attended = functional.scaled_dot_product_attention(queries, keys, values)
+        hidden = hidden + linear("self_attn.out_proj", attended.transpose(1, 2).flatten(2))
+        widened = functional.gelu(linear("fc1", normed("final_layer_norm", hidden)))
+        return hidden + linear("fc2", widened)
+
+    def _of(self, name: str) -> tuple[Tensor, Tensor | None]:
+        return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")

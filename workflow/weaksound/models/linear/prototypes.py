@@ -1,0 +1,88 @@
+"""Finding which stretches hold which class, by their likeness to the class's mean sound.
+
+A free classifier can account for a dozen tags by learning any one sound of each recording. A mean
+cannot: only what the tagged recordings have in common survives in it.
+"""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
+from scipy.special import softmax
+
+from weaksound.clips import Array
+from weaksound.models.linear.calibration import calibrate
+from weaksound.models.linear.projection import squared_lengths
+from weaksound.models.linear.spool import Block, Spool
+from weaksound.models.linear.stretches import Evidence
+
+_TAGGED_ROUNDS, _INFERRED_ROUNDS = 2, 4
+_SHARPNESS = 40
+_PEAK_SECONDS, _SMOOTH_SECONDS, _RIVAL_SECONDS = 2.2, 1, 2.9
+_PEAK_POWER = 4
+_VETO = 1
+
+
+def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
+    """Return the (stretches, classes) chance that each class is there.
+
+    Each part is judged by the means of the other parts, so that no sound vouches for itself. The
+    first rounds take the best stretch of each tagged bag. The others take in untagged ones too.
+    """
+    sums = _contrasts(spool, evidence, parts, hop_seconds)
+    for round_ in range(_TAGGED_ROUNDS + _INFERRED_ROUNDS):
+        means = sums.sum(axis=0) - sums
+        means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
+        scores = np.empty(evidence.known.shape, np.float32)
+        for block in spool.blocks():
+            scores[block.numbers] = _likeness(_stressed(block), means, hop_seconds).max(axis=1)
+        if round_ < _TAGGED_ROUNDS:
+            chances = _best_of_tagged(scores, evidence)
+        else:
+            chances = calibrate(scores, evidence).posterior(scores, evidence)
+        sums[:] = 0
+        for block in map(_stressed, spool.blocks()):
+            attention = softmax(_SHARPNESS * _likeness(block, means, hop_seconds).clip(-1), axis=1)
+            sums[block.part] += block.weighted_sum(attention * chances[block.numbers, None])
+    return chances
+
+
+def _contrasts(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
+    """Return (parts, dimensions, classes) sums of the odd sounds that tagged bags have more of."""
+    tiles, tags = evidence.tiles, evidence.tags
+    sizes = np.bincount(evidence.bag[tiles])
+    signs = (evidence.known > 0).astype(np.float32)
+    signs[tiles] = (tags - sizes @ tags / sizes.sum())[evidence.bag[tiles]]
+    sums = np.zeros((parts, spool.dimensions, tags.shape[1]), np.float32)
+    for block in spool.blocks():
+        lengths = np.sqrt(squared_lengths(block.vectors))
+        peaks = lengths == maximum_filter1d(lengths, odd_rows(_PEAK_SECONDS, hop_seconds), axis=1)
+        weights = peaks * lengths ** (_PEAK_POWER - 1)
+        sums[block.part] += block.weighted_sum(weights[..., None] * signs[block.numbers, None])
+    return sums
+
+
+def _stressed(block: Block) -> Block:
+    """Give odd sounds, whose vectors are long, more weight still."""
+    vectors = block.vectors
+    vectors *= np.sqrt(squared_lengths(vectors))[..., None]
+    return block
+
+
+def _likeness(block: Block, means: Array, hop_seconds: float) -> Array:
+    """Return (stretches, rows, classes) likeness, less the lead of the best class nearby."""
+    likeness = block.times(means[block.part])
+    likeness = uniform_filter1d(likeness, odd_rows(_SMOOTH_SECONDS, hop_seconds), 1, mode="nearest")
+    block.veto(likeness, _VETO)
+    best = maximum_filter1d(likeness.max(axis=2), odd_rows(_RIVAL_SECONDS, hop_seconds), axis=1)
+    return np.asarray(2 * likeness - best[..., None])
+
+
+def _best_of_tagged(scores: Array, evidence: Evidence) -> Array:
+    """Share each tag among its bag's stretches, nearly all to the best."""
+    scores, bag = scores[evidence.tiles], evidence.bag[evidence.tiles]
+    weights = np.exp(_SHARPNESS * (scores - evidence.by_bag(np.maximum, scores)[bag]))
+    return evidence.targets(weights * (evidence.tags / evidence.by_bag(np.add, weights))[bag])
+
+
+def odd_rows(seconds: float, hop_seconds: float) -> int:
+    """Return the odd number of rows that is nearest to a duration."""
+    return int(seconds / hop_seconds / 2) * 2 + 1

@@ -1,0 +1,79 @@
+"""The training vectors, kept in a temporary file so that a corpus may be larger than memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from weaksound.clips import Array
+from weaksound.models.linear.stretches import Stretch
+
+_BLOCK_ROWS = 512
+"""Few enough for a block to stay in the cache between the two products of an update."""
+
+
+class Block(NamedTuple):
+    """Stretches of one length and one part."""
+
+    part: int
+    numbers: Array
+    vectors: Array
+    """(stretches, rows, dimensions)."""
+    vetoes: list[tuple[int, slice, int]]
+
+    def times(self, weights: Array) -> Array:
+        """Return (stretches, rows, classes) products with (dimensions, classes) weights."""
+        products = self.vectors.reshape(-1, len(weights)) @ weights
+        return np.asarray(products.reshape(*self.vectors.shape[:2], -1))
+
+    def weighted_sum(self, shares: Array) -> Array:
+        """Sum the vectors to (dimensions, classes), by (stretches, rows, classes) shares."""
+        flat = self.vectors.reshape(-1, self.vectors.shape[2])
+        return np.asarray(shares.reshape(len(flat), -1).T @ flat).T
+
+    def veto(self, scores: Array, by: float) -> None:
+        """Lower (stretches, rows, classes) scores where a listener did not hear the class."""
+        for stretch, rows, label in self.vetoes:
+            scores[stretch, rows, label] -= by
+
+
+class Spool:
+    """Stretches go in one by one, and come out in blocks."""
+
+    def __init__(self, file: IO[bytes], cuts: Iterable[tuple[int, Stretch, Array]]) -> None:
+        """Write `cuts`, each a part, a stretch and its (rows, dimensions) vectors."""
+        self.stretches: list[Stretch] = []
+        self._file = file
+        self._index: list[tuple[Block, int, tuple[int, ...]]] = []
+        waiting: dict[tuple[int, int], dict[int, Array]] = defaultdict(dict)
+        for part, stretch, vectors in cuts:
+            key = part, len(vectors)
+            waiting[key][len(self.stretches)] = vectors.copy()  # a view would hold the recording
+            self.stretches.append(stretch)
+            self.dimensions = vectors.shape[1]
+            if len(waiting[key]) * len(vectors) >= _BLOCK_ROWS:
+                self._write(part, waiting.pop(key))
+        for (part, _), members in waiting.items():
+            self._write(part, members)
+
+    def blocks(self, parts: Iterable[int] | None = None) -> Iterator[Block]:
+        """Yield the blocks of some parts, or of all."""
+        wanted = None if parts is None else set(parts)
+        for block, offset, shape in self._index:
+            if wanted is None or block.part in wanted:
+                vectors = np.empty(shape, np.float32)
+                self._file.seek(offset)
+                self._file.readinto(vectors.data)  # type: ignore[attr-defined]
+                yield block._replace(vectors=vectors)
+
+    def _write(self, part: int, members: dict[int, Array]) -> None:
+        vectors = np.stack(list(members.values()))
+        vetoes = [
+            (place, *veto)
+            for place, number in enumerate(members)
+            for veto in self.stretches[number].vetoes
+        ]
+        block = Block(part, np.array(list(members)), np.zeros(0), vetoes)
+        self._index.append((block, self._file.tell(), vectors.shape))
+        self._file.write(vectors.data)

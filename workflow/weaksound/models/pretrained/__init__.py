@@ -1,0 +1,1 @@
+"""The linear multiple-instance model, on a frozen encoder."""
