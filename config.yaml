@@ -96,7 +96,7 @@ comparison:  # every model in the same cells
   n_tr: [50, 2000]
 
 review:  # reports/review.html ends at whichever comes first
-  questions: 150
+  questions: 100
   megabytes: 25
 
 scenes:  # the single-label study

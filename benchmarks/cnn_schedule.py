@@ -16,11 +16,11 @@ import torch
 
 from corpus_study import accuracy, load_cell
 from weaksound.core.seeds import derive_seed
+from weaksound.core.short_lived import keep_freed_memory
 from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.schedule import Schedule
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.torch_support import export_network, without_denormals
-from weaksound.models.training import keep_freed_memory
 
 
 @without_denormals()

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from corpus_study import accuracy, load_cell
+from weaksound.core.short_lived import keep_freed_memory
 from weaksound.models.mil.model import Mil
 from weaksound.models.mil.spec import MilSettings
-from weaksound.models.training import keep_freed_memory
 
 VARIANTS = {
     "defaults": MilSettings(),

@@ -10,10 +10,10 @@ import time
 import numpy as np
 
 from weaksound.clips import Clips
+from weaksound.core.short_lived import keep_freed_memory
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.models.lrm_nmd.model import LrmNmd
 from weaksound.models.lrm_nmd.spec import LrmNmdSettings
-from weaksound.models.training import keep_freed_memory
 
 FRAMES, CLASSES, ITERATIONS = 600, 20, 5
 

@@ -21,6 +21,7 @@ from torchnmf.nmf import NMFD
 
 from plain_cnn import TARGET, PlainTrainer, seconds_to_accuracy
 from weaksound.clips import Array, Clips
+from weaksound.core.short_lived import keep_freed_memory
 from weaksound.core.tables import write_table
 from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.discover import find_audio
@@ -34,7 +35,6 @@ from weaksound.models.cnn.trainer import Trainer
 from weaksound.models.lrm_nmd.factorisation import Factorisation
 from weaksound.models.lrm_nmd.packs import pack_clips
 from weaksound.models.torch_support import without_denormals
-from weaksound.models.training import keep_freed_memory
 
 MEL = Mel(sample_rate=SAMPLE_RATE, bands=40, fmin=300, fmax=18_000, frame_ms=25, hop_ms=10)
 Timer = Callable[[], float]

@@ -102,12 +102,15 @@ OTHER_VALUES = {
     "classes": ["a", "b"],
     "counts": {"a": 8},
     "sample_rate": 48_000,
+    "on_recordings": "network",
+    "encoder": "other",
     "reference": "mil",
     "models": ["mil", "dnn"],
 }
 # They choose which jobs there are or where they run, or belong to other kinds of corpus.
 NOT_READ = {"plugins", "variants", "gpu_partition", "homepage", "checksum", "synthetic_takes"}
 NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
+NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
 
 
 def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
@@ -125,6 +128,7 @@ def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
     def recipes(overlay):
         study = settings_with(overlay)
         jobs = [job for m in study.model_names for job in jobs_of(study, RunKey(m, 0, 0, 1, 50))]
+        jobs += jobs_of(study, RunKey("mil", 0))
         jobs += [reports.aggregate(study, table) for table in reports.TABLES]
         jobs += [reports.plot_figure(study, "figure2")]
         return [(job.recipe, job.limits) for job in jobs]

@@ -23,8 +23,8 @@ from helpers import (
 from weaksound.core.scores import read_scores
 from weaksound.corpus import containers
 from weaksound.features import extractor, writing
+from weaksound.models.linear.projection import Projection
 from weaksound.models.mfcc_svm.model import MfccSvm
-from weaksound.models.mil.network import FrameNetwork
 from weaksound.models.stored import StoredModel
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
@@ -104,15 +104,15 @@ def test_a_fold_models_thresholds_come_from_clips_that_it_has_not_learned(here, 
 def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypatch):
     overlay, key = QUICK | write_tagged(here), RunKey("mil", 0)
     build(overlay, key)
-    calls, forward = [], FrameNetwork.forward
-    monkeypatch.setattr(FrameNetwork, "forward", lambda n, x: calls.append(1) or forward(n, x))
+    calls, project = [], Projection.__call__
+    monkeypatch.setattr(Projection, "__call__", lambda p, x: calls.append(1) or project(p, x))
     runs.score(settings_with(overlay), key).execute()
 
     folder = RESULTS / "tagging/mil/fold0"
     scores, labels = read_scores(folder / "scores.h5", "recordings")
     table = pd.read_csv(folder / "held_out.csv")
     assert len(calls) == len(labels) == table["path"].nunique()
-    assert scores.step_seconds == pytest.approx(0.04)
+    assert scores.step_seconds == pytest.approx(0.32)
     np.testing.assert_allclose(table["score"], scores.presence.ravel())
 
     opened, open_file = [], containers.soundfile.SoundFile
@@ -137,7 +137,8 @@ def test_a_final_fusion_combines_stored_scores_and_predicts(events):
     assert max(scores, key=scores.get) == "b"
 
 
-def test_given_times_tell_apart_two_classes_that_always_occur_together(here):
+@pytest.mark.parametrize("form", ["linear", "network"])
+def test_given_times_tell_apart_two_classes_that_always_occur_together(here, form):
     """Tags alone cannot say which sound is the dog. Half of the files have times."""
     tags, times = ["file,tags"], ["filename\tonset\toffset\tevent_label"]
     for take in range(16):
@@ -153,14 +154,17 @@ def test_given_times_tell_apart_two_classes_that_always_occur_together(here):
     (here / "tags.csv").write_text("\n".join(tags))
     (here / "times.tsv").write_text("\n".join(times))
     entry = {"source": "recordings", "tags": "tags.csv", "annotations": "times.tsv"}
-    build(QUICK | {"corpus": "mine", "corpora": {"mine": entry}, "folds": 1}, RunKey("mil"))
+    overlay = {"corpus": "mine", "corpora": {"mine": entry}, "folds": 1}
+    build(overlay | {"mil": QUICK["mil"] | {"on_recordings": form}}, RunKey("mil"))
 
     known = pd.read_csv(RESULTS / "annotations.csv").set_index(["path", "class"])
-    assert known.loc["1.wav", "rain"].tolist() == [True, 0.6, 1]
-    assert known.loc["0.wav", "rain"].isna().tolist() == [False, True, True]
+    assert known.loc["1.wav", "rain"].tolist() == [True, 0.6, 1, False]
+    assert known.loc["0.wav", "rain"].isna().tolist() == [False, True, True, False]
     model = weaksound.load_model(RESULTS / "final/mil.h5")
     for heard, other in (("dog", "rain"), ("rain", "dog")):
-        scores = model.scores(write_audio(here / "new.wav", tone(PITCHES[heard], 0.4, seed=99)))
+        # The linear model hears what stands out from a background, so it needs a pause.
+        sound = np.r_[tone(PITCHES[heard], 0.4, seed=99), np.zeros(9000 * (form == "linear"))]
+        scores = model.scores(write_audio(here / "new.wav", sound))
         assert scores[heard] > 0.5 > scores[other]
 
 

@@ -9,7 +9,6 @@ from sklearn.metrics import average_precision_score
 from weaksound.evaluation.bootstrap import bootstrap, resample_cells
 from weaksound.evaluation.events import find_events
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.evaluation.tagging import precision_table, suspects
 from weaksound.evaluation.thresholds import choose_thresholds
 
 
@@ -93,13 +92,3 @@ def test_thresholds_separate_presence_however_many_tags_are_missing(tagged_share
     scores = np.where(present, 0.7, 0.1) + rng.uniform(0, 0.2, present.shape)
     (threshold,) = choose_thresholds(scores, present & (rng.random(present.shape) < tagged_share))
     assert 0.3 < threshold < 0.7
-
-
-def test_suspects_are_the_best_models_untagged_pairs_by_score():
-    good = pd.DataFrame(
-        {"path": list("wxyz"), "tagged": [True, False, False, False], "score": [0.9, 0.1, 0.8, 0.2]}
-    ).assign(model="good", fold=0, seconds=1.5, **{"class": "dog"})
-    held_out = pd.concat([good.assign(model="bad", score=1 - good["score"]), good])
-    precision = precision_table(held_out)
-    assert precision["average_precision"].tolist() == [0.25, 1]
-    assert suspects(held_out, precision)["path"].tolist() == ["y", "z", "x"]

@@ -83,7 +83,14 @@ def test_a_segment_file_replays_and_keeps_the_sets_apart(tmp_path):
     corpus.save(files := CorpusFiles.below(tmp_path))
     spec = SETTINGS.feature_spec("mel")
     segment_features(
-        files, tmp_path / "d.h5", spec, overlap=25, background_root=None, features=path
+        files,
+        tmp_path / "d.h5",
+        spec,
+        None,
+        overlap=25,
+        background_root=None,
+        features=path,
+        device="cpu",
     )
 
     with h5py.File(path) as file:

@@ -56,11 +56,18 @@ def test_other_sample_rates_are_resampled(tmp_path, rate):
 def test_the_commonest_rate_is_used_unless_fmax_is_out_of_reach(folder):
     write_audio(folder / "dog/phone.wav", TONE, 16_000)
     recordings = index(folder).recordings
-    assert (
-        resolve_sample_rate({"sample_rate": None, "fmax": 8000}, recordings)["sample_rate"] == RATE
-    )
+    spec = {"kind": "mel", "sample_rate": None}
+    assert resolve_sample_rate(spec | {"fmax": 8000}, recordings)["sample_rate"] == RATE
     with pytest.raises(InputError, match=r"Nyquist.*dog/phone.wav.*fmax: 8000"):
-        resolve_sample_rate({"sample_rate": None, "fmax": 18_000}, recordings)
+        resolve_sample_rate(spec | {"fmax": 18_000}, recordings)
+
+
+def test_an_open_range_follows_the_lowest_rate_and_names_its_file(folder, caplog):
+    spec = {"kind": "modulation", "sample_rate": None, "fmax": None}
+    assert resolve_sample_rate(spec, index(folder).recordings)["fmax"] == 0.45 * RATE
+    write_audio(folder / "dog/phone.wav", TONE, 16_000)
+    assert resolve_sample_rate(spec, index(folder).recordings)["fmax"] == 7200
+    assert "Nothing above 8000 Hz is used, since dog/phone.wav" in caplog.text
 
 
 def test_clutter_is_passed_over(folder):

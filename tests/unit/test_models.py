@@ -19,7 +19,8 @@ from weaksound.models.stored import Part, StoredModel
 from weaksound.models.torch_support import require_device
 from weaksound.models.training import fit_part
 
-NAMES = [name for name, entry in MODELS.items() if entry.code]
+# Those that read spectrograms. test_linear.py covers what reads embeddings.
+NAMES = [name for name, entry in MODELS.items() if entry.code and entry.features != "embedding"]
 CLASSES = ["a", "b", "$c$", "=d"]
 
 
@@ -29,7 +30,7 @@ def train(name, data, seed=0, device="cpu", **settings):
 
 
 def stored(**models):
-    parts = {name: Part(name, model) for name, model in models.items()}
+    parts = {name: Part(name, model, "mel") for name, model in models.items()}
     return StoredModel("mine", parts, CLASSES, {}, False, np.full(4, 0.3))
 
 
@@ -175,7 +176,7 @@ def test_a_gpu_that_torch_has_no_kernels_for_is_refused(monkeypatch):
 
 
 def test_models_import_no_audio_or_plotting_library():
-    modules = ", ".join(MODELS[name].code.partition(":")[0] for name in NAMES)
+    modules = ", ".join(MODELS[name].code.partition(":")[0] for name in [*NAMES, "pretrained"])
     banned = "{'librosa', 'soundfile', 'matplotlib', 'snakemake'}"
     check = f"import sys, {modules}; assert not {banned} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 
-from helpers import ROOT
+import weaksound
+from field import FIELD_RATE, scene
+from helpers import ROOT, write_audio
 from weaksound.cli.main import main
 from weaksound.clips import Clips
 from weaksound.core.scores import read_scores
 from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
 from weaksound.features.reading import read_recordings, read_segments
+from weaksound.features.weights import digest_weights, read_encoder
 from weaksound.mixing.replay import read_segment
 from weaksound.models.stored import StoredModel
 
@@ -28,9 +31,19 @@ def test_models_of_version_1_give_the_scores_they_gave():
         np.load(RELEASED / "model_v1_scores.npz"),
     )
     assert len(fusion.parts) == 10
-    for name, (_, model) in fusion.parts.items():
-        scores = model.tag(Clips(then["frames"], then["offsets"]))
+    for name, part in fusion.parts.items():
+        scores = part.model.tag(Clips(then["frames"], then["offsets"]))
         np.testing.assert_allclose(scores, then[name], atol=2e-3, err_msg=name)
+
+
+def test_a_model_of_version_2_gives_the_scores_it_gave_with_the_encoder_that_it_holds(tmp_path):
+    model = weaksound.load_model(RELEASED / "model_v2.h5")
+    path = write_audio(tmp_path / "a.wav", scene([(1, "gate")], 3, seed=99), FIELD_RATE)
+    steps = model.analyse(path).scores.steps.frames
+    np.testing.assert_allclose(steps, np.load(RELEASED / "model_v2_steps.npy"), atol=2e-3)
+    assert [event.label for event in model.events(path)] == ["gate"]
+    (weights,) = model.model.encoders.values()
+    assert digest_weights(read_encoder(RELEASED / "encoder_v1.h5")) == digest_weights(weights)
 
 
 def test_features_and_labels_of_version_1_are_read_whole():

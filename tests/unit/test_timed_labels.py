@@ -91,7 +91,7 @@ def test_times_are_cut_at_the_recordings_end_or_refused_beyond_it(tmp_path):
 @pytest.mark.parametrize("untimed", [False, True])
 def test_excerpts_by_hand(untimed):
     clip, spans = np.arange(40.0)[:, None], np.array([[1.0, 2.0], [1.5, 3.0], [3.9, 3.9]])
-    found = cut_excerpts(clip, spans, np.eye(3, dtype=bool), np.array([untimed] * 3), 0.1)
+    found = cut_excerpts(clip, spans, np.eye(3, dtype=bool), 0.1, gaps=not untimed)
     excerpts = [(part[0, 0], part[-1, 0]) for part in found.clips]
     assert excerpts == [(9, 20), (14, 30), (37, 39), (0, 8), (31, 36)][: 3 if untimed else 5]
     assert (

@@ -120,6 +120,17 @@ def test_each_study_keeps_its_reports_and_the_active_one_is_shown(project, tmp_p
     assert (two.folder / FIGURE).exists()
 
 
+def test_of_pretrained_only_the_encoder_uses_the_gpu(project):
+    printed = project.run(
+        *("results/mine/final/pretrained.h5", "--dry-run"),
+        *("--default-resources", "slurm_partition=plain"),
+        device="cuda",
+        gpu_partition="fast",
+    )
+    jobs = re.findall(r"rule (\w+):.*?slurm_partition=(\w+)", printed, re.DOTALL)
+    assert [rule for rule, partition in jobs if partition == "fast"] == ["recording_features"]
+
+
 def test_only_jobs_that_use_a_gpu_go_to_its_partition(project):
     final = "results/mine/final/{}.h5"
     printed = project.run(
@@ -128,6 +139,7 @@ def test_only_jobs_that_use_a_gpu_go_to_its_partition(project):
         *("--dry-run", "--default-resources", "slurm_partition=plain"),
         device="cuda",
         gpu_partition="fast",
+        mil={"on_recordings": "network"},
     )
     jobs = re.findall(r"output: (\S+?),?\s.*?slurm_partition=(\w+)", printed, re.DOTALL)
     on_gpu = {path for path, partition in jobs if partition == "fast"}

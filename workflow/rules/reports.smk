@@ -64,6 +64,7 @@ rule review:
     localrule: True
     conda:
         ENVIRONMENT
+    threads: 4
     params:
         job=job_of(tagging.review),
     script:

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from weaksound.core.short_lived import collect_garbage_rarely
+from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
 from weaksound.jobs.logs import logged
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 collect_garbage_rarely()
+keep_freed_memory()
 with logged(snakemake.log[0]):
     options = {"threads": snakemake.threads} if snakemake.threads > 1 else {}
     snakemake.params.job.execute(**options)

@@ -1,6 +1,7 @@
 """All that a plug-in imports; docs/adding-a-model.md explains it."""
 
 from weaksound.clips import Array, Clips
+from weaksound.core.errors import InputError
 from weaksound.core.scores import Scores, shares
 from weaksound.core.section import Section
 from weaksound.features.extractor import Extractor
@@ -17,6 +18,7 @@ __all__ = [
     "Extractor",
     "FeatureKind",
     "FrameModel",
+    "InputError",
     "Labelled",
     "Model",
     "Scores",

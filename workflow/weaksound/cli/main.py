@@ -12,7 +12,7 @@ from typing import Any
 
 from weaksound.cli.run import run_workflow
 from weaksound.core.errors import InputError
-from weaksound.core.short_lived import collect_garbage_rarely
+from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -122,6 +122,7 @@ def main(argv: list[str] | None = None) -> int:
     if argv[:1] == ["run"]:
         run_workflow(argv[1:])
     collect_garbage_rarely()
+    keep_freed_memory()
     options = vars(_parser().parse_args(argv))
     try:
         if (command := options.pop("command")) != "inspect":

@@ -1,7 +1,11 @@
 """Saving a process that mostly imports libraries a quarter of its time."""
 
 import atexit
+import ctypes
 import gc
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 _OBJECTS_PER_COLLECTION = 200_000
 
@@ -10,3 +14,11 @@ def collect_garbage_rarely() -> None:
     """Stop the collector from walking torch's objects again and again, and once more at exit."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning large blocks: faulting them in again can cost a third of a step."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # the most that every glibc accepts
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)

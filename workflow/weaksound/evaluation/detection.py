@@ -99,8 +99,9 @@ def _psds(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     names = [str(column) for column in columns]
     for number, file in enumerate(files):
         edges = np.arange(len(file.steps) + 1) * file.step_seconds
-        values = np.column_stack([edges[:-1], edges[1:], file.steps[:, columns]])
-        scores[str(number)] = pd.DataFrame(values, columns=["onset", "offset", *names])
+        # As float32, which sed_scores_eval copies: it fails on pandas's read-only float64.
+        values = dict(zip(names, file.steps[:, columns].T.astype(np.float32), strict=True))
+        scores[str(number)] = pd.DataFrame({"onset": edges[:-1], "offset": edges[1:]} | values)
     truth = {str(n): _merged(file.truth, classes) for n, file in enumerate(files)}
     seconds = {str(number): file.seconds for number, file in enumerate(files)}
     overall, by_class, *_ = psds(scores, truth, seconds, **_PSDS)

@@ -10,14 +10,12 @@ from weaksound.evaluation.runs import class_table, summarise, tag_table
 from weaksound.features.reading import read_hop
 from weaksound.jobs.run import Run
 from weaksound.models.stored import StoredModel, read_weights
-from weaksound.models.training import keep_freed_memory
 
 
 def score(
     run: Run, model: Path, members: list[Path], *, scores: Path, summary: Path, table: Path
 ) -> None:
     """Store the scores, and sum them up. A fusion combines the stored scores of its `members`."""
-    keep_freed_memory()
     corpus, tests = run.task.corpus, run.task.test_sets()
     if members:
         found = {name: fuse([read_scores(path, name)[0] for path in members]) for name in tests}

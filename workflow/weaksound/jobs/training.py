@@ -20,7 +20,7 @@ from weaksound.jobs.logs import NOTE
 from weaksound.jobs.run import Run
 from weaksound.models.base import Curve, TrainingData, spread_rows
 from weaksound.models.stored import Part, StoredModel
-from weaksound.models.training import fit_part, keep_freed_memory
+from weaksound.models.training import fit_part
 from weaksound.tasks.mixtures import Mixtures
 
 logger = logging.getLogger(__name__)
@@ -41,7 +41,6 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
 
     A final model is given the stored scores of its `folds`, and is judged by them.
     """
-    keep_freed_memory()
     task, corpus = run.task, run.task.corpus
     rows: Curve = []
     tags = task.validation_labels()
@@ -67,12 +66,10 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
         evidence = _HeldOut(np.vstack([own.peaks() for own in scores]), np.vstack(labels))
     evidence = evidence or _HeldOut(np.asarray(validation), tags[sample])
 
-    thresholds = np.full(len(corpus.classes), _LIKELIER_THAN_NOT)
-    if not all(part.model.calibrated for part in parts.values()):
-        thresholds = choose_thresholds(*evidence)
-    unproven = []
-    if not isinstance(task, Mixtures):
-        unproven = list(compress(corpus.classes, ~shows_skill(evidence.tags, evidence.peaks)))
+    thresholds, doubted = _judge(
+        evidence, calibrated=all(p.model.calibrated for p in parts.values())
+    )
+    unproven = [] if isinstance(task, Mixtures) else list(compress(corpus.classes, doubted))
     if unproven and folds:
         logger.log(
             NOTE,
@@ -97,6 +94,15 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
         encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},
     ).save(model)
+
+
+def _judge(evidence: _HeldOut, *, calibrated: bool) -> tuple[Array, Array]:
+    """Return each class's threshold, and whether it has failed to show skill."""
+    failed = ~shows_skill(evidence.tags, evidence.peaks)
+    if calibrated:
+        return np.full(len(failed), _LIKELIER_THAN_NOT), failed
+    # Such a model may be tested on a handful of clips, where even a perfect one would fail.
+    return choose_thresholds(*evidence), failed & shows_skill(evidence.tags, evidence.tags)
 
 
 def _fit(run: Run, data: TrainingData) -> tuple[Part, Curve]:

@@ -1,7 +1,5 @@
 """Fitting any model of the registry."""
 
-import ctypes
-import platform
 from dataclasses import replace
 from typing import Any
 
@@ -11,16 +9,6 @@ from weaksound.core.errors import InputError
 from weaksound.models.base import Curve, TrainingData
 from weaksound.models.registry import MODELS
 from weaksound.models.stored import Part
-
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-
-
-def keep_freed_memory() -> None:
-    """Stop glibc from returning large blocks: faulting them in again can cost a third of a step."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)  # the most that every glibc accepts
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
 
 
 def fit_part(

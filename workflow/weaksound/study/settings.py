@@ -52,7 +52,7 @@ class Scenes(Section):
 class Review(Section):
     """The size of the review page."""
 
-    questions: Annotated[int, Field(ge=1, le=10_000)] = 150
+    questions: Annotated[int, Field(ge=1, le=10_000)] = 100
     megabytes: Annotated[float, Field(ge=1, le=500)] = 25
 
 

@@ -16,8 +16,11 @@ _VERDICT_SECONDS = 0.5
 def moments_of(known: pd.DataFrame, lengths: Array, hop_seconds: float) -> tuple[Moment, ...]:
     """Return the rows of `Corpus.timed` in rows of features."""
     clips, spans = known["clip"].to_numpy(), _spans(known) / hop_seconds
-    starts = spans[:, 0].astype(int).clip(0, lengths[clips] - 1)
-    ends = np.ceil(spans[:, 1]).astype(int).clip(starts + 1, lengths[clips])
+    # The rows whose middle it covers, or else the one that its own middle lies in.
+    starts = (
+        np.minimum(spans[:, 0].round(), spans.mean(axis=1)).astype(int).clip(0, lengths[clips] - 1)
+    )
+    ends = spans[:, 1].round().astype(int).clip(starts + 1, lengths[clips])
     fields = clips, known["label"], starts, ends, known["present"], known["reviewed"]
     return tuple(map(Moment._make, zip(*(field.tolist() for field in fields), strict=True)))
 

@@ -33,7 +33,7 @@ class Whisper:
         hidden = (torch.maximum(levels, levels.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
         for name, stride in (("conv1", 1), ("conv2", 2)):
             hidden = functional.gelu(functional.conv1d(hidden, *self._of(name), stride, padding=1))
-        hidden = hidden.mT + self._weights["embed_positions.weight"][: hidden.shape[2]]
+        hidden = hidden.mT.contiguous() + self._weights["embed_positions.weight"][: hidden.shape[2]]
         for layer in range(self._layers):
             hidden = self._layer(hidden, f"layers.{layer}.")
         return hidden

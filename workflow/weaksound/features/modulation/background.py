@@ -37,4 +37,6 @@ def _running_median(rows: Array) -> Array:
     ranked = np.sort(sliding_window_view(padded, 2 * REACH + 1, axis=0), axis=2)
     steps = np.arange(len(rows))
     counts = np.minimum(steps, REACH) + np.minimum(steps[::-1], REACH) + 1
-    return np.asarray(ranked[steps, :, (counts - 1) // 2])
+    # A clip of a few seconds may be mostly sound, so the shorter it is, the lower the rank.
+    ranks = (counts - 1) * np.minimum(counts, REACH + 1) // (2 * (REACH + 1))
+    return np.asarray(ranked[steps, :, ranks])

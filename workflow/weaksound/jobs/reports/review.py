@@ -3,6 +3,7 @@
 import json
 import logging
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ def review(
     questions: int,
     megabytes: float,
     page: Path,
+    threads: int = 1,
 ) -> None:
     """Ask about the moments of the most precise model that gives times.
 
@@ -47,7 +49,7 @@ def review(
         if len(moments := moments_of(loaded, folds[model])):
             break
     queue, examples = plan_review(loaded, moments, questions)
-    asked, shown = _with_snippets(loaded, queue, examples)
+    asked, shown = _with_snippets(loaded, [queue, examples], threads)
     data: dict[str, Any] = {
         "title": title,
         # What the browser files answers under. It stays as recordings, tags and models change.
@@ -95,16 +97,22 @@ def plan_review(
     return queue, examples[examples.index.isin(queue["class"])].reset_index()
 
 
-def _with_snippets(corpus: Corpus, *tables: pd.DataFrame) -> list[list[dict[str, Any]]]:
+def _with_snippets(
+    corpus: Corpus, tables: list[pd.DataFrame], threads: int
+) -> list[list[dict[str, Any]]]:
     """Return each table's rows with their sound and picture. Each recording is decoded once."""
     rows = [table.rename(columns={"path": "filename"}).to_dict("records") for table in tables]
     wanted = defaultdict(list)
     for row in (row for own in rows for row in own):
         wanted[row["filename"]].append(row)
     recordings = corpus.recordings[corpus.recordings["path"].isin(list(wanted))]
-    for file, audio in zip(locate(corpus.root, recordings), recordings.itertuples(), strict=True):
+
+    def add(file: Path, audio: Any) -> None:
         own = wanted[audio.path]
         found = snippets(file, audio.sample_rate, audio.seconds, [row["seconds"] for row in own])
         for row, snippet in zip(own, found, strict=True):
             row.update(snippet._asdict())
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(add, locate(corpus.root, recordings), recordings.itertuples()))
     return rows

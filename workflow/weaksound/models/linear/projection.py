@@ -8,6 +8,8 @@ import numpy as np
 from weaksound.clips import Array, Clips
 
 _SAMPLED_ROWS = 12_000
+_ROWS_PER_AXIS = 6
+"""With fewer, each row would have an axis of its own, which new audio does not."""
 _OUTLIER = 2
 """Rows are scaled down softly to this root mean square, in standard deviations."""
 _SHRINKAGE = 5
@@ -31,7 +33,8 @@ class Projection(NamedTuple):
         unturned = cls(mean.astype(np.float32), spread.astype(np.float32), np.zeros(0))
         rows = unturned._standardised(rows)
         covariance = rows.T @ rows / len(rows)
-        start = rng.standard_normal((len(mean), min(dimensions, len(mean))), np.float32)
+        dimensions = min(dimensions, len(mean), 1 + len(rows) // _ROWS_PER_AXIS)
+        start = rng.standard_normal((len(mean), dimensions), np.float32)
         basis, _ = np.linalg.qr(covariance @ (covariance @ start))
         variances, turn = np.linalg.eigh(basis.T @ covariance @ basis)
         lifted = variances.clip(0) + _SHRINKAGE * covariance.diagonal().mean() + 1e-12

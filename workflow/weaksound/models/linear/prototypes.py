@@ -19,6 +19,7 @@ _SHARPNESS = 40
 _PEAK_SECONDS, _SMOOTH_SECONDS, _RIVAL_SECONDS = 2.2, 1, 2.9
 _PEAK_POWER = 4
 _VETO = 1
+_KNOWN = 2
 
 
 def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
@@ -49,7 +50,11 @@ def _contrasts(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float)
     """Return (parts, dimensions, classes) sums of the odd sounds that tagged bags have more of."""
     tiles, tags = evidence.tiles, evidence.tags
     sizes = np.bincount(evidence.bag[tiles])
-    signs = (evidence.known > 0).astype(np.float32)
+    # A class's known moments together count for more than its tags, since they are not in doubt.
+    heard = (evidence.known > 0) & ~tiles[:, None]
+    signs = (heard * np.maximum(1, _KNOWN * tags.sum(axis=0) / heard.sum(axis=0).clip(1))).astype(
+        np.float32
+    )
     signs[tiles] = (tags - sizes @ tags / sizes.sum())[evidence.bag[tiles]]
     sums = np.zeros((parts, spool.dimensions, tags.shape[1]), np.float32)
     for block in spool.blocks():

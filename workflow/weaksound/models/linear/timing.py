@@ -20,8 +20,8 @@ def step_scores(scores: Array, span: int, nearby: int) -> Array:
     pooled = SOFTNESS * np.log(sliding_window_view(weights, width, axis=0).mean(axis=2))
     starts = (np.arange(length) - width // 2).clip(0, length - width)
     # Pauses within a sound are filled. Rows overlap, which widens it: so it is narrowed by more.
-    filled = maximum_filter1d(scores, nearby, axis=0, mode="nearest")
-    shape = minimum_filter1d(filled, nearby + 2, axis=0, mode="nearest")
+    filled = maximum_filter1d(np.pad(scores, ((nearby, nearby), (0, 0)), "edge"), nearby, axis=0)
+    shape = minimum_filter1d(filled, nearby + 2, axis=0)[nearby:-nearby]
     peaks = maximum_filter1d(shape, 3, axis=0, mode="nearest")
     best = sliding_window_view(peaks, width, axis=0).max(axis=2)
     return np.asarray((pooled - best)[starts] + shape)

@@ -1,0 +1,122 @@
+"""Verdicts, and the page that asks for them. tests/slow/test_browser.py works the page."""
+
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from field import report, write_field
+from helpers import QUICK, build, settings_with
+from weaksound.core.errors import InputError
+from weaksound.corpus.tables.verdicts import read_verdicts
+from weaksound.study.plan import RunKey
+from weaksound.study.steps import corpus, runs, tagging
+
+HEADER = "filename,class,seconds,present\n"
+
+
+def page_data(overlay):
+    study, reports = report(overlay)
+    tagging.review(study).execute()
+    text = (reports / "review.html").read_text()
+    return json.loads(re.search('id="data">(.*?)</script>', text)[1]), len(text)
+
+
+def with_verdicts(overlay, rows):
+    Path("verdicts.csv").write_text(HEADER + rows)
+    return overlay | {
+        "corpora": {"mine": overlay["corpora"]["mine"] | {"verdicts": "verdicts.csv"}}
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "a.wav,'=dog,1.5,yes\nb.wav,cat,2,no\n",
+        "\ufeffReview\n\nPresent;Class;File;Seconds;Note\nYES;'=dog;a.wav;1,5;loud\n\n?;cat;c.wav;1;\n0;cat;b.wav;2;\n",
+    ],
+)
+def test_a_table_as_the_page_or_a_spreadsheet_saves_it(tmp_path, text):
+    (path := tmp_path / "verdicts.csv").write_text(text)
+    rows = [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
+    assert rows == [("a.wav", "=dog", 1.5, True), ("b.wav", "cat", 2, False)]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1.wav,dog,1,perhaps", "line 2: 'perhaps' is neither yes nor no"),
+        ("1.wav,dog,0:01,yes", "line 2: '0:01' is no time in seconds"),
+        ("1.wav,dgo,1,yes", "line 2: 'dgo' is no class; did you mean 'dog'"),
+        ("x.wav,dog,1,yes", "line 2: 'x.wav' is not in recordings"),
+        ("1.wav,dog,99,no", "1.wav: a verdict on 'dog' is at 99 s"),
+    ],
+)
+def test_a_faulty_verdict_is_named(here, row, message):
+    overlay, _ = write_field(here, count=9, seconds=4)
+    corpus.index(settings_with(overlay)).execute()
+    with pytest.raises(InputError, match=message):
+        corpus.annotate(settings_with(with_verdicts(overlay, row))).execute()
+
+
+def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_test_label(here):
+    overlay, truth = write_field(here, count=36, kept=0.6)
+    overlay["review"] = {"questions": 12}
+    first, _ = page_data(overlay)
+    splits, tags = (
+        Path("results/mine/splits/fold0.csv").read_text(),
+        pd.read_csv("results/mine/reports/tagging.csv")["tagged"],
+    )
+    assert {q["class"] for q in first["questions"][:4]} == {e["class"] for e in first["examples"]}
+
+    def is_heard(q):
+        own = truth[(truth["filename"] == q["filename"]) & (truth["event_label"] == q["class"])]
+        return bool((abs(own["onset"] - q["seconds"]) < 1).any())
+
+    rows = [
+        f"{q['filename']},{q['class']},{q['seconds']},{is_heard(q)}" for q in first["questions"]
+    ]
+    overlay = with_verdicts(overlay, "\n".join(rows))
+    assert set(build(overlay, RunKey("mil"))) == {"annotate", "split", "train", "score"}
+    second, _ = page_data(overlay)
+    assert Path("results/mine/splits/fold0.csv").read_text() == splits
+    assert pd.read_csv("results/mine/reports/tagging.csv")["tagged"].equals(tags)
+    assert (len(second["verdicts"]), second["study"]) == (12, first["study"])
+    assert any(example["confirmed"] for example in second["examples"])
+    asked = pd.DataFrame(first["questions"] + second["questions"]).sort_values("seconds")
+    assert asked.groupby("filename")["seconds"].diff().min() >= 1.5
+
+
+@pytest.mark.parametrize("form", ["linear", "network"])
+def test_a_fold_learns_the_verdicts_of_its_own_recordings_alone(here, form):
+    overlay, _ = write_field(here, count=18, seconds=4)
+    rows = "".join(f"{n}.wav,dog,1,yes\n{n}.wav,Gate,3,yes\n{n}.wav,gate,3,no\n" for n in range(18))
+    overlay = with_verdicts(overlay, rows) | {"mil": QUICK["mil"] | {"on_recordings": form}}
+    build(overlay := overlay | {"features": {"fmax": 8000}}, RunKey("mil", 0))
+    task = runs.train(settings_with(overlay), RunKey("mil", 0)).arguments["run"].task
+    train, count = task.training_data(*task.features).train, len(task.rows("train"))
+    if form == "linear":
+        assert train.moments[:2] == ((0, 0, 2, 5, True, True), (0, 1, 8, 11, False, True))
+        assert len(train.moments) == 2 * count
+    else:
+        assert train.labels[:count, 0].all()
+        assert train.labels[count:].tolist() == [[1, 0, 0], [0, 0, 0]] * count
+        assert set(train.clips.lengths[count:]) == {110}
+
+
+def test_the_page_keeps_to_its_size_and_keeps_verdicts_that_the_corpus_does_not_use(here):
+    overlay, _ = write_field(here, count=24, seconds=4)
+    overlay["corpora"]["mine"]["classes"] = ["dog", "gate"]
+    data, size = page_data(with_verdicts(overlay, "1.wav,rain,1,no") | {"review": {"megabytes": 1}})
+    assert 0.9e6 < size <= 1e6
+    assert data["verdicts"] == [
+        {"filename": "1.wav", "class": "rain", "seconds": 1, "present": False}
+    ]
+
+
+def test_a_model_without_times_gets_a_page_that_says_so(here):
+    overlay, _ = write_field(here, count=18, seconds=4)
+    data, _ = page_data(overlay | {"models": ["mfcc_svm"], "features": {"fmax": 8000}})
+    assert (data["questions"], data["whyEmpty"][:30]) == ([], "None of the models gives times")

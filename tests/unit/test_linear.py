@@ -1,0 +1,165 @@
+"""The linear multiple-instance model, on rows in which each class is a direction."""
+
+import tempfile
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import expit
+
+from weaksound.clips import Clips, LazyClips
+from weaksound.evaluation.events import find_events
+from weaksound.evaluation.metrics import mean_average_precision
+from weaksound.models.base import Labelled, Moment, TrainingData
+from weaksound.models.linear import projection, timing
+from weaksound.models.linear.calibration import Calibration, calibrate, tag_loss
+from weaksound.models.linear.model import LinearMil
+from weaksound.models.linear.regression import Regression
+from weaksound.models.linear.settings import LinearSettings
+from weaksound.models.linear.spool import Spool
+from weaksound.models.linear.stretches import Evidence, cut
+
+WIDTH, CLASSES = 40, 4
+SOUNDS = np.random.default_rng(0).standard_normal((CLASSES, WIDTH))
+
+
+def recording(labels, rng, rows=60):
+    clip = rng.standard_normal((rows, WIDTH)).astype(np.float32)
+    for label, slot in zip(labels, rng.permutation(rows // 12), strict=False):
+        clip[12 * slot + 4 : 12 * slot + 7] += 2 * SOUNDS[label]
+    return clip
+
+
+def corpus(count, seed, rows=60):
+    rng = np.random.default_rng(seed)
+    labels = rng.random((count, CLASSES)) < 0.35
+    return Labelled(Clips.of(recording(np.flatnonzero(row), rng, rows) for row in labels), labels)
+
+
+def fitted(train, **further):
+    model = LinearMil(LinearSettings())
+    model.fit(TrainingData(train, train, hop_seconds=0.32, **further), seed=0)
+    return model
+
+
+def evidence_of(lengths, tags, moments=(), span=2):
+    cuts = (
+        cut(n, np.array(own, bool), [m for m in moments if m.clip == i], span)
+        for i, (n, own) in enumerate(zip(lengths, tags, strict=True))
+    )
+    stretches = [stretch for own in cuts for stretch in own]
+    return stretches, Evidence.of(stretches, complete=False)
+
+
+@pytest.mark.parametrize("kept", [1, 0.5])
+def test_it_finds_the_share_of_tags_and_the_classes_that_lack_one(kept):
+    full, test = corpus(120, seed=1), corpus(100, seed=2)
+    tags = full.labels & (np.random.default_rng(0).random(full.labels.shape) < kept)
+    model = fitted(Labelled(full.clips, tags))
+    assert model.weights["tag_chance"] == pytest.approx(kept, abs=0.08)
+    assert mean_average_precision(full.labels, model.held_out) > 0.98
+    assert np.mean((model.tag(test.clips) > 0.5) == test.labels) > 0.98
+
+
+def test_long_recordings_teach_as_well_and_an_event_keeps_its_score_and_time():
+    model = fitted(corpus(40, seed=1, rows=3000))
+    clip = np.random.default_rng(5).standard_normal((5000, WIDTH)).astype(np.float32)
+    clip[4000:4003] += 2 * SOUNDS[2]
+    steps = model.score(Clips.of([clip])).steps.frames
+    (event,) = find_events(steps, np.full(4, 0.5), list("abcd"), hop=1, duration=5000)
+    assert event == (pytest.approx(4001, abs=1), pytest.approx(4002, abs=1), "c")
+    np.testing.assert_allclose(
+        model.score_frames(clip[3950:4050])[45:55], steps[3995:4005], atol=1e-5
+    )
+
+
+def test_an_exemplar_names_a_sound_that_the_tags_cannot_tell_from_another():
+    rng = np.random.default_rng(0)
+    labels = np.repeat([[1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1], [0] * 4], 12, axis=0) > 0
+    train = Labelled(Clips.of(recording(np.flatnonzero(row), rng) for row in labels), labels)
+    alone = Clips.of(recording([label], rng, 12) for label in range(4))
+    test = Clips.of(recording([label], rng) for label in (0, 1))
+    np.testing.assert_array_equal(fitted(train, exemplars=alone).tag(test)[:, :2] > 0.5, np.eye(2))
+
+
+def test_silent_rows_score_nothing_and_the_same_seed_gives_the_same_model():
+    first, second = (fitted(corpus(30, seed=1)) for _ in range(2))
+    assert first.tag(Clips.of([np.zeros((n, WIDTH)) for n in (1, 99)])).max() < 1e-6
+    np.testing.assert_array_equal(first.weights["weights"], second.weights["weights"])
+
+
+def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
+    monkeypatch.setattr(projection, "_SAMPLED_ROWS", 500)
+    some, peaks = corpus(8, seed=1, rows=1200), []
+    for count in (16, 40):
+        clips = LazyClips(lambda index: np.tile(some.clips[index % 8], 4), np.full(count, 1200))
+        tracemalloc.start()
+        fitted(Labelled(clips, np.tile(some.labels, (count // 8, 1))))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 24 * 1200 * 4 * WIDTH * 4 / 10
+
+
+def test_a_yes_holds_at_its_moment_and_a_no_vetoes_its_moment_alone():
+    moments = [Moment(0, 0, 1, 3, True, True), Moment(0, 1, 3, 5, False, True)]
+    stretches, evidence = evidence_of([6], [[0, 1]], moments)
+    assert [(s.start, s.end) for s in stretches] == [(0, 2), (2, 4), (4, 6), (1, 3), (3, 5)]
+    assert evidence.known.tolist() == [[1, 0], [0, 0], [0, 0], [1, 0], [0, -1]]
+    assert [s.vetoes for s in stretches[:3]] == [(), ((slice(1, 3), 1),), ((slice(0, 1), 1),)]
+    assert (evidence.bag.tolist(), evidence.tags.tolist()) == ([0, 0, 0, -1, -1], [[0, 1]])
+
+
+def test_timed_labels_make_a_bag_of_each_stretch_unless_a_tag_lacks_times():
+    moments = [Moment(0, 0, 2, 4, True, False)]
+    _, timed = evidence_of([6], [[1, 0]], moments)
+    assert (timed.tags.tolist(), timed.known[-1].tolist()) == ([[0, 0], [1, 0], [0, 0]], [1, -1])
+    _, mixed = evidence_of([6], [[1, 1]], moments)
+    assert (mixed.tags.tolist(), mixed.known[-1].tolist()) == ([[1, 1]], [1, 0])
+
+
+def test_the_likelihood_and_the_posterior_by_hand():
+    # Two stretches of chance ½ hold the class with the chance ¾, and half of that is tagged.
+    _, evidence = evidence_of([4, 4], [[1], [0]])
+    assert tag_loss(np.zeros((4, 1)), 0.5, evidence)[0] == pytest.approx(-np.log(3 / 8 * 5 / 8))
+    posterior = Calibration(np.ones(1), np.zeros(1), 0.5, 0).posterior(np.zeros((4, 1)), evidence)
+    np.testing.assert_allclose(posterior.ravel(), [2 / 3, 2 / 3, 0.4, 0.4], rtol=1e-6)
+
+
+def test_both_gradients_match_finite_differences():
+    rng, moments = (
+        np.random.default_rng(0),
+        [Moment(1, 0, 0, 1, True, True), Moment(0, 1, 1, 3, False, True)],
+    )
+    stretches, evidence = evidence_of([5, 4, 1], [[1, 0], [0, 1], [0, 0]], moments)
+    values = np.append(rng.standard_normal(2 * evidence.tiles.sum()), 0.6)
+
+    def of_tags(values):
+        return tag_loss(values[:-1].reshape(-1, 2), values[-1], evidence)
+
+    expected = approx_fprime(values, lambda v: of_tags(v)[0])
+    np.testing.assert_allclose(np.append(*of_tags(values)[1:]), expected, atol=1e-5)
+
+    with tempfile.TemporaryFile() as file:
+        spool = Spool(
+            file, ((0, s, rng.standard_normal((s.end - s.start, 3), np.float32)) for s in stretches)
+        )
+        regression = Regression(spool, evidence, rng.random(evidence.known.shape, np.float32))
+        weights = rng.standard_normal(8)
+        expected = approx_fprime(weights, lambda w: regression.loss(w, [0], 0.1)[0], 1e-3)
+        np.testing.assert_allclose(regression.loss(weights, [0], 0.1)[1], expected, atol=5e-3)
+
+
+def test_calibration_recovers_the_chances_that_made_the_tags():
+    rng = np.random.default_rng(0)
+    scores = 2 * rng.standard_normal((9000, 2))
+    present = (rng.random(scores.shape) < expit(2 * scores - 4)).reshape(-1, 3, 2).any(axis=1)
+    _, evidence = evidence_of([6] * 3000, present & (rng.random(present.shape) < 0.6))
+    found = calibrate(scores, evidence)
+    assert found.tag_chance == pytest.approx(0.6, abs=0.04)
+    np.testing.assert_allclose(expit(found.logits(scores)), expit(2 * scores - 4), atol=0.1)
+
+
+def test_one_sound_gets_one_label_unless_another_is_all_but_certain_too():
+    logits = np.array([[6.0, 3, -2], [-9, -9, -9], [-9, -9, -9], [9, 7, 1]])
+    assert (timing.without_echoes(logits, 3) > 0)[[0, 3]].tolist() == [[1, 0, 0], [1, 1, 0]]
