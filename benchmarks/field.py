@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 NEAR_SECONDS = 0.5
@@ -29,3 +30,9 @@ def events_near(
     """Return the events of one class, in one file, that are near a moment."""
     own = truth[(truth["filename"] == name) & (truth["event_label"] == label)]
     return own.index[(own["onset"] - within <= at) & (at <= own["offset"] + within)]
+
+
+def present(truth: pd.DataFrame, names: list[str], classes: list[str]) -> np.ndarray:
+    """Return (files, classes) labels."""
+    counts = pd.crosstab(truth["filename"], truth["event_label"])
+    return np.asarray(counts.reindex(index=names, columns=classes, fill_value=0) > 0)

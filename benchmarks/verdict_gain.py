@@ -17,7 +17,7 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
-from field import events_near, read_events
+from field import events_near, present, read_events
 from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.clips import Clips
 from weaksound.core.tables import read_tables
@@ -36,12 +36,6 @@ from weaksound.study.settings import Study
 from weaksound.study.steps import corpus, runs
 
 VERDICTS = "simulated_verdicts.csv"
-
-
-def present(truth: pd.DataFrame, names: list[str], classes: list[str]) -> np.ndarray:
-    """Return (files, classes) labels."""
-    counts = pd.crosstab(truth["filename"], truth["event_label"])
-    return np.asarray(counts.reindex(index=names, columns=classes, fill_value=0) > 0)
 
 
 def cross_validated(study: Study, truth: pd.DataFrame) -> float:

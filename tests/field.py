@@ -50,6 +50,8 @@ def report(overlay):
     """Build a tagged corpus's models and tables, and return its settings and their folder."""
     study = settings_with(overlay)
     build(overlay, *map(RunKey, study.models))
+    for model in study.models:
+        tagging.point(study, RunKey(model)).execute()
     tagging.aggregate(study).execute()
     return study, Path("results/mine/reports")
 

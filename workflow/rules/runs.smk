@@ -59,3 +59,23 @@ rule score:
         job=job_of(runs.score),
     script:
         "../scripts/job.py"
+
+
+rule point:
+    input:
+        inputs_of(tagging.point),
+    output:
+        f"{RESULTS}/tagging/{{model}}/times.csv",
+    log:
+        f"{LOGS}/point/{{model}}.log",
+    benchmark:
+        f"{BENCHMARKS}/point/{{model}}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(3000),
+        runtime=of_run(budget.training_minutes),
+    params:
+        job=job_of(tagging.point),
+    script:
+        "../scripts/job.py"

@@ -55,12 +55,7 @@ def suspects(held_out: pd.DataFrame, verdicts: pd.DataFrame, instead: pd.DataFra
     moment, which `instead` gives.
     """
     keys = ["path", "class"]
-    # Over repeats, the mean score, and the moment that the surest of them points to.
-    by_pair = (
-        held_out[~held_out["tagged"]]
-        .sort_values("score", ascending=False, kind="stable")
-        .groupby(keys, sort=False)
-    )
+    by_pair = held_out[~held_out["tagged"]].groupby(keys, sort=False)
     pairs = by_pair.agg(score=("score", "mean"), seconds=("seconds", "first"))
     confirmed = verdicts.groupby(keys)["present"].any()
     others = instead[instead["rank"] == 0].set_index(keys)[["score", "seconds"]]

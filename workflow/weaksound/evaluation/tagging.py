@@ -37,20 +37,23 @@ def precision_tables(
         by_fold = [
             average_precisions(truth[folds == f], s[folds == f]) for s in runs for f in set(folds)
         ]
+        pooled = np.mean([average_precisions(truth, scores) for scores in runs], axis=0)
         table = pd.DataFrame(
             {
                 "model": model,
                 "class": classes,
-                "average_precision": np.mean([average_precisions(truth, s) for s in runs], axis=0),
+                "average_precision": pooled,
                 "std": pd.DataFrame(by_fold).std(),
                 "tagged": truth.sum(axis=0),
-                **_interval(samples),
+                **_interval(samples, pooled),
                 "chance": truth.mean(axis=0),
                 "auc": np.mean([areas_under_roc(truth, scores) for scores in runs], axis=0),
             }
         )
         means = table[table["tagged"] > 0][["average_precision", "chance", "auc"]].mean()
-        interval = _interval(pd.DataFrame(samples).mean(axis=1).to_numpy()[:, None])
+        interval = _interval(
+            pd.DataFrame(samples).mean(axis=1).to_numpy()[:, None], np.nanmean(pooled)
+        )
         by_class.append(table)
         overall.append(
             pd.DataFrame(
@@ -67,6 +70,10 @@ def precision_tables(
     ).round(4)
 
 
-def _interval(samples: Array) -> dict[str, Array]:
-    low, high = pd.DataFrame(samples).quantile([0.025, 0.975]).to_numpy()
-    return {"low": low, "high": high}
+def _interval(samples: Array, estimates: Array) -> dict[str, Array]:
+    """Centre the resamples on the estimates: a tagged recording drawn twice lifts its precision."""
+    low, middle, high = pd.DataFrame(samples).quantile([0.025, 0.5, 0.975]).to_numpy()
+    return {
+        "low": (estimates + low - middle).clip(0, 1),
+        "high": (estimates + high - middle).clip(0, 1),
+    }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weaksound.core.seeds import derive_rng
-from weaksound.core.tables import write_table
+from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation.detection import Heard, detection_table
@@ -25,6 +25,7 @@ def tagging(
     held_out: list[Path],
     folds: dict[str, list[FoldFiles]],
     finals: dict[str, Path],
+    times: dict[str, Path],
     *,
     seed: int,
     has_tags: bool,
@@ -56,8 +57,13 @@ def tagging(
     write_results(summary, overall)
 
     best = overall["model"][overall["clip_map"].idxmax()]
+    own = (
+        scores[scores["model"] == best]
+        .drop(columns="seconds")
+        .merge(read_table(times[best]), how="left")
+    )
     instead = moments_of(loaded, folds[best], reviewed_only=True)
-    write_table(suspects, find_suspects(scores[scores["model"] == best], loaded.verdicts, instead))
+    write_table(suspects, find_suspects(own, loaded.verdicts, instead))
 
 
 def _timed_truth(corpus: Corpus, *, has_tags: bool) -> dict[str, list[Event]]:

@@ -1,0 +1,39 @@
+"""Where in each recording each class is likeliest, by all of a model's fits together."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from weaksound.clips import Clips
+from weaksound.core.tables import write_table
+from weaksound.corpus.catalogue import Corpus
+from weaksound.corpus.files import CorpusFiles
+from weaksound.features.reading import read_hop, read_recordings
+from weaksound.models.stored import StoredModel
+
+
+def point(
+    corpus: CorpusFiles, features: dict[str, Path], models: list[Path], *, table: Path
+) -> None:
+    """Write path, class and seconds; no rows if the model gives no times.
+
+    One fit may have missed a class that the others found, so their steps are averaged. Most have
+    learned from the recording, which is why this gives no score.
+    """
+    loaded, fits = Corpus.load(corpus), [StoredModel.load(path) for path in models]
+    recordings, rows = loaded.recordings, []
+    clips = {
+        kind: read_recordings(path, recordings.index, lazy=True) for kind, path in features.items()
+    }
+    hops = {kind: read_hop(path) for kind, path in features.items()}
+    for row, (path, seconds) in enumerate(recordings[["path", "seconds"]].to_numpy()):
+        own = {kind: Clips.of([clips[kind][row]]) for kind in clips}
+        scores = [fit.score(own, hops) for fit in fits]
+        if not (steps := [part.steps.frames for part in scores if part.steps is not None]):
+            break
+        times = (np.sum(steps, axis=0).argmax(axis=0) + 0.5) * scores[0].step_seconds
+        rows += zip(
+            [path] * len(times), loaded.classes, times.clip(max=seconds).round(2), strict=True
+        )
+    write_table(table, pd.DataFrame(rows, columns=["path", "class", "seconds"]))
