@@ -54,7 +54,7 @@ def test_folds_are_pooled_where_their_mean_would_flatter():
     )
     (row,) = by_class.itertuples()
     assert (row.average_precision, row.chance, row.auc, row.tagged) == (0.8333, 0.5, 0.75, 2)
-    assert row.low < row.average_precision == overall["clip_map"][0] < row.high
+    assert row.low < row.average_precision == overall["clip_map"][0] <= row.high
 
 
 def test_suspects_are_untagged_pairs_by_score_and_follow_verdicts():

@@ -15,7 +15,7 @@ from weaksound.models.linear.calibration import Calibration, calibrate
 from weaksound.models.linear.projection import Projection, squared_lengths
 from weaksound.models.linear.regression import Regression, pool
 from weaksound.models.linear.settings import LinearSettings
-from weaksound.models.linear.spool import Spool
+from weaksound.models.linear.spool import Block, Spool
 from weaksound.models.linear.stretches import Evidence, Stretch, cut, moments_by_clip
 
 logger = logging.getLogger(__name__)
@@ -23,6 +23,10 @@ logger = logging.getLogger(__name__)
 _STRETCH_SECONDS, _NEARBY_SECONDS = 7.7, 1.6
 _PARTS, _FOLDS = 12, 4
 """The recordings are dealt into parts, and the parts into folds. Exemplars make one more part."""
+_RIVALRIES = np.array([0, 0.25, 0.5, 1])
+"""What a class loses for each logit by which another leads it. The tags choose among these."""
+_RIVALRY_PRIOR = 8
+"""In nats. A few dozen tags hardly tell, and sounds that are sparse seldom overlap."""
 _ROWS_AT_ONCE = 2048
 _RULED_OUT = 30
 """In logits: what is silent, or was not heard by a listener."""
@@ -48,11 +52,17 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
             logger.info("located the classes in %d stretches", len(targets))
             weights, held_out, curve = self._regress(spool, evidence, targets)
 
-        calibration = calibrate(held_out, evidence)
+        calibrations = [calibrate(scores, evidence) for scores in held_out]
+        chosen = int(np.argmin([own.loss for own in calibrations] - _RIVALRY_PRIOR * _RIVALRIES))
+        calibration, held_out = calibrations[chosen], held_out[chosen]
         logger.info(
             "a class that is present is tagged with the chance %.2f", calibration.tag_chance
         )
-        self.weights |= {"weights": weights[:-1], "bias": weights[-1]}
+        self.weights |= {
+            "weights": weights[:-1],
+            "bias": weights[-1],
+            "rivalry": _RIVALRIES[chosen],
+        }
         self.weights |= {name: np.asarray(value) for name, value in calibration._asdict().items()}
         firsts = np.flatnonzero(np.diff(clips, prepend=-1))
         best = np.maximum.reduceat(held_out[evidence.tiles], firsts)
@@ -68,6 +78,7 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
             vectors = self._project(clip)
             ruled_out = _RULED_OUT * ~vectors.any(axis=1, keepdims=True)
             scores = vectors @ self.weights["weights"] + self.weights["bias"]
+            scores -= self.weights["rivalry"] * timing.lead_of_rivals(scores, _rival_rows(nearby))
             logits = calibration.logits(timing.step_scores(scores, span, nearby))
             logits -= ruled_out
             peaks.append(logits.max(axis=0))
@@ -107,9 +118,9 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
     def _regress(
         self, spool: Spool, evidence: Evidence, targets: Array
     ) -> tuple[Array, Array, Curve]:
-        """Return the folds' mean weights, each stretch's held-out scores, and a curve."""
+        """Return the folds' mean weights, held-out scores at each rivalry, and a curve."""
         regression = Regression(spool, evidence, targets)
-        held_out, fits, curve = np.zeros_like(targets), [], []
+        held_out, fits, curve = np.zeros((len(_RIVALRIES), *targets.shape)), [], []
         for fold in range(_FOLDS):
             unseen = range(fold, _PARTS, _FOLDS)
             weights, losses = regression.fit(
@@ -119,10 +130,9 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
             )
             for block in spool.blocks(unseen):
                 scores = block.times(weights[:-1]) + weights[-1]
-                least = scores.min(axis=1)
-                block.veto(scores, _RULED_OUT)
-                pooled, _ = pool(scores, regression.counts[block.numbers])
-                held_out[block.numbers] = np.maximum(pooled, least)
+                lead = timing.lead_of_rivals(scores, _rival_rows(int(self.weights["nearby"])))
+                for own, rivalry in zip(held_out, _RIVALRIES, strict=True):
+                    own[block.numbers] = _pooled(block, scores - rivalry * lead, regression)
             fits.append(weights)
             logger.info("fitted fold %d of %d", fold + 1, _FOLDS)
             curve = [
@@ -130,6 +140,17 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
                 for step, loss in enumerate(losses, 1)
             ]
         return np.mean(fits, axis=0), held_out, curve
+
+
+def _pooled(block: Block, scores: Array, regression: Regression) -> Array:
+    """Pool the rows that no listener has ruled out."""
+    least = scores.min(axis=1)
+    block.veto(scores, _RULED_OUT)
+    return np.asarray(np.maximum(pool(scores, regression.counts[block.numbers])[0], least))
+
+
+def _rival_rows(nearby: int) -> int:
+    return 2 * nearby - 1
 
 
 def _deal(sets: Sequence[Labelled], rng: np.random.Generator) -> Array:

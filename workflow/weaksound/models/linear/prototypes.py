@@ -20,6 +20,9 @@ _PEAK_SECONDS, _SMOOTH_SECONDS, _RIVAL_SECONDS = 2.2, 1, 2.9
 _PEAK_POWER = 4
 _VETO = 1
 _KNOWN = 2
+"""At the start a class's known moments together weigh this many times its tags."""
+_HEARD, _DENIED = 3, -1
+"""From then on, the weight of each in the class's mean."""
 
 
 def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
@@ -29,6 +32,8 @@ def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> 
     first rounds take the best stretch of each tagged bag. The others take in untagged ones too.
     """
     sums = _contrasts(spool, evidence, parts, hop_seconds)
+    denied = np.where((evidence.known > 0).any(axis=1, keepdims=True), 0, _DENIED)
+    given = np.select([evidence.known > 0, evidence.known < 0], [_HEARD, denied]).astype(np.float32)
     for round_ in range(_TAGGED_ROUNDS + _INFERRED_ROUNDS):
         means = sums.sum(axis=0) - sums
         means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
@@ -39,10 +44,11 @@ def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> 
             chances = _best_of_tagged(scores, evidence)
         else:
             chances = calibrate(scores, evidence).posterior(scores, evidence)
+        weights = np.where(evidence.tiles[:, None], chances, given)
         sums[:] = 0
         for block in map(_stressed, spool.blocks()):
             attention = softmax(_SHARPNESS * _likeness(block, means, hop_seconds).clip(-1), axis=1)
-            sums[block.part] += block.weighted_sum(attention * chances[block.numbers, None])
+            sums[block.part] += block.weighted_sum(attention * weights[block.numbers, None])
     return chances
 
 
@@ -50,7 +56,6 @@ def _contrasts(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float)
     """Return (parts, dimensions, classes) sums of the odd sounds that tagged bags have more of."""
     tiles, tags = evidence.tiles, evidence.tags
     sizes = np.bincount(evidence.bag[tiles])
-    # A class's known moments together count for more than its tags, since they are not in doubt.
     heard = (evidence.known > 0) & ~tiles[:, None]
     signs = (heard * np.maximum(1, _KNOWN * tags.sum(axis=0) / heard.sum(axis=0).clip(1))).astype(
         np.float32

@@ -27,13 +27,18 @@ def step_scores(scores: Array, span: int, nearby: int) -> Array:
     return np.asarray((pooled - best)[starts] + shape)
 
 
+def lead_of_rivals(scores: Array, nearby: int) -> Array:
+    """Return how far the best class is ahead nearby, for (…, rows, classes) scores."""
+    peaks = maximum_filter1d(scores, nearby, axis=-2, mode="nearest")
+    return np.asarray(peaks.max(axis=-1, keepdims=True) - peaks)
+
+
 def without_echoes(logits: Array, nearby: int) -> Array:
     """Lower a class where another leads it, so that one sound gets one label.
 
     A class that is all but certain by itself keeps its event, since sounds do overlap.
     """
-    peaks = maximum_filter1d(logits, nearby, axis=0, mode="nearest")
-    lead = peaks.max(axis=1, keepdims=True) - peaks
+    lead = lead_of_rivals(logits, nearby)
     return np.asarray(logits - np.minimum(_LOST_PER_LEAD * lead, _MOST_LOST))
 
 
