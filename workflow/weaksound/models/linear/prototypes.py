@@ -9,6 +9,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.special import softmax
 
 from weaksound.clips import Array
+from weaksound.models.linear.anchors import Anchors
 from weaksound.models.linear.calibration import calibrate
 from weaksound.models.linear.projection import squared_lengths
 from weaksound.models.linear.spool import Block, Spool
@@ -19,10 +20,10 @@ _SHARPNESS = 40
 _PEAK_SECONDS, _SMOOTH_SECONDS, _RIVAL_SECONDS = 2.2, 1, 2.9
 _PEAK_POWER = 4
 _VETO = 1
-_KNOWN = 2
-"""At the start a class's known moments together weigh this many times its tags."""
-_HEARD, _DENIED = 3, -1
-"""From then on, the weight of each in the class's mean."""
+_TOWARDS, _AWAY = 0.5, 2
+"""How much a row gains, or loses, by being more like a judged moment than like the mean."""
+_KNOWN = 3
+"""What a moment that a person has vouched for weighs in its class's mean."""
 
 
 def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
@@ -32,22 +33,25 @@ def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> 
     first rounds take the best stretch of each tagged bag. The others take in untagged ones too.
     """
     sums = _contrasts(spool, evidence, parts, hop_seconds)
-    denied = np.where((evidence.known > 0).any(axis=1, keepdims=True), 0, _DENIED)
-    given = np.select([evidence.known > 0, evidence.known < 0], [_HEARD, denied]).astype(np.float32)
+    anchors = [Anchors.of(spool, evidence, present=present) for present in (True, False)]
     for round_ in range(_TAGGED_ROUNDS + _INFERRED_ROUNDS):
         means = sums.sum(axis=0) - sums
         means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
         scores = np.empty(evidence.known.shape, np.float32)
         for block in spool.blocks():
-            scores[block.numbers] = _likeness(_stressed(block), means, hop_seconds).max(axis=1)
+            scores[block.numbers] = _likeness(_stressed(block), means, anchors, hop_seconds).max(
+                axis=1
+            )
         if round_ < _TAGGED_ROUNDS:
             chances = _best_of_tagged(scores, evidence)
         else:
             chances = calibrate(scores, evidence).posterior(scores, evidence)
-        weights = np.where(evidence.tiles[:, None], chances, given)
+        weights = np.where(evidence.tiles[:, None], chances, _KNOWN * chances)
         sums[:] = 0
         for block in map(_stressed, spool.blocks()):
-            attention = softmax(_SHARPNESS * _likeness(block, means, hop_seconds).clip(-1), axis=1)
+            attention = softmax(
+                _SHARPNESS * _likeness(block, means, anchors, hop_seconds).clip(-1), axis=1
+            )
             sums[block.part] += block.weighted_sum(attention * weights[block.numbers, None])
     return chances
 
@@ -56,10 +60,7 @@ def _contrasts(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float)
     """Return (parts, dimensions, classes) sums of the odd sounds that tagged bags have more of."""
     tiles, tags = evidence.tiles, evidence.tags
     sizes = np.bincount(evidence.bag[tiles])
-    heard = (evidence.known > 0) & ~tiles[:, None]
-    signs = (heard * np.maximum(1, _KNOWN * tags.sum(axis=0) / heard.sum(axis=0).clip(1))).astype(
-        np.float32
-    )
+    signs = _KNOWN * (evidence.known > 0).astype(np.float32)
     signs[tiles] = (tags - sizes @ tags / sizes.sum())[evidence.bag[tiles]]
     sums = np.zeros((parts, spool.dimensions, tags.shape[1]), np.float32)
     for block in spool.blocks():
@@ -77,9 +78,11 @@ def _stressed(block: Block) -> Block:
     return block
 
 
-def _likeness(block: Block, means: Array, hop_seconds: float) -> Array:
+def _likeness(block: Block, means: Array, anchors: list[Anchors], hop_seconds: float) -> Array:
     """Return (stretches, rows, classes) likeness, less the lead of the best class nearby."""
-    likeness = block.times(means[block.part])
+    likeness, (heard, denied) = block.times(means[block.part]), anchors
+    likeness += _TOWARDS * heard.lead(block, likeness)
+    likeness -= _AWAY * denied.lead(block, likeness)
     likeness = uniform_filter1d(likeness, odd_rows(_SMOOTH_SECONDS, hop_seconds), 1, mode="nearest")
     block.veto(likeness, _VETO)
     best = maximum_filter1d(likeness.max(axis=2), odd_rows(_RIVAL_SECONDS, hop_seconds), axis=1)
