@@ -116,6 +116,15 @@ def test_the_page_keeps_to_its_size_and_keeps_verdicts_that_the_corpus_does_not_
     ]
 
 
+def test_an_empty_file_holds_no_verdicts_and_a_missing_one_is_named(here):
+    entry = {"source": ".", "tags": "tags.csv", "verdicts": "verdicts.csv"}
+    study = settings_with({"corpus": "mine", "corpora": {"mine": entry}})
+    with pytest.raises(InputError, match=r"corpora.mine.verdicts: cannot read .*verdicts\.csv"):
+        corpus.verdict_rows(study)
+    Path("verdicts.csv").touch()
+    assert corpus.verdict_rows(study) == []
+
+
 def test_a_model_without_times_gets_a_page_that_says_so(here):
     overlay, _ = write_field(here, count=18, seconds=4)
     data, _ = page_data(overlay | {"models": ["mfcc_svm"], "features": {"fmax": 8000}})

@@ -86,3 +86,25 @@ def test_training_from_a_table_of_incomplete_tags(tmp_path):
     assert figures["mean_average_precision"] >= 0.75
     assert figures["withheld_in_first_100"] >= 90
     assert figures["segment_f1"] >= 0.6
+
+
+@needs_shared("tools/make-field-set")
+def test_long_recordings_with_sparse_events_and_half_of_their_tags(tmp_path):
+    subprocess.run([sys.executable, SHARED / "tools/make-field-set", tmp_path, "11"], check=True)
+    for model, clip_map, f1, alarms in (("mil", 0.75, 0.45, 60), ("pretrained", 0.88, 0.7, 20)):
+        command = [sys.executable, ROOT / "benchmarks/field_set.py", tmp_path, "--model", model]
+        figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+        assert figures["clip_map"] >= clip_map
+        assert figures["centred_f1"] >= f1
+        assert figures["false_alarms_per_hour"] <= alarms
+        assert figures["true_suspects_within_a_second"] >= 0.9
+
+
+@needs_shared("corpora/nips4bplus")
+def test_nips4bplus(tmp_path):
+    corpus = SHARED / "corpora/nips4bplus"
+    entry = {"source": str(corpus / "audio"), "tags": str(corpus / "tags.csv")}
+    overlay = {"corpus": "nips", "corpora": {"nips": entry}, "models": ["mil", "pretrained"]}
+    Project(tmp_path, overlay).run("reports/tagging_summary.csv")
+    table = pd.read_csv(tmp_path / "reports/tagging_summary.csv")
+    assert (table[["clip_map", "auc"]].to_numpy() >= [[0.42, 0.89], [0.52, 0.91]]).all()

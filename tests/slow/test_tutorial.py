@@ -1,6 +1,7 @@
 """docs/tutorial.md, run as written, and the predictions of the model that it ends with."""
 
 import io
+import shutil
 import subprocess
 import sys
 
@@ -41,18 +42,34 @@ def folder(tmp_path_factory):
     night = scene([(1, "dog"), (3, "rain")], 4, seed=99, rate=48_000)
     write_audio(folder / "new/night.wav", np.column_stack([night, night]), 48_000)
 
-    (folder / "garden.yaml").write_text(code_blocks(PAGE, "yaml")[0])
-    subprocess.run(
-        ["bash", "-ec", "".join(code_blocks(PAGE, "sh"))], cwd=folder, env=ENV, check=True
-    )
+    (folder / "new.tsv").write_text("night.wav\t1\t1.3\tdog\nnight.wav\t3\t3.3\train\n")
+    for label in PITCHES:
+        write_audio(folder / f"exemplars/{label}.wav", scene([(0.7, label)], 2, seed=50))
+
+    overlay = code_blocks(PAGE, "yaml")[0].replace("# exemplars", "exemplars")
+    (folder / "garden.yaml").write_text(overlay)
+    first, *rest = code_blocks(PAGE, "sh")
+    subprocess.run(["bash", "-ec", first], cwd=folder, env=ENV, check=True)
+    shutil.copytree(folder / "reports", folder / "first")
+    (folder / "verdicts.csv").write_text("filename,class,seconds,present\n0.wav,gate,0.9,yes\n")
+    printed = subprocess.check_output(["bash", "-ec", "".join(rest)], cwd=folder, env=ENV)
+    (folder / "printed.txt").write_bytes(printed)
     return folder
+
+
+def test_a_verdict_reaches_the_new_page_and_the_model_is_measured(folder):
+    pages = [(folder / f"{name}/review.html").read_text() for name in ("first", "reports")]
+    assert ['"verdicts": []' in page for page in pages] == [True, False]
+    suspects = pd.read_csv(folder / "reports/suspects.csv").set_index(["path", "class"])
+    assert ("0.wav", "gate") not in suspects.index
+    assert (folder / "printed.txt").read_text().splitlines()[-1].startswith("all classes")
 
 
 def test_reports_give_precision_per_class_and_the_missing_tag(folder):
     precision = pd.read_csv(folder / "reports/tagging.csv")
     assert list(precision["class"]) == list(PITCHES)
     assert precision["average_precision"].min() > 0.8
-    first = pd.read_csv(folder / "reports/suspects.csv").iloc[0]
+    first = pd.read_csv(folder / "first/suspects.csv").iloc[0]
     assert (first["path"], first["class"]) == ("0.wav", "gate")
     assert 0.7 <= first["seconds"] <= 1.15
 
@@ -76,7 +93,7 @@ def test_a_bad_file_is_named_while_the_rest_are_scored(folder, tmp_path, capsys)
     (tmp_path / "broken.wav").write_text("not audio")
     write_audio(tmp_path / "silence.wav", np.zeros(RATE))
     write_audio(tmp_path / "tick.wav", np.ones(3) / 2)
-    assert main(["predict", str(folder / "results/garden/final/mil.h5"), str(tmp_path)]) == 1
+    assert main(["predict", str(folder / "results/garden/final/pretrained.h5"), str(tmp_path)]) == 1
     printed = capsys.readouterr()
     assert "broken.wav: unreadable" in printed.err
     scores = pd.read_csv(io.StringIO(printed.out), index_col="path")
@@ -87,7 +104,7 @@ def test_a_bad_file_is_named_while_the_rest_are_scored(folder, tmp_path, capsys)
 
 @pytest.mark.parametrize("gain", [1e-6, 1e4])
 def test_scores_do_not_depend_on_the_recording_gain(folder, tmp_path, gain):
-    model = weaksound.load_model(folder / "results/garden/final/mil.h5")
+    model = weaksound.load_model(folder / "results/garden/final/pretrained.h5")
     samples = scene([(0.5, "gate")], 1.2, seed=77)
     plain, scaled = (
         model.scores(write_audio(tmp_path / "a.wav", samples * g, subtype="FLOAT"))
@@ -97,7 +114,7 @@ def test_scores_do_not_depend_on_the_recording_gain(folder, tmp_path, gain):
 
 
 def test_an_event_in_a_long_recording_keeps_its_score_and_time(folder, tmp_path):
-    model = weaksound.load_model(folder / "results/garden/final/mil.h5")
+    model = weaksound.load_model(folder / "results/garden/final/pretrained.h5")
     path = write_audio(tmp_path / "long.wav", scene([(100, "gate")], 130, seed=78))
     assert model.scores(path)["gate"] > 0.5
     ((onset, _, label),) = model.events(path)

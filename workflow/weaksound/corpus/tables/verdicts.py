@@ -20,7 +20,9 @@ _UNDECIDED = ("skip", "skipped", "unsure")
 
 
 def read_verdicts(path: Path) -> Facts:
-    """Return a row per verdict, in the file's order."""
+    """Return a row per verdict, in the file's order. An empty file has none."""
+    if not path.stat().st_size:
+        return Facts()
     sheet = read_sheet(path, _merit)
     columns = {name: sheet.find(*names) for name, names in _COLUMNS.items()}
     if missing := [name for name, index in columns.items() if index is None]:
