@@ -84,8 +84,8 @@ def main() -> None:
         right_on=["filename", "event_label"],
     )
     pointed = [
-        len(events_near(known, *row, within=1)) > 0
-        for row in true[["path", "class", "seconds"]].to_numpy()
+        len(events_near(known, name, label, at, within=1)) > 0
+        for name, label, at in true[["path", "class", "seconds"]].to_numpy()
     ]
     figures = {name: new[name] for name in ("clip_map", "segment_f1", "event_f1", "psds")} | {
         "centred_f1": centred_f1(found, read_events(folder / "new.tsv")),

@@ -53,7 +53,7 @@ def cross_validated(study: Study, truth: pd.DataFrame) -> float:
 
 def on_new_files(study: Study, folder: Path) -> Callable[[], float]:
     """Return what trains the final model and tests it. The features are computed once."""
-    key, files = RunKey(*study.models), sorted(folder.glob("*.wav"))
+    key, files = RunKey(study.models[0]), sorted(folder.glob("*.wav"))
     model = StoredModel.load(runs.model_file(study, key))
     ((kind, spec),) = model.features.items()
     extractor = make_extractor(spec, model.encoders.get(kind))

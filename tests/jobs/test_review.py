@@ -49,6 +49,7 @@ def test_a_table_as_the_page_or_a_spreadsheet_saves_it(tmp_path, text):
     [
         ("1.wav,dog,1,perhaps", "line 2: 'perhaps' is neither yes nor no"),
         ("1.wav,dog,0:01,yes", "line 2: '0:01' is no time in seconds"),
+        ('1.wav,dog,"1,200",yes', "line 2: '1,200' may have a thousands mark"),
         ("1.wav,dgo,1,yes", "line 2: 'dgo' is no class; did you mean 'dog'"),
         ("x.wav,dog,1,yes", "line 2: 'x.wav' is not in recordings"),
         ("1.wav,dog,99,no", "1.wav: a verdict on 'dog' is at 99 s"),

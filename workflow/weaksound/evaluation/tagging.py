@@ -52,7 +52,7 @@ def precision_tables(
         )
         means = table[table["tagged"] > 0][["average_precision", "chance", "auc"]].mean()
         interval = _interval(
-            pd.DataFrame(samples).mean(axis=1).to_numpy()[:, None], np.nanmean(pooled)
+            pd.DataFrame(samples).mean(axis=1).to_numpy()[:, None], float(np.nanmean(pooled))
         )
         by_class.append(table)
         overall.append(
@@ -70,7 +70,7 @@ def precision_tables(
     ).round(4)
 
 
-def _interval(samples: Array, estimates: Array) -> dict[str, Array]:
+def _interval(samples: Array, estimates: Array | float) -> dict[str, Array]:
     """Centre the resamples on the estimates: a tagged recording drawn twice lifts its precision."""
     low, middle, high = pd.DataFrame(samples).quantile([0.025, 0.5, 0.975]).to_numpy()
     return {

@@ -22,7 +22,7 @@ def point(
     learned from the recording, which is why this gives no score.
     """
     loaded, fits = Corpus.load(corpus), [StoredModel.load(path) for path in models]
-    recordings, rows = loaded.recordings, []
+    recordings, rows = loaded.recordings, list[tuple[str, str, float]]()
     clips = {
         kind: read_recordings(path, recordings.index, lazy=True) for kind, path in features.items()
     }

@@ -1,5 +1,6 @@
 """Reading a listener's verdicts, as the review page saves them or as a person edits them."""
 
+import re
 from pathlib import Path
 
 from weaksound.core.errors import InputError
@@ -16,6 +17,7 @@ _COLUMNS = {
     "seconds": ("seconds", "time", "times"),
     "present": ("present", "verdict"),
 }
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _UNDECIDED = ("skip", "skipped", "unsure")
 
 
@@ -29,6 +31,7 @@ def read_verdicts(path: Path) -> Facts:
         raise InputError(
             f"{path}: no column {' or '.join(missing)}; start with '{','.join(_COLUMNS)}'"
         )
+    has_commas = any("," in cell for cell in sheet.column(columns["seconds"] or 0))
     facts, undecided = Facts(), []
     for line, cells in sheet.rows:
         name, label, seconds, answer = (cells[i] for i in columns.values() if i is not None)
@@ -37,6 +40,10 @@ def read_verdicts(path: Path) -> Facts:
             undecided.append(line)
         elif (present := mark_of(answer)) is None:
             raise InputError(f"{source}: '{answer}' is neither yes nor no; correct it")
+        elif has_commas and _THOUSANDS.fullmatch(seconds):
+            raise InputError(
+                f"{source}: '{seconds}' may have a thousands mark; write it without, or with two decimals"
+            )
         else:
             verdict = Verdict(restore_text(label), seconds_of(seconds, source), present)
             facts.rows.append(Fact(source, (restore_text(name),), verdicts=(verdict,)))
