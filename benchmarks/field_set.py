@@ -11,6 +11,7 @@ import io
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from field import events_near, read_events, weaksound
@@ -25,6 +26,27 @@ def centred_f1(found: pd.DataFrame, truth: pd.DataFrame) -> float:
     return 2 * len(claimed) / (len(found) + len(truth))
 
 
+def share_that_fires(found: pd.DataFrame, sounds: pd.DataFrame) -> float:
+    """Return the share of `sounds` that a detection of any class overlaps."""
+    names = found["path"].map(lambda path: Path(path).name)
+    fired = [
+        ((names == name) & (found["onset"] <= offset) & (found["offset"] >= onset)).any()
+        for name, onset, offset, _ in sounds.itertuples(index=False)
+    ]
+    return float(np.mean(fired))
+
+
+def share_pointed_at(suspects: pd.DataFrame, truth: pd.DataFrame) -> float | None:
+    """Return the share of true suspects whose time is within a second of the sound."""
+    present = set(zip(truth["filename"], truth["event_label"], strict=True))
+    pointed = [
+        len(events_near(truth, name, label, at, within=1)) > 0
+        for name, label, at in suspects[["path", "class", "seconds"]].to_numpy()
+        if (name, label) in present
+    ]
+    return float(np.mean(pointed)) if pointed else None
+
+
 def main() -> None:
     """Print the figures as JSON."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -34,26 +56,12 @@ def main() -> None:
     parser.add_argument("--cores", default="2")
     options = parser.parse_args()
     folder, study = options.folder, f"{options.model}-{Path(options.tags).stem}"
-    entry = {"source": "recordings", "tags": options.tags}
-    overlay = {
-        "corpus": "field",
-        "corpora": {"field": entry},
-        "study": study,
-        "models": options.model,
-    }
+    corpora = {"field": {"source": "recordings", "tags": options.tags}}
+    overlay = {"corpus": "field", "corpora": corpora, "study": study, "models": options.model}
     (folder / f"{study}.yaml").write_text(json.dumps(overlay))
     model, reports = f"results/{study}/final/{options.model}.h5", f"results/{study}/reports"
-    run = (
-        "run",
-        f"{reports}/tagging.pdf",
-        "-q",
-        "all",
-        "--cores",
-        options.cores,
-        "--configfile",
-        f"{study}.yaml",
-    )
-    _, training = weaksound(folder, *run)
+    how = "-q", "all", "--cores", options.cores, "--configfile", f"{study}.yaml"
+    _, training = weaksound(folder, "run", f"{reports}/tagging.pdf", *how)
 
     def events(name: str) -> tuple[pd.DataFrame, float]:
         printed, seconds = weaksound(folder, "predict", model, name, "--events")
@@ -64,35 +72,14 @@ def main() -> None:
         printed, _ = weaksound(folder, "evaluate", model, name, "--truth", f"{name}.tsv", "--json")
         return dict(json.loads(printed))
 
-    new, (found, predicting), (strays, _) = evaluated("new"), events("new"), events("unknown")
-    others = read_events(folder / "unknown.tsv").merge(
-        strays.assign(filename=strays["path"].map(lambda path: Path(path).name)),
-        on="filename",
-        how="left",
-        suffixes=("", "_found"),
-    )
-    others["hit"] = (others["onset_found"] <= others["offset"]) & (
-        others["onset"] <= others["offset_found"]
-    )
-    known, suspects = (
-        read_events(folder / "recordings.tsv"),
-        pd.read_csv(folder / reports / "suspects.csv"),
-    )
-    true = suspects.merge(
-        known[["filename", "event_label"]].drop_duplicates(),
-        left_on=["path", "class"],
-        right_on=["filename", "event_label"],
-    )
-    pointed = [
-        len(events_near(known, name, label, at, within=1)) > 0
-        for name, label, at in true[["path", "class", "seconds"]].to_numpy()
-    ]
+    truth = {name: read_events(folder / f"{name}.tsv") for name in ("recordings", "new", "unknown")}
+    new, (found, predicting) = evaluated("new"), events("new")
+    suspects = pd.read_csv(folder / reports / "suspects.csv")
     figures = {name: new[name] for name in ("clip_map", "segment_f1", "event_f1", "psds")} | {
-        "centred_f1": centred_f1(found, read_events(folder / "new.tsv")),
+        "centred_f1": centred_f1(found, truth["new"]),
         "false_alarms_per_hour": evaluated("quiet")["false_alarms_per_hour"],
-        "unknown_sounds_that_fire": others.groupby(["filename", "onset"])["hit"].any().mean(),
-        "true_suspects": len(pointed),
-        "true_suspects_within_a_second": sum(pointed) / len(pointed) if pointed else None,
+        "unknown_sounds_that_fire": share_that_fires(events("unknown")[0], truth["unknown"]),
+        "true_suspects_within_a_second": share_pointed_at(suspects, truth["recordings"]),
         "training_cpu_seconds": training,
         "predict_times_real_time": new["hours"] * 3600 / predicting,
     }

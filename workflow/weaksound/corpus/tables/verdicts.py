@@ -42,7 +42,7 @@ def read_verdicts(path: Path) -> Facts:
             raise InputError(f"{source}: '{answer}' is neither yes nor no; correct it")
         elif has_commas and _THOUSANDS.fullmatch(seconds):
             raise InputError(
-                f"{source}: '{seconds}' may have a thousands mark; write it without, or with two decimals"
+                f"{source}: '{seconds}' may have a thousands mark; drop it, or give two decimals"
             )
         else:
             verdict = Verdict(restore_text(label), seconds_of(seconds, source), present)

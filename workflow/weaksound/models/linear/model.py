@@ -12,17 +12,22 @@ from weaksound.core.scores import Scores
 from weaksound.models.base import Curve, Labelled, OnePassFrameModel, TrainingData
 from weaksound.models.linear import prototypes, timing
 from weaksound.models.linear.calibration import Calibration, calibrate
+from weaksound.models.linear.parts import FOLDS, PARTS, deal
 from weaksound.models.linear.projection import Projection, squared_lengths
 from weaksound.models.linear.regression import Regression, pool
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.linear.spool import Block, Spool
-from weaksound.models.linear.stretches import Evidence, Stretch, cut, moments_by_clip
+from weaksound.models.linear.stretches import (
+    Evidence,
+    Stretch,
+    cut,
+    exemplar_stretch,
+    moments_by_clip,
+)
 
 logger = logging.getLogger(__name__)
 
 _STRETCH_SECONDS, _NEARBY_SECONDS = 7.7, 1.6
-_PARTS, _FOLDS = 12, 4
-"""The recordings are dealt into parts, and the parts into folds. Exemplars make one more part."""
 _RIVALRIES = np.array([0, 0.25, 0.5, 1])
 """What a class loses for each logit by which another leads it. The tags choose among these."""
 _RIVALRY_PRIOR = 8
@@ -46,27 +51,16 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
         self.weights = projection._asdict() | {"span": np.array(span), "nearby": np.array(nearby)}
         clips: list[int] = []
         with tempfile.TemporaryFile() as file:
-            spool = Spool(file, self._cuts(data, sets, _deal(sets, rng), clips))
+            spool = Spool(file, self._cuts(data, sets, deal(sets, rng), clips))
             evidence = Evidence.of(spool.stretches, complete=data.single_label)
-            targets = prototypes.locate(spool, evidence, _PARTS + 1, data.hop_seconds)
+            targets = prototypes.locate(spool, evidence, PARTS + 1, data.hop_seconds)
             logger.info("located the classes in %d stretches", len(targets))
             weights, held_out, curve = self._regress(spool, evidence, targets)
 
-        calibrations = [calibrate(scores, evidence) for scores in held_out]
-        chosen = int(np.argmin([own.loss for own in calibrations] - _RIVALRY_PRIOR * _RIVALRIES))
-        calibration, held_out = calibrations[chosen], held_out[chosen]
-        logger.info(
-            "a class that is present is tagged with the chance %.2f", calibration.tag_chance
-        )
-        self.weights |= {
-            "weights": weights[:-1],
-            "bias": weights[-1],
-            "rivalry": _RIVALRIES[chosen],
-        }
-        self.weights |= {name: np.asarray(value) for name, value in calibration._asdict().items()}
+        self.weights |= {"weights": weights[:-1], "bias": weights[-1]}
+        logits = self._calibrate(held_out, evidence)[evidence.tiles]
         firsts = np.flatnonzero(np.diff(clips, prepend=-1))
-        best = np.maximum.reduceat(held_out[evidence.tiles], firsts)
-        self.held_out = timing.chances(calibration.logits(best))
+        self.held_out = timing.chances(np.maximum.reduceat(logits, firsts))
         return curve
 
     def score(self, clips: Clips) -> Scores:
@@ -105,15 +99,9 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
                 number += 1
         if data.exemplars is None or data.single_label:  # then they are among the clips
             return
-        for known, clip in zip(
-            2 * np.eye(data.classes, dtype=np.int8) - 1, data.exemplars, strict=True
-        ):
-            vectors = self._project(clip)
-            start = max(
-                0, min(int(squared_lengths(vectors).argmax()) - span // 2, len(clip) - span)
-            )
-            end = min(start + span, len(clip))
-            yield _PARTS, Stretch(start, end, known, is_moment=True), vectors[start:end]
+        for label, vectors in enumerate(map(self._project, data.exemplars)):
+            stretch = exemplar_stretch(squared_lengths(vectors), label, data.classes, span)
+            yield PARTS, stretch, vectors[stretch.start : stretch.end]
 
     def _regress(
         self, spool: Spool, evidence: Evidence, targets: Array
@@ -121,10 +109,10 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
         """Return the folds' mean weights, held-out scores at each rivalry, and a curve."""
         regression = Regression(spool, evidence, targets)
         held_out, fits, curve = np.zeros((len(_RIVALRIES), *targets.shape)), [], []
-        for fold in range(_FOLDS):
-            unseen = range(fold, _PARTS, _FOLDS)
+        for fold in range(FOLDS):
+            unseen = range(fold, PARTS, FOLDS)
             weights, losses = regression.fit(
-                [part for part in range(_PARTS + 1) if part not in unseen],
+                [part for part in range(PARTS + 1) if part not in unseen],
                 penalty=self.settings.penalty,
                 iterations=self.settings.iterations,
             )
@@ -134,12 +122,21 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
                 for own, rivalry in zip(held_out, _RIVALRIES, strict=True):
                     own[block.numbers] = _pooled(block, scores - rivalry * lead, regression)
             fits.append(weights)
-            logger.info("fitted fold %d of %d", fold + 1, _FOLDS)
+            logger.info("fitted fold %d of %d", fold + 1, FOLDS)
             curve = [
                 {"step": step * len(targets), "train_loss": loss / targets.size}
                 for step, loss in enumerate(losses, 1)
             ]
         return np.mean(fits, axis=0), held_out, curve
+
+    def _calibrate(self, held_out: Array, evidence: Evidence) -> Array:
+        """Keep the rivalry that fits best and its calibration, and return the held-out logits."""
+        fits = [calibrate(scores, evidence) for scores in held_out]
+        best = int(np.argmin([fit.loss for fit in fits] - _RIVALRY_PRIOR * _RIVALRIES))
+        logger.info("a class that is present is tagged with the chance %.2f", fits[best].tag_chance)
+        kept = fits[best]._asdict() | {"rivalry": _RIVALRIES[best]}
+        self.weights |= {name: np.asarray(value) for name, value in kept.items()}
+        return fits[best].logits(held_out[best])
 
 
 def _pooled(block: Block, scores: Array, regression: Regression) -> Array:
@@ -151,18 +148,3 @@ def _pooled(block: Block, scores: Array, regression: Regression) -> Array:
 
 def _rival_rows(nearby: int) -> int:
     return 2 * nearby - 1
-
-
-def _deal(sets: Sequence[Labelled], rng: np.random.Generator) -> Array:
-    """Return each clip's part. A group stays in one fold, if there are enough groups."""
-    labels = np.concatenate([own.labels for own in sets])
-    units = np.arange(len(labels))
-    if all(own.groups is not None for own in sets):
-        groups = np.unique(np.concatenate([own.groups for own in sets]), return_inverse=True)[1]
-        units = groups if groups.max() + 1 >= _FOLDS else units
-    counts = np.zeros((units.max() + 1, labels.shape[1]))
-    np.add.at(counts, units, labels)
-    # By rarest class, so that dealing in turn spreads each class over the parts.
-    rarest = np.where(counts > 0, labels.sum(axis=0), np.inf).argmin(axis=1) + counts.any(axis=1)
-    order = np.lexsort((rng.random(len(counts)), rarest))
-    return np.asarray(np.argsort(order)[units] % _PARTS)

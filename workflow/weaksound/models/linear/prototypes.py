@@ -38,10 +38,8 @@ def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> 
         means = sums.sum(axis=0) - sums
         means /= np.linalg.norm(means, axis=1, keepdims=True) + 1e-9
         scores = np.empty(evidence.known.shape, np.float32)
-        for block in spool.blocks():
-            scores[block.numbers] = _likeness(_stressed(block), means, anchors, hop_seconds).max(
-                axis=1
-            )
+        for block in map(_stressed, spool.blocks()):
+            scores[block.numbers] = _likeness(block, means, anchors, hop_seconds).max(axis=1)
         if round_ < _TAGGED_ROUNDS:
             chances = _best_of_tagged(scores, evidence)
         else:
@@ -49,9 +47,8 @@ def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> 
         weights = np.where(evidence.tiles[:, None], chances, _KNOWN * chances)
         sums[:] = 0
         for block in map(_stressed, spool.blocks()):
-            attention = softmax(
-                _SHARPNESS * _likeness(block, means, anchors, hop_seconds).clip(-1), axis=1
-            )
+            likeness = _likeness(block, means, anchors, hop_seconds)
+            attention = softmax(_SHARPNESS * likeness.clip(-1), axis=1)
             sums[block.part] += block.weighted_sum(attention * weights[block.numbers, None])
     return chances
 

@@ -76,6 +76,13 @@ def _moment_stretches(moments: Sequence[Moment], untimed: Array, span: int) -> I
         yield Stretch(start, end, known, is_moment=True)
 
 
+def exemplar_stretch(oddness: Array, label: int, classes: int, span: int) -> Stretch:
+    """Return the stretch around an exemplar's oddest row. It holds its class, and no other."""
+    start = max(0, min(int(oddness.argmax()) - span // 2, len(oddness) - span))
+    known = np.where(np.arange(classes) == label, 1, -1).astype(np.int8)
+    return Stretch(start, min(start + span, len(oddness)), known, is_moment=True)
+
+
 def moments_by_clip(labelled: Labelled) -> dict[int, list[Moment]]:
     """Return each clip's moments."""
     found = defaultdict(list)
