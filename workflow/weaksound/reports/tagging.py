@@ -15,7 +15,7 @@ _PANELS = {
     "segment_f1": "Segment F1",
     "event_f1": "Event F1",
     "psds": "PSDS",
-    "false_alarms_per_hour": "False alarms an hour",
+    "false_alarms_per_hour": "False alarms/h",
 }
 _ALL = "All classes"
 _NOTE = (
