@@ -58,7 +58,7 @@ class Predictor:
             if extractor.fingerprint != self.model.fingerprints.get(kind, extractor.fingerprint):
                 raise InputError(
                     f"{path}: it was trained on other weights than '{spec['kind']}' has now; "
-                    "put those back, or train it again"
+                    "put those back, or train it again in a new study"
                 )
             self._extractors[kind] = extractor
 

@@ -41,7 +41,9 @@ def resolve_sample_rate(spec: dict[str, Any], recordings: "pd.DataFrame") -> dic
                 "Nothing above %g Hz is used, since %s has nothing there", nyquist, lowest
             )
         return spec | {"sample_rate": rate, "fmax": _PASSBAND * nyquist}
-    if fmax > (nyquist := nyquist if spec["sample_rate"] is None else rate / 2):
+    if spec["sample_rate"]:  # the user has asked to resample regardless
+        nyquist = rate / 2
+    if fmax > nyquist:
         key = "features" if "fmax" in KINDS[spec["kind"]].shares else key
         low = recordings["path"][rates.clip(upper=rate) / 2 < fmax]
         raise InputError(

@@ -67,16 +67,15 @@ class Recordings:
 
     def training_data(self, kind: str) -> TrainingData:
         """Return all that a model may learn from."""
-        (train, excerpts), (validation, late) = (
-            self._set(kind, n) for n in ("train", "validation")
-        )
+        train, excerpts = self._set(kind, "train")
+        validation, validation_excerpts = self._set(kind, "validation")
         return TrainingData(
             Labelled.join(train, excerpts),
             validation,
             self.exemplars(kind),
             self.single_label,
             refit=True,
-            with_validation=late,
+            with_validation=validation_excerpts,
             hop_seconds=read_hop(self.features[kind]),
             whole_recordings=True,
         )
@@ -105,10 +104,8 @@ class Recordings:
         """Return a set's recordings; and their times as excerpts, unless the model streams."""
         if not len(rows := self.rows(name)):
             raise InputError(f"No recording is left for the {name} set; add recordings or groups")
-        clips, labels = (
-            read_recordings(self.features[kind], rows, lazy=self.streams),
-            self.tags[rows],
-        )
+        clips = read_recordings(self.features[kind], rows, lazy=self.streams)
+        labels = self.tags[rows]
         known, hop = self.corpus.timed(rows), read_hop(self.features[kind])
         if self.streams:
             units = inseparable_units(self.corpus.recordings)[rows]
