@@ -12,10 +12,11 @@ import yaml
 from pydantic import ValidationError
 
 from weaksound.cli.batch import ModelChoice, analyses, audio_files, name_unproven, opened
+from weaksound.cli.options import check_plot
 from weaksound.clips import Array
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
-from weaksound.corpus.tables.facts import Span
+from weaksound.corpus.tables.facts import Span, refuse_late_spans
 from weaksound.corpus.truth import read_truth
 from weaksound.evaluation.detection import MEASURES, Heard, detection_table, false_alarms
 from weaksound.evaluation.events import Event
@@ -31,7 +32,6 @@ _HEADINGS = {
     "psds": "PSDS",
     "false_alarms_per_hour": "false alarms/h",
 }
-_ROUNDING_SECONDS = 0.1
 
 
 def evaluate(
@@ -47,8 +47,7 @@ def evaluate(
     jobs: int,
 ) -> int:
     """Print the measures, and draw the curves. The status is 1 if a file could not be read."""
-    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
+    check_plot(plot)
     files, predictor = audio_files(audio), opened(choice)
     labels = read_truth(truth, files, predictor.classes, _columns(columns))
     if not (results := dict(analyses(choice, list(labels.spans), jobs))):
@@ -124,11 +123,7 @@ def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> li
 
 
 def _within(spans: list[Span], file: Path, seconds: float) -> list[Event]:
-    if late := [span for span in spans if span.onset > seconds + _ROUNDING_SECONDS]:
-        raise InputError(
-            f"{file}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording lasts "
-            f"{seconds:.2f} s; give times in seconds from its start"
-        )
+    refuse_late_spans(spans, str(file), seconds)
     return [
         Event(span.onset, max(span.onset, min(span.offset, seconds)), span.label) for span in spans
     ]

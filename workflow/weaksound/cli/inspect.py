@@ -5,6 +5,7 @@ from pathlib import Path
 
 import h5py
 
+from weaksound.cli.options import check_plot
 from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic, open_hdf5
 
@@ -68,8 +69,7 @@ def _show_segment(
     from weaksound.reports.segment import plot_segment
     from weaksound.reports.style import save
 
-    if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
+    check_plot(plot)
     labels = None if name == "test" else _find_labels(path, n_lbl)
     segment = read_segment(path, name, index, labels)
     title = f"{name} segment {index}, " + (f"labels of {labels.name}" if labels else "all labels")

@@ -36,6 +36,11 @@ class Corpus:
         return label_matrix(self.annotations, self.recordings["path"], self.classes)
 
     @property
+    def given(self) -> pd.DataFrame:
+        """The annotations that came with the corpus."""
+        return self.annotations[~self.annotations["reviewed"]]
+
+    @property
     def verdicts(self) -> pd.DataFrame:
         """The annotations that a listener made."""
         return self.annotations[self.annotations["reviewed"]]

@@ -17,11 +17,9 @@ from weaksound.corpus.containers import BadRecordingError
 from weaksound.corpus.copies import first_copies
 from weaksound.corpus.listing import Listing
 from weaksound.corpus.probe import TooLongError, probe
-from weaksound.corpus.tables.facts import ListedFile, Span
+from weaksound.corpus.tables.facts import ROUNDING_SECONDS, ListedFile, Span, refuse_late_spans
 
 logger = logging.getLogger(__name__)
-
-_ROUNDING_SECONDS = 0.1
 
 
 class Index(NamedTuple):
@@ -116,12 +114,8 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
 
 def _within(file: ListedFile, seconds: float) -> ListedFile:
     """Cut a file's timed labels off at its end, and refuse one that starts beyond it."""
-    if late := [span for span in file.spans if span.onset > seconds + _ROUNDING_SECONDS]:
-        raise InputError(
-            f"{file.path}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording "
-            f"lasts {seconds:.2f} s; give times in seconds from its start"
-        )
-    if beyond := [own for own in file.verdicts if own.seconds > seconds + _ROUNDING_SECONDS]:
+    refuse_late_spans(file.spans, file.path, seconds)
+    if beyond := [own for own in file.verdicts if own.seconds > seconds + ROUNDING_SECONDS]:
         raise InputError(
             f"{file.path}: a verdict on '{beyond[0].label}' is at {beyond[0].seconds:g} s, but the "
             f"recording lasts {seconds:.2f} s; correct the table of verdicts"

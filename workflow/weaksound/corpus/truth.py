@@ -38,7 +38,7 @@ def read_truth(path: Path, files: list[Path], classes: list[str], columns: Colum
     spelt = {name.casefold(): name for name in classes}
 
     spans: dict[Path, set[Span]] = defaultdict(set)
-    absent, unknown = {}, set()
+    absent, unknown = [], set()
     matches = FileFinder(list(file_of), root).find_all([row.names for row in facts.rows])
     for row, found in zip(facts.rows, matches, strict=True):
         if len(found) > 1:
@@ -46,7 +46,7 @@ def read_truth(path: Path, files: list[Path], classes: list[str], columns: Colum
                 f"{row.source}: '{row.names[0]}' could be {' or '.join(found[:2])}; give its folder"
             )
         if not found:
-            absent[row.names[0]] = row.source
+            absent.append(row.names[0])
             continue
         given = [*row.spans, *(Span(tag, 0, _FOREVER) for tag in row.tags)]
         unknown |= {span.label for span in given if span.label.casefold() not in spelt}
@@ -62,7 +62,7 @@ def read_truth(path: Path, files: list[Path], classes: list[str], columns: Colum
             f"files have no row in {path}, and are not measured",
             [str(f) for f in files if f not in spans],
         ),
-        (f"files of {path} are not among the audio", list(absent)),
+        (f"files of {path} are not among the audio", list(dict.fromkeys(absent))),
         (f"classes of {path} are not the model's, and are not measured", sorted(unknown)),
     ):
         if names:

@@ -1,7 +1,13 @@
 """What users' tables say: row by row, and then by recording."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from weaksound.core.errors import InputError
+
+ROUNDING_SECONDS = 0.1
+"""A given time may lie this far beyond its recording's end."""
 
 
 class Span(NamedTuple):
@@ -10,6 +16,15 @@ class Span(NamedTuple):
     label: str
     onset: float
     offset: float
+
+
+def refuse_late_spans(spans: Iterable[Span], recording: str, seconds: float) -> None:
+    """Refuse a timed label that starts after its recording has ended."""
+    if late := [span for span in spans if span.onset > seconds + ROUNDING_SECONDS]:
+        raise InputError(
+            f"{recording}: '{late[0].label}' starts at {late[0].onset:g} s, but the recording "
+            f"lasts {seconds:.2f} s; give times in seconds from its start"
+        )
 
 
 class Verdict(NamedTuple):

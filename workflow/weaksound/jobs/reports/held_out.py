@@ -40,7 +40,5 @@ def moments_of(
         if parts
         else pd.DataFrame(columns=list(columns)).astype(columns)
     )
-    tags = pd.MultiIndex.from_frame(
-        corpus.annotations[~corpus.annotations["reviewed"]][["path", "class"]]
-    )
+    tags = pd.MultiIndex.from_frame(corpus.given[["path", "class"]])
     return moments.assign(tagged=pd.MultiIndex.from_frame(moments[["path", "class"]]).isin(tags))

@@ -71,11 +71,10 @@ def _timed_truth(corpus: Corpus, *, has_tags: bool) -> dict[str, list[Event]]:
 
     Beside a table of tags, a recording with no label may never have been annotated.
     """
-    given = corpus.annotations[~corpus.annotations["reviewed"]]
     truth: dict[str, list[Event]] = (
         {} if has_tags else {path: [] for path in corpus.recordings["path"]}
     )
-    for path, own in given.groupby("path"):
+    for path, own in corpus.given.groupby("path"):
         if own["onset"].notna().all():
             truth[path] = list(map(Event, own["onset"], own["offset"], own["class"]))
     return truth
