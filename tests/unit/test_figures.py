@@ -6,7 +6,7 @@ from matplotlib.text import Text
 
 from weaksound.evaluation.published import beside_paper, published
 from weaksound.reports.accuracy import plot_accuracy
-from weaksound.reports.diagnostics import plot_confusions
+from weaksound.reports.diagnostics import plot_confusions, plot_curves
 from weaksound.reports.style import save
 
 SCORES = pd.DataFrame(
@@ -16,6 +16,8 @@ SCORES = pd.DataFrame(
     ],
     columns=["model", "fold", "n_tr", "n_lbl", "n_ovl", "accuracy"],
 )
+CELLS = SCORES.groupby(["model", "n_tr", "n_lbl", "n_ovl"], as_index=False)["accuracy"].mean()
+INTERVALS = CELLS.assign(low=CELLS["accuracy"] - 7, high=CELLS["accuracy"] + 9)
 
 
 def texts(figure):
@@ -24,15 +26,39 @@ def texts(figure):
 
 def test_lines_are_means_over_folds_and_the_reference_is_drawn():
     reference = pd.DataFrame({"model": "mfcc_svm", "accuracy": [90, 94]})
-    figure = plot_accuracy(SCORES, "n_ovl", corpus="My corpus", reference=reference)
+    figure = plot_accuracy(SCORES, INTERVALS, "n_ovl", corpus="My corpus", reference=reference)
     lines = [list(line.get_ydata()) for line in figure.axes[0].lines]
     assert lines == [[12, 22], [52, 62], [92, 92]]
-    assert "My corpus: mean ± SD over 2 folds" in texts(figure)
     assert not any("Meire" in text for text in texts(figure))
 
 
+def test_bands_are_intervals_below_four_folds_and_deviations_from_there():
+    def first_band(figure):
+        return sorted(set(figure.axes[0].collections[0].get_paths()[0].vertices[:, 1].round(2)))
+
+    figure = plot_accuracy(SCORES, INTERVALS, "n_ovl", corpus="Mine")
+    assert first_band(figure) == [5, 15, 21, 31]
+    assert "Mine: mean and 95% interval over 2 folds" in texts(figure)
+    four = pd.concat([SCORES, SCORES.assign(fold=SCORES["fold"] + 2)])
+    figure = plot_accuracy(four, INTERVALS, "n_ovl", corpus="Mine")
+    assert first_band(figure) == [9.69, 14.31, 19.69, 24.31]
+    assert "Mine: mean ± SD over 4 folds" in texts(figure)
+
+
+def test_the_curves_show_the_validation_auc_of_models_that_have_one():
+    run = {"n_lbl": 1, "step": [1, 2], "train_loss": [3, 2]}
+    cnn = pd.DataFrame(run | {"model": "cnn", "curve": "a", "validation_auc": [0.6, 0.8]})
+    figure = plot_curves(pd.concat([pd.DataFrame(run | {"model": "nmd", "curve": "b"}), cnn]), "")
+    assert [(axes.get_title(), axes.get_ylabel()) for axes in figure.axes] == [
+        ("nmd", "Training loss"),
+        ("cnn", "Training loss"),
+        ("cnn", "Validation AUC"),
+    ]
+    assert list(figure.axes[2].lines[0].get_ydata()) == [0.6, 0.8]
+
+
 def test_the_papers_values_are_stars_and_stand_beside_ours():
-    figure = plot_accuracy(SCORES, "n_ovl", corpus="NAR", paper=published(2))
+    figure = plot_accuracy(SCORES, INTERVALS, "n_ovl", corpus="NAR", paper=published(2))
     stars = [
         line.get_xydata()[0].tolist() for line in figure.axes[0].lines if line.get_marker() == "*"
     ]
@@ -56,9 +82,9 @@ def test_names_that_look_like_formulas_stay_text(tmp_path):
 
 def test_a_cell_with_a_run_that_hit_its_cap_is_ringed():
     capped = (SCORES["fold"] == 1) & (SCORES["n_lbl"] == 1) & (SCORES["n_ovl"] == 100)
-    figure = plot_accuracy(SCORES.assign(converged=~capped), "n_ovl", corpus="c")
+    figure = plot_accuracy(SCORES.assign(converged=~capped), INTERVALS, "n_ovl", corpus="c")
     assert figure.axes[0].lines[-1].get_xydata().tolist() == [[100, 22]]
     assert "Still improving at its cap" in texts(figure)
     for converged in (True, np.nan):
-        figure = plot_accuracy(SCORES.assign(converged=converged), "n_ovl", corpus="c")
+        figure = plot_accuracy(SCORES.assign(converged=converged), INTERVALS, "n_ovl", corpus="c")
         assert "Still improving at its cap" not in texts(figure)

@@ -75,7 +75,7 @@ def test_a_nar_look_alike_goes_from_a_server_to_both_figures_and_a_report(server
         assert len(table) == runs
         assert 97 in set(pd.read_csv(reports / f"{name}_vs_paper.csv")["paper_accuracy"])
 
-    assert len(pd.read_csv(reports / "claims.csv")) == 16
+    assert len(pd.read_csv(reports / "claims.csv")) == 27
     for table in reports.glob("*.csv"):
         assert r"\toprule" in table.with_suffix(".tex").read_text()
 

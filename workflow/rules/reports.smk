@@ -4,7 +4,6 @@
 rule plot_figure:
     input:
         inputs_of(reports.plot_figure),
-        f"{REPORTS}/{{figure}}_intervals.csv",
     output:
         f"{REPORTS}/{{figure}}.pdf",
         shown("{figure}.png", "figure", "Figures"),

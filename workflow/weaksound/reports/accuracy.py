@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 
 from weaksound.reports.style import MARKERS, TEXT_WIDTH, new_figure
 
+_FOLDS_FOR_A_DEVIATION = 4
 _AXIS_LABELS = {"n_tr": "Training segments", "n_ovl": "Overlap (%)"}
 _PAPER_MARKER: dict[str, Any] = {"marker": "*", "markersize": 11, "mec": "black", "linestyle": ""}
 _CAPPED_MARKER: dict[str, Any] = {
@@ -26,22 +27,24 @@ _REFERENCE_LINE: dict[str, Any] = {"color": "0.25", "linestyle": "--", "linewidt
 
 def plot_accuracy(
     scores: pd.DataFrame,
+    intervals: pd.DataFrame,
     axis: str,
     *,
     corpus: str,
     reference: pd.DataFrame | None = None,
     paper: pd.DataFrame | None = None,
 ) -> Figure:
-    """Plot accuracy against `axis`: the mean over folds, and one standard deviation around it."""
+    """Plot accuracy against `axis`: the mean over folds, in a band.
+
+    The band is one standard deviation, as in the paper; with too few folds, the cells' `intervals`.
+    """
     models = list(scores["model"].unique())
     shown = scores if paper is None else pd.concat([scores, paper[paper["model"].isin(models)]])
     counts = sorted(set(shown["n_lbl"]))
     columns = len(models) if len(models) <= 3 else 2 if len(models) == 4 else 3
-    rows, folds = math.ceil(len(models) / columns), scores["fold"].nunique()
-    spread = f"mean ± SD over {folds} folds" if folds > 1 else "one fold"
-    if (repeats := scores["repeat"].nunique() if "repeat" in scores else 1) > 1:
-        spread = f"mean ± SD over {repeats} repeats of {folds} fold{'s' * (folds > 1)}"
-    figure = new_figure(TEXT_WIDTH, 1 + 2.4 * rows, f"{corpus}: {spread}")
+    rows = math.ceil(len(models) / columns)
+    cells, bands = _with_bands(scores, intervals, axis)
+    figure = new_figure(TEXT_WIDTH, 1 + 2.4 * rows, f"{corpus}: {bands}")
     palette = sns.color_palette("colorblind", len(counts))
     looks = {
         count: {"color": palette[index], "marker": MARKERS[index % len(MARKERS)]}
@@ -52,7 +55,7 @@ def plot_accuracy(
     for index, model in enumerate(models):
         axes = figure.add_subplot(rows, columns, index + 1)
         own = scores[scores["model"] == model]
-        _plot_model(axes, own, axis, looks)
+        _plot_model(axes, own, cells[cells["model"] == model], axis, looks)
         axes.set_ylabel("" if index % columns else "Accuracy (%)")
         _scale_axis(axes, axis, sorted(set(shown[axis])))
         if reference is not None:
@@ -80,21 +83,33 @@ def _capped(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores.reindex(columns=["converged"])["converged"].eq(False)]
 
 
-def _plot_model(axes: Axes, own: pd.DataFrame, axis: str, looks: dict[int, dict[str, Any]]) -> None:
-    for count, line in own.groupby("n_lbl"):
-        sns.lineplot(
-            line,
-            x=axis,
-            y="accuracy",
-            errorbar="sd",
-            err_style="band" if own[axis].nunique() > 1 else "bars",
-            err_kws={"alpha": 0.15, "linewidth": 0} if own[axis].nunique() > 1 else {},
-            ax=axes,
-            **looks[count],
-        )
-    cells = ["n_lbl", axis]
-    means = own.groupby(cells)["accuracy"].mean().reset_index()
-    if len(capped := means.merge(_capped(own)[cells].drop_duplicates())):
+def _with_bands(
+    scores: pd.DataFrame, intervals: pd.DataFrame, axis: str
+) -> tuple[pd.DataFrame, str]:
+    """Return each cell's accuracy, low and high; and what those are, in words."""
+    folds = scores["fold"].nunique()
+    runs = f"{folds} folds" if folds > 1 else "one fold"
+    if "repeat" in scores:
+        runs = f"{scores['repeat'].nunique()} repeats of {runs}"
+    if folds < _FOLDS_FOR_A_DEVIATION:
+        return intervals, f"mean and 95% interval over {runs}"
+    by_cell = scores.groupby(["model", "n_lbl", axis])["accuracy"]
+    mean, deviation = by_cell.mean(), by_cell.std()
+    cells = pd.DataFrame({"accuracy": mean, "low": mean - deviation, "high": mean + deviation})
+    return cells.reset_index(), f"mean ± SD over {runs}"
+
+
+def _plot_model(
+    axes: Axes, own: pd.DataFrame, cells: pd.DataFrame, axis: str, looks: dict[int, dict[str, Any]]
+) -> None:
+    for count, line in cells.sort_values(axis).groupby("n_lbl"):
+        axes.plot(line[axis], line["accuracy"], **looks[count])
+        band, colour = (line[axis], line["low"], line["high"]), looks[count]["color"]
+        if len(line) > 1:
+            axes.fill_between(*band, color=colour, alpha=0.15, linewidth=0)
+        else:
+            axes.vlines(*band, color=colour)
+    if len(capped := cells.merge(_capped(own)[["n_lbl", axis]].drop_duplicates())):
         axes.plot(capped[axis], capped["accuracy"], **_CAPPED_MARKER)
     first = own.iloc[0]
     fixed = f"{first['n_tr']:,} segments" if axis == "n_ovl" else f"{first['n_ovl']}% overlap"

@@ -11,6 +11,12 @@ from weaksound.clips import Array
 from weaksound.reports.panels import draw_atoms, draw_confusions
 from weaksound.reports.style import TEXT_WIDTH, new_figure
 
+_MEASURES = {
+    "train_loss": "Training loss",
+    "validation_loss": "Validation loss",
+    "validation_auc": "Validation AUC",
+}
+
 
 def plot_confusions(predictions: pd.DataFrame, title: str) -> Figure:
     """Plot a confusion matrix per model."""
@@ -21,27 +27,24 @@ def plot_confusions(predictions: pd.DataFrame, title: str) -> Figure:
 
 
 def plot_curves(curves: pd.DataFrame, title: str) -> Figure:
-    """Plot the losses of every run, which `curve` names, in a panel per model that has any."""
-    losses = curves.melt(
-        ["model", "n_lbl", "curve", "step"],
-        ["train_loss", "validation_loss"],
-        "set",
-        "loss",
-    ).dropna()
-    losses["set"] = losses["set"].str.removesuffix("_loss")
-    losses["labels"] = losses["n_lbl"].astype(str)
-    losses["run"] = losses.groupby("curve").ngroup()
-    by_model = losses.groupby("model", sort=False)
-    rows = max(1, math.ceil(len(by_model) / 2))
-    figure = new_figure(TEXT_WIDTH, 0.4 + 2.8 * rows, title)
-    for index, (model, own) in enumerate(by_model, 1):
-        axes = figure.add_subplot(rows, min(2, len(by_model)), index)
-        sns.lineplot(
-            own, x="step", y="loss", hue="labels", style="set", units="run", estimator=None, ax=axes
-        )
-        axes.set(title=str(model), xlabel="Step", ylabel="Loss")
+    """Plot every run, which `curve` names: a panel for each model and each measure that it has."""
+    measures = [name for name in _MEASURES if name in curves]
+    points = curves.melt(["model", "n_lbl", "curve", "step"], measures, "measure").dropna()
+    points["labels"] = points["n_lbl"].astype(str)
+    points["run"] = points.groupby("curve").ngroup()
+    panels = [
+        (model, measure, own)
+        for model, of_model in points.groupby("model", sort=False)
+        for measure, own in of_model.groupby("measure", sort=False)
+    ]
+    rows = max(1, math.ceil(len(panels) / 2))
+    figure = new_figure(TEXT_WIDTH, 0.4 + 2.6 * rows, title)
+    for index, (model, measure, own) in enumerate(panels, 1):
+        axes = figure.add_subplot(rows, min(2, len(panels)), index)
+        sns.lineplot(own, x="step", y="value", hue="labels", units="run", estimator=None, ax=axes)
+        axes.set(title=str(model), xlabel="Step", ylabel=_MEASURES[measure])
         sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False)
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
     return figure
 
 

@@ -21,6 +21,7 @@ from weaksound.reports.tagging import plot_tagging
 def accuracy(
     number: int,
     scores: Path,
+    intervals: Path,
     reference: list[Path],
     *,
     corpus: str,
@@ -37,6 +38,7 @@ def accuracy(
             paper = paper[paper["n_ovl"].isin(table["n_ovl"])]
     figure = plot_accuracy(
         _titled(table, titles),
+        _titled(read_table(intervals), titles),
         "n_tr" if number == 1 else "n_ovl",
         corpus=corpus,
         reference=_titled(read_summaries(reference), titles) if reference else None,

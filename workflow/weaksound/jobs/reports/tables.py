@@ -31,16 +31,25 @@ def intervals(
 
 
 def claims(
-    predictions: list[Path], corpus: str, seed: int, *, table: list[Path], html: Path
+    predictions: list[Path],
+    summaries: list[Path],
+    registered: dict[str, str],
+    corpus: str,
+    seed: int,
+    *,
+    table: list[Path],
+    html: Path,
 ) -> None:
-    """Test each finding of the paper."""
+    """Test each finding of the paper. `registered` gives the model behind each variant."""
     decisions = read_decisions(predictions) if predictions else None
-    verdicts = claims_table(decisions, derive_rng(seed, "bootstrap"))
+    runs = read_summaries(summaries) if summaries else None
+    verdicts = claims_table(decisions, runs, registered, derive_rng(seed, "bootstrap"))
     write_results(table, verdicts)
     about = (
         "Each row is the accuracy of a cell less that of its baseline, in points: as published "
         f"for NAR, and as measured on {corpus}, with a paired 95% interval. A lead holds if the "
-        f"whole interval is above 0. 'Barely' holds if all of it is within {BARELY} points of 0."
+        f"whole interval is above 0. 'Barely' holds if all of it is within {BARELY} points of 0. "
+        "A contrast with a run that had not converged is unresolved."
     )
     sections = {"How to read this": about, "The findings of Meire et al. (2019)": verdicts}
     write_text(html, page(corpus, sections))

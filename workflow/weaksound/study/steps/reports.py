@@ -1,9 +1,7 @@
 """Tables, figures and pages, all below the study's own ``reports``."""
 
-from typing import Any
-
 from weaksound.corpus.files import CorpusFiles
-from weaksound.evaluation.findings import CLAIMS, Cell
+from weaksound.evaluation.findings import CLAIMS, Cell, testable
 from weaksound.jobs.job import Job
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
@@ -53,18 +51,24 @@ def bootstrap(study: Study, table: str) -> Job:
 
 def claims(study: Study) -> Job:
     """Test the paper's findings, on those of the two figures' runs that bear on them."""
-    runs: dict[tuple[Any, ...], list[RunKey]] = {}
+    runs: dict[Cell, list[RunKey]] = {}
     for run in plan.figure_runs(study):
-        runs.setdefault(tuple(getattr(run, axis) for axis in Cell._fields), []).append(run)
-    pairs = [(c.cell, c.baseline) for c in CLAIMS if c.cell in runs and c.baseline in runs]
-    needed = [
-        run for cell in sorted({cell for pair in pairs for cell in pair}) for run in runs[cell]
-    ]
-    predictions = run_files(study, needed, "predictions.csv")
+        runs.setdefault(Cell(*(getattr(run, axis) for axis in Cell._fields)), []).append(run)
+    registered = {model: study.registered(model) for model in study.models}
+    tested = [own for claim in CLAIMS for own in testable(claim, runs, registered)]
+    cells = sorted({cell for claim in tested for cell in (claim.cell, claim.baseline)})
+    needed = [run for cell in cells for run in runs[cell]]
+    arguments = {
+        "predictions": run_files(study, needed, "predictions.csv"),
+        "summaries": run_files(study, needed, "scores.json"),
+        "registered": registered,
+        "corpus": _mixed_title(study),
+        "seed": study.seed,
+    }
     return report_job(
         study,
         "tables:claims",
-        {"predictions": predictions, "corpus": _mixed_title(study), "seed": study.seed},
+        arguments,
         table=table_files(study, "claims"),
         html=report_file(study, "claims.html"),
     )
@@ -76,6 +80,7 @@ def plot_figure(study: Study, figure: str) -> Job:
     arguments = {
         "number": int(figure.removeprefix("figure")),
         "scores": report_file(study, f"{figure}.csv"),
+        "intervals": report_file(study, f"{figure}_intervals.csv"),
         "reference": run_files(study, plan.fold_runs(study, "scenes", reference), "scores.json"),
         "corpus": _mixed_title(study),
         "titles": titles_of(study, study.models + reference),
