@@ -114,7 +114,9 @@ lrm_nmd:
   scale: 0.25  # L2 norm of an atom, and of the mean exemplar
 
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
+  recipe: ours  # or paper: linear input, padding to the longest, plain initial weights, no averaging
   learning_rate: 0.001
+  decay_segments: null
   batch_size: 4
   patience: null  # stop this long after the last gain; null: an epoch, or half of the run so far
   max_segments: null  # the cap; null: 30,000 plus 12 epochs

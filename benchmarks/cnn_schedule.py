@@ -43,7 +43,7 @@ def main() -> None:
     print("segments,seconds,validation_loss,validation_auc,accuracy,kept,stopped")
     while trainer.seen < 2 * stop:
         row = model.advance(trainer, schedule, data.validation)
-        model.weights |= export_network(trainer.average)
+        model.weights |= export_network(trainer.kept)
         with torch.random.fork_rng():  # so that the run stays the pipeline's own
             score = accuracy(model.classify(isolated.clips), isolated)
         if row["validation_auc"] >= best:

@@ -1,15 +1,14 @@
 """The paper's CNN as one would write it in plain torch, and a race against it."""
 
 import time
-from collections.abc import Callable
 
 import numpy as np
 import torch
 
 from corpus_study import accuracy
-from weaksound.clips import Array
 from weaksound.models.base import Labelled
-from weaksound.models.cnn.batches import endless_batches, pad_with_noise
+from weaksound.models.cnn.batches import endless_batches
+from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.network import PaperNetwork
 from weaksound.models.cnn.schedule import cap
@@ -23,14 +22,15 @@ _CHECK_EVERY = 200
 class PlainTrainer:
     """Glorot weights, Adam, no averaging, and every segment padded to the longest of all.
 
-    The paper gives no batch size. This takes ours, which learns more per segment than a larger one.
+    It gets our log input, so the race does not count what that gains. The paper gives no batch
+    size. This takes ours, which learns more per segment than a larger one.
     With `by_length` it also takes our batches of similar length, and so does our work.
     """
 
-    def __init__(self, train: Labelled, standardise: Callable[[Array], Array], *, by_length: bool):
+    def __init__(self, train: Labelled, inputs: Inputs, *, by_length: bool):
         torch.manual_seed(0)
         settings, self._rng = CnnSettings(), np.random.default_rng(0)
-        self._train, self._standardise, self.seen = train, standardise, 0
+        self._train, self._inputs, self.seen = train, inputs, 0
         self._shortest = 1 if by_length else int(train.clips.lengths.max())
         self._batches = endless_batches(
             train.clips.lengths, settings.batch_size, self._rng, by_length=by_length
@@ -42,8 +42,8 @@ class PlainTrainer:
         """Go on until `goal` segments are seen."""
         while self.seen < goal:
             rows = next(self._batches)
-            clips = [self._standardise(self._train.clips[row]) for row in rows]
-            batch = pad_with_noise(clips, max(self._shortest, *map(len, clips)), self._rng)
+            clips = [self._train.clips[row] for row in rows]
+            batch = self._inputs.padded(clips, max(self._shortest, *map(len, clips)), self._rng)
             logits = self.network(torch.from_numpy(batch))
             tags = logits.new_tensor(self._train.labels[rows])
             self._optimiser.zero_grad()
@@ -57,10 +57,10 @@ def seconds_to_accuracy(train: Labelled, isolated: Labelled, *, ours: bool) -> f
     model, start = Cnn(CnnSettings()), time.process_time()
     if ours:
         trainer = model.start(train, seed=0)
-        network, train_until = trainer.average, trainer.train_until
+        network, train_until = trainer.kept, trainer.train_until
     else:
-        model.calibrate(train.clips)
-        plain = PlainTrainer(train, model.standardise, by_length=False)
+        model.weights |= Inputs.statistics(model.settings, train.clips)
+        plain = PlainTrainer(train, Inputs(model.settings, model.weights), by_length=False)
         network, train_until = plain.network, plain.train_until  # type: ignore[assignment]
     for goal in range(_CHECK_EVERY, cap(CnnSettings(), len(train.labels)), _CHECK_EVERY):
         train_until(goal)

@@ -29,6 +29,7 @@ from weaksound.corpus.synthetic import CLASSES, SAMPLE_RATE, synthesise
 from weaksound.features.mel.extractor import Mel
 from weaksound.mixing.recipes import draw_events, place_events, render
 from weaksound.models.base import Labelled
+from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.cnn.trainer import Trainer
@@ -105,7 +106,8 @@ def cnn(events: Events) -> Contest:
     """Time per segment of training, in batches of the default size."""
     train, model = events.segments(overlap=0), Cnn(CnnSettings())
     ours = model.start(train, seed=0)
-    longest, similar = (PlainTrainer(train, model.standardise, by_length=b) for b in (False, True))
+    inputs = Inputs(model.settings, model.weights)
+    longest, similar = (PlainTrainer(train, inputs, by_length=b) for b in (False, True))
 
     def timer(trainer: PlainTrainer | Trainer, count: int) -> Timer:
         return lambda: _seconds(lambda: trainer.train_until(trainer.seen + count)) / count
@@ -123,7 +125,7 @@ def cnn_to_accuracy(events: Events) -> Contest:
     train = events.segments(overlap=50)
     isolated = Labelled(Clips.of(map(MEL, events.waveforms[1::2])), events.labels[1::2])
     return Contest(
-        f"the paper's recipe in plain torch, to {TARGET}% on validation recordings",
+        f"plain torch, with Glorot weights and no averaging, to {TARGET}% on validation recordings",
         (
             lambda: seconds_to_accuracy(train, isolated, ours=False),
             lambda: seconds_to_accuracy(train, isolated, ours=True),

@@ -9,7 +9,8 @@ from sklearn.metrics import log_loss, roc_auc_score
 from helpers import banded_data
 from weaksound.models.cnn import fast, network, trainer
 from weaksound.models.cnn import model as cnn
-from weaksound.models.cnn.batches import endless_batches, pad_with_noise
+from weaksound.models.cnn.batches import endless_batches
+from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.network import PaperNetwork
 from weaksound.models.cnn.schedule import Schedule
 from weaksound.models.cnn.spec import CnnSettings
@@ -62,12 +63,23 @@ def test_batches_cover_each_epoch_with_clips_of_similar_length():
     assert waste[True] < waste[False] / 4
 
 
-def test_padding_has_the_training_statistics():
-    data, _ = banded_data()
-    model = cnn.Cnn(CnnSettings())
-    model.calibrate(data.train.clips)
-    frames = model.standardise(data.train.clips.frames)
-    (row,) = pad_with_noise([frames], len(frames) + 20_000, np.random.default_rng(0))
+def inputs_of(clips, recipe):
+    settings = CnnSettings(recipe=recipe)
+    return Inputs(settings, Inputs.statistics(settings, clips))
+
+
+def test_the_papers_input_is_the_magnitudes_times_one_factor():
+    clips = banded_data()[0].train.clips
+    factors = inputs_of(clips, "paper")(clips[0]) / clips[0]
+    np.testing.assert_allclose(factors, factors[0, 0], rtol=1e-5)
+
+
+@pytest.mark.parametrize("recipe", ["ours", "paper"])
+def test_padding_has_the_training_statistics(recipe):
+    clips = banded_data()[0].train.clips
+    inputs = inputs_of(clips, recipe)
+    frames = inputs(clips.frames)
+    (row,) = inputs.padded([clips.frames], len(frames) + 20_000, np.random.default_rng(0))
     real, noise, varying = row[: len(frames)], row[len(frames) :], [3, 12, 21, 30]
     np.testing.assert_array_equal(real, frames)
     np.testing.assert_allclose(noise.mean(axis=0), real.mean(axis=0), atol=0.03)
@@ -78,13 +90,14 @@ def start(train, **settings):
     return cnn.Cnn(CnnSettings(**settings)).start(train, seed=0)
 
 
-def test_padding_to_the_longest_is_a_setting(monkeypatch):
+@pytest.mark.parametrize("settings", [{"padding": "longest"}, {"recipe": "paper"}])
+def test_padding_to_the_longest_is_a_setting_and_the_papers_way(monkeypatch, settings):
     data, _ = banded_data()
     lengths = set()
     monkeypatch.setattr(
         trainer, "fast_pool", lambda net, x: lengths.add(x.shape[1]) or fast.fast_pool(net, x)
     )
-    start(data.train, padding="longest").train_until(40)
+    start(data.train, **settings).train_until(40)
     assert len(lengths) == 1
     assert 0 <= lengths.pop() - data.train.clips.lengths.max() < 4
 
@@ -117,9 +130,34 @@ def test_the_average_weights_each_update_by_its_share_of_the_run():
         run.train_until(4 * update)
         latest = torch.cat([run.network.head[2].bias.detach(), run.network.norms[1].running_var])
         expected += min(1, 8 / update) * (latest - expected)
-    average = torch.cat([run.average.head[2].bias, run.average.norms[1].running_var])
+    average = torch.cat([run.kept.head[2].bias, run.kept.norms[1].running_var])
     torch.testing.assert_close(average, expected)
     assert not torch.allclose(average, latest)
+
+
+def test_the_papers_recipe_starts_from_plain_weights_and_keeps_no_average():
+    run = start(banded_data()[0].train, recipe="paper")
+    torch.manual_seed(0)
+    torch.testing.assert_close(run.network.state_dict(), PaperNetwork(4).state_dict())
+    run.train_until(48)
+    torch.testing.assert_close(run.kept.head.state_dict(), run.network.head.state_dict())
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_replayed_updates_equal_plain_ones(monkeypatch):
+    monkeypatch.setattr(network, "DROPOUT", 0)  # a graph draws other masks
+    train = banded_data()[0].train
+
+    def losses():
+        run = cnn.Cnn(CnnSettings(), "cuda").start(train, seed=0)
+        return [run.train_until(goal) for goal in (40, 80, 120)]
+
+    replayed = losses()
+    monkeypatch.setattr(
+        trainer, "Replayed", lambda update, _: lambda *parts: update(*(p.cuda() for p in parts))
+    )
+    assert replayed == pytest.approx(losses(), rel=0.02)
+    assert replayed[2] < replayed[0] / 2
 
 
 def checks_of(score, segments, **settings):
@@ -150,7 +188,7 @@ def test_training_keeps_the_best_average_and_says_if_it_hit_the_cap(monkeypatch,
     scores, biases, logits = iter([0.6, 0.8, 0.7, 0.6, 0.9]), [], trainer.Trainer.logits
 
     def watched(run, clips):
-        biases.append(run.average.head[2].bias.detach().numpy().copy())
+        biases.append(run.kept.head[2].bias.detach().numpy().copy())
         return logits(run, clips)
 
     monkeypatch.setattr(trainer.Trainer, "logits", watched)

@@ -1,6 +1,6 @@
-"""Grouping clips into noise-padded batches."""
+"""Grouping clips into batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -31,12 +31,3 @@ def endless_batches(
             ranks = np.argsort(lengths[order], kind="stable") if by_length else slice(None)
             batches += cut_batches(order[ranks], lengths, size)
         yield from (batches[index] for index in rng.permutation(len(batches)))
-
-
-def pad_with_noise(clips: Sequence[Array], length: int, rng: np.random.Generator) -> Array:
-    """Stack standardised clips; standard normal noise then has each band's training statistics."""
-    batch = np.empty((len(clips), length, clips[0].shape[1]), np.float32)
-    for row, clip in zip(batch, clips, strict=True):
-        row[: len(clip)] = clip
-        rng.standard_normal(dtype=np.float32, out=row[len(clip) :])
-    return batch

@@ -11,12 +11,12 @@ from weaksound.core.errors import InputError
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores
 from weaksound.models.base import Curve, Labelled, OnePassModel, TrainingData
+from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.network import REACH, PaperNetwork
 from weaksound.models.cnn.schedule import Schedule
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.cnn.trainer import Trainer
 from weaksound.models.shared.ranking import mean_auc
-from weaksound.models.shared.scaling import band_means, band_moments
 from weaksound.models.torch_support import (
     export_network,
     import_network,
@@ -34,7 +34,7 @@ class Cnn(OnePassModel[CnnSettings]):
 
     @without_denormals()
     def fit(self, data: TrainingData, seed: int) -> Curve:
-        """Train to convergence, and keep the best of the averaged weights."""
+        """Train to convergence, and keep the weights of the best check."""
         trainer = self.start(data.train, seed)
         schedule = Schedule(self.settings, len(data.train.labels))
         curve: Curve = []
@@ -43,20 +43,20 @@ class Cnn(OnePassModel[CnnSettings]):
             curve.append(row := self.advance(trainer, schedule, data.validation))
             if row["validation_auc"] >= best:
                 best, best_seen = row["validation_auc"], trainer.seen
-                self.weights |= export_network(trainer.average)
+                self.weights |= export_network(trainer.kept)
         self.weights["converged"] = np.array(schedule.converged)
         if data.refit:
             logger.info("training again, with the validation clips, for %d segments", best_seen)
             trainer = self.start(data.for_last_fit(), seed)
             trainer.train_until(best_seen)
-            self.weights |= export_network(trainer.average)
+            self.weights |= export_network(trainer.kept)
         return curve
 
     def start(self, train: Labelled, seed: int) -> Trainer:
         """Return a trainer of fresh weights."""
-        self.calibrate(train.clips)
-        device = require_device(self.device)
-        return Trainer(self.settings, train, self.standardise, seed=seed, device=device)
+        self.weights |= Inputs.statistics(self.settings, train.clips)
+        inputs, device = Inputs(self.settings, self.weights), require_device(self.device)
+        return Trainer(self.settings, train, inputs, seed=seed, device=device)
 
     def advance(
         self, trainer: Trainer, schedule: Schedule, validation: Labelled
@@ -82,18 +82,6 @@ class Cnn(OnePassModel[CnnSettings]):
         logits = self._logits(clips)
         return Scores(expit(logits), softmax(logits, axis=1))
 
-    def calibrate(self, clips: Clips) -> None:
-        """Take the statistics that `standardise` needs from the training clips."""
-        self.weights["band_mean"] = band_means(clips)
-        self.weights["mean"], self.weights["deviation"] = band_moments(clips, self._compress)
-
-    def standardise(self, clip: Array) -> Array:
-        """Return the network's input: log magnitudes, standardised per band."""
-        return np.asarray((self._compress(clip) - self.weights["mean"]) / self.weights["deviation"])
-
-    def _compress(self, clip: Array) -> Array:
-        return np.asarray(np.log(clip / self.weights["band_mean"] + self.settings.log_floor))
-
     @torch.no_grad()
     def _logits(self, clips: Clips) -> Array:
         """Score each clip alone and unpadded, so that no clip affects another."""
@@ -105,9 +93,9 @@ class Cnn(OnePassModel[CnnSettings]):
         def embed(frames: Array) -> Array:
             return np.asarray(network.embed(torch.from_numpy(frames).to(device)[None])[0].cpu())
 
-        pooled = []
+        inputs, pooled = Inputs(self.settings, self.weights), []
         for clip in clips:
-            pieces = in_pieces(embed, [self.standardise(clip)], size=_PIECE_FRAMES, reach=REACH)
+            pieces = in_pieces(embed, [inputs(clip)], size=_PIECE_FRAMES, reach=REACH)
             pooled.append(sum(rows.sum(axis=0, dtype=np.float64) for rows in pieces) / len(clip))
         means = torch.tensor(np.array(pooled), dtype=torch.float32, device=device)
         return np.asarray(network.head(means).double().cpu())

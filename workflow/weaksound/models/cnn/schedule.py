@@ -14,6 +14,13 @@ def cap(settings: "CnnSettings", segments: int) -> int:
     return settings.max_segments or 30_000 + 12 * segments
 
 
+def learning_rate(settings: "CnnSettings", seen: int) -> float:
+    """Return the rate of the next update."""
+    if settings.decay_segments is None:
+        return settings.learning_rate
+    return settings.learning_rate / (1 + seen / settings.decay_segments)
+
+
 class Schedule:
     """Stops once the validation score has not risen for a share of the run so far."""
 

@@ -12,7 +12,9 @@ from weaksound.models.registry import Cost, Entry, register_model
 class CnnSettings(Section):
     """The paper's convolutional network."""
 
+    recipe: Literal["ours", "paper"] = "ours"
     learning_rate: PositiveFloat = 0.001
+    decay_segments: PositiveInt | None = None
     batch_size: PositiveInt = 4
     max_segments: PositiveInt | None = None
     validate_every: PositiveInt | None = None

@@ -7,14 +7,18 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from weaksound.clips import Array, Clips
 from weaksound.core.pieces import round_up
 from weaksound.models.base import Labelled
-from weaksound.models.cnn.batches import cut_batches, endless_batches, pad_with_noise
+from weaksound.models.cnn.batches import cut_batches, endless_batches
 from weaksound.models.cnn.bilinear import TILE
 from weaksound.models.cnn.fast import fast_pool
+from weaksound.models.cnn.graphs import Replayed
+from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.network import PaperNetwork
+from weaksound.models.cnn.schedule import learning_rate
 from weaksound.models.cnn.spec import CnnSettings
 
 _AVERAGED_SHARE = 1 / 8
@@ -23,21 +27,26 @@ _CENTRING_CLIPS = 64
 
 
 class Trainer:
-    """A network, its optimiser, its supply of batches, and the `average` that is kept."""
+    """A `network`, its optimiser and its supply of batches.
+
+    `kept` is the network that is validated and stored: the moving average of `network`, or under
+    the paper's recipe a plain copy of it.
+    """
 
     def __init__(
         self,
         settings: CnnSettings,
         train: Labelled,
-        standardise: Callable[[Array], Array],
+        inputs: Inputs,
         *,
         seed: int,
         device: torch.device,
     ) -> None:
         torch.manual_seed(seed)
-        self._settings, self._train, self._standardise = settings, train, standardise
+        self._settings, self._train, self._inputs = settings, train, inputs
         self._device, self._rng = device, np.random.default_rng(seed)
-        lengths, by_length = train.clips.lengths, settings.padding == "batch"
+        self._is_ours, is_on_gpu = settings.recipe == "ours", device.type == "cuda"
+        lengths, by_length = train.clips.lengths, self._is_ours and settings.padding == "batch"
         self._shortest_batch = 1 if by_length else int(lengths.max())
         self._batches = endless_batches(
             lengths, settings.batch_size, self._rng, by_length=by_length
@@ -45,57 +54,69 @@ class Trainer:
 
         self.seen = 0
         self.network = PaperNetwork(train.labels.shape[1]).to(device)
-        frequency = (train.labels.sum(axis=0) + 1) / (len(train.labels) + 2)
-        self.network.prepare(
-            lambda: self._pool_all(self.network, train.sample(_CENTRING_CLIPS).clips),
-            torch.tensor(frequency, device=device),
-        )
-        self.average = copy.deepcopy(self.network).eval()
-        self._states = [_floats_of(self.average), _floats_of(self.network)]
+        if self._is_ours:
+            frequency = (train.labels.sum(axis=0) + 1) / (len(train.labels) + 2)
+            self.network.prepare(
+                lambda: self._pool_all(self.network, train.sample(_CENTRING_CLIPS).clips),
+                torch.tensor(frequency, device=device),
+            )
+        self.kept = copy.deepcopy(self.network).eval()
+        self._states = [_floats_of(self.kept), _floats_of(self.network)]
+        # Tensors that change in place, since a replayed update reads no Python values.
+        self._rate, self._summed_loss = torch.zeros(2, device=device)
         self._optimiser = torch.optim.Adam(
-            self.network.parameters(), settings.learning_rate, fused=True
+            self.network.parameters(), self._rate, fused=True, capturable=is_on_gpu
+        )
+        self._step: Callable[[Tensor, Tensor], None] = (
+            Replayed(self._update, device) if is_on_gpu else self._update
         )
 
     def train_until(self, goal: int) -> float:
         """Make at least one update, and go on until `goal` clips are seen. Return the mean loss."""
-        losses: list[Tensor] = []
-        while not losses or self.seen < goal:
+        self._summed_loss.zero_()
+        updates = 0
+        while not updates or self.seen < goal:
             rows = next(self._batches)
-            logits = self.network.head(self._pool(self.network, self._train.clips, rows, self._rng))
-            loss = binary_cross_entropy_with_logits(
-                logits, logits.new_tensor(self._train.labels[rows])
-            )
-            self._optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            self._optimiser.step()
+            tags = torch.from_numpy(self._train.labels[rows].astype(np.float32))
+            self._rate.fill_(learning_rate(self._settings, self.seen))
+            self._step(self._batch(self._train.clips, rows, self._rng), tags)
             self.seen += len(rows)
-            weight = min(1, len(rows) / (_AVERAGED_SHARE * self.seen))
-            for average, latest in zip(*self._states, strict=True):
-                average.lerp_(latest, weight)
-            losses.append(loss.detach())
-        return torch.stack(losses).mean().item()
+            updates += 1
+            weight = min(1, len(rows) / (_AVERAGED_SHARE * self.seen)) if self._is_ours else 1
+            get_ema_multi_avg_fn(1 - weight)(*self._states, None)
+        return self._summed_loss.item() / updates
 
     @torch.no_grad()
     def logits(self, clips: Clips) -> Array:
-        """Return the averaged network's outputs, with the same padding noise at every call."""
-        return np.asarray(self.average.head(self._pool_all(self.average, clips)).double().cpu())
+        """Return the outputs of `kept`, with the same padding noise at every call."""
+        return np.asarray(self.kept.head(self._pool_all(self.kept, clips)).double().cpu())
+
+    def _update(self, batch: Tensor, tags: Tensor) -> None:
+        logits = self.network.head(self._pool(self.network, batch))
+        loss = binary_cross_entropy_with_logits(logits, tags)
+        torch.autograd.backward(loss)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+        self._summed_loss += loss.detach()
 
     def _pool_all(self, network: PaperNetwork, clips: Clips) -> Tensor:
         order, rng = np.argsort(clips.lengths, kind="stable"), np.random.default_rng(0)
-        batches = cut_batches(order, clips.lengths, 4)
-        pooled = torch.cat([self._pool(network, clips, rows, rng) for rows in batches])
-        return pooled[order.argsort()]
+        pooled = [
+            self._pool(network, self._batch(clips, rows, rng).to(self._device, non_blocking=True))
+            for rows in cut_batches(order, clips.lengths, 4)
+        ]
+        return torch.cat(pooled)[order.argsort()]
 
-    def _pool(
-        self, network: PaperNetwork, clips: Clips, rows: Array, rng: np.random.Generator
-    ) -> Tensor:
-        chosen = [self._standardise(clips[row]) for row in rows]
+    def _batch(self, clips: Clips, rows: Array, rng: np.random.Generator) -> Tensor:
+        chosen = [clips[row] for row in rows]
         length = round_up(max(self._shortest_batch, *map(len, chosen)), TILE)
-        batch = torch.from_numpy(pad_with_noise(chosen, length, rng)).to(self._device)
+        return torch.from_numpy(self._inputs.padded(chosen, length, rng))
+
+    def _pool(self, network: PaperNetwork, batch: Tensor) -> Tensor:
         halved = self._settings.precision == "bfloat16"
         if self._device.type == "cpu" and not halved:
             return fast_pool(network, batch)
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=halved):
+        with torch.autocast(self._device.type, torch.bfloat16, halved, cache_enabled=False):
             return network.embed(batch).float().mean(dim=1)
 
 
