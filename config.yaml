@@ -106,7 +106,8 @@ scenes:  # the single-label study
 # The models. docs/method.md and docs/models.md give the reasons for these values.
 
 lrm_nmd:
-  iterations: 30  # 0 gives the untrained exemplar model
+  iterations: 200  # the cap; 0 gives the untrained exemplar model
+  tolerance: 0.0025  # it has converged when five iterations change the cost by less than this share
   inference_iterations: 50
   atom_frames: 40  # T
   sparsity: 5  # lambda

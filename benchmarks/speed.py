@@ -34,6 +34,7 @@ from weaksound.models.cnn.model import Cnn
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.cnn.trainer import Trainer
 from weaksound.models.lrm_nmd.factorisation import Factorisation
+from weaksound.models.lrm_nmd.model import _MOMENTUM
 from weaksound.models.lrm_nmd.packs import pack_clips
 from weaksound.models.torch_support import without_denormals
 
@@ -91,13 +92,13 @@ def lrm_nmd(_: Events) -> Contest:
         return (fit(1 + iterations) - fit(1)) / iterations  # less its set-up
 
     def with_second_ratio() -> None:
-        ours.iterate(packs)
+        ours.iterate(packs, _MOMENTUM)
         for pack in packs:
             ours._ratio(pack, ours._blocks.signal_spectra(pack.activations))
 
     return Contest(
         "torchnmf NMFD with KL",
-        (plain, lambda: _seconds(lambda: ours.iterate(packs), iterations)),
+        (plain, lambda: _seconds(lambda: ours.iterate(packs, _MOMENTUM), iterations)),
         (plain, lambda: _seconds(with_second_ratio, iterations)),
     )
 

@@ -39,6 +39,6 @@ def test_decoding_splits_mixtures_seeds_and_scores_stay_as_they_are(here):
 
     run = results / "runs/lrm_nmd/fold1/ovl25/lbl2/tr10"
     scores = pd.read_csv(run / "predictions.csv").filter(like="score:").iloc[0]
-    np.testing.assert_allclose(scores, [0.802091, 0.197880, 0.000029], atol=1e-4)
+    np.testing.assert_allclose(scores, [0.780369, 0.219563, 0.000068], atol=1e-4)
     with h5py.File(run / "model.h5") as file:
-        np.testing.assert_allclose(file["thresholds"], [0.090775, 0.099645, 0.087592], atol=1e-4)
+        np.testing.assert_allclose(file["thresholds"], [0.094007, 0.092945, 0.086278], atol=1e-4)

@@ -36,7 +36,11 @@ def test_dcase2016(tmp_path):
         return pd.read_csv(tmp_path / f"reports/{name}.csv")["accuracy"].mean()
 
     assert accuracy("scenes") >= 90
-    assert accuracy("figure2") >= max(62, accuracy("figure2", lrm_nmd={"iterations": 0}) + 10)
+    trained = accuracy("figure2")
+    table = pd.read_csv(tmp_path / "reports/figure2.csv")
+    assert table["converged"].all()
+    assert table[table["fold"] < 2]["accuracy"].mean() >= 67
+    assert trained >= max(62, accuracy("figure2", lrm_nmd={"iterations": 0}) + 10)
     assert (
         len(json.loads((tmp_path / "results/dcase2016/corpus.json").read_text())["classes"]) == 11
     )

@@ -28,17 +28,19 @@ def reconstruct(atoms, x):
     return sum(atoms[:, :, t] @ right(x, t) for t in range(atoms.shape[2]))
 
 
-def naive_iteration(atoms, ys, xs, labels, *, shared_ratio):
+def naive_iteration(atoms, labelling, ys, xs, labels, *, shared_ratio):
     """The updates, a segment and a shift at a time, with the labelling matrix spelt out.
 
     The paper forms Y / Ψ again once the activations have moved. We share one ratio.
     """
-    shifts, labelling = range(atoms.shape[2]), np.eye(labels.shape[1], atoms.shape[1])
+    shifts = range(atoms.shape[2])
     pull, push, updated = np.zeros_like(atoms), np.zeros_like(atoms), []
     for y, x, tags in zip(ys, xs, labels, strict=True):
         ratio, ones = y / reconstruct(atoms, x), np.ones_like(y)
         above = sum(atoms[:, :, t].T @ left(ratio, t) for t in shifts)
-        above += LABEL_WEIGHT * (labelling.T @ (tags / (labelling @ x.sum(axis=1))))[:, None]
+        above += (
+            LABEL_WEIGHT * (labelling.T @ (tags / (labelling @ x.sum(axis=1) + 1e-30)))[:, None]
+        )
         below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts)
         below += SPARSITY + LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
         updated.append(x * above / below)
@@ -52,14 +54,16 @@ def naive_iteration(atoms, ys, xs, labels, *, shared_ratio):
         a, n, d = atoms[:, atom] / NORM, pull[:, atom], push[:, atom]
         a = a * (n + a * (d * a).sum()) / (d + a * (n * a).sum())
         atoms[:, atom] = NORM * a / np.linalg.norm(a)
-    return atoms, updated
+    totals = np.stack([x.sum(axis=1) for x in updated])
+    labelling = labelling * ((labels / (totals @ labelling.T + 1e-30)).T @ totals) / totals.sum(0)
+    return atoms, labelling, updated
 
 
-def naive_cost(atoms, ys, xs, labels):
+def naive_cost(atoms, labelling, ys, xs, labels):
     return sum(
         kl_div(y, reconstruct(atoms, x)).sum()
         + SPARSITY * x.sum()
-        + LABEL_WEIGHT * kl_div(tags, x[: len(tags)].sum(axis=1)).sum()
+        + LABEL_WEIGHT * kl_div(tags, labelling @ x.sum(axis=1)).sum()
         for y, x, tags in zip(ys, xs, labels, strict=True)
     )
 
@@ -86,13 +90,17 @@ def test_fft_updates_and_cost_equal_the_naive_ones(lengths, shifts):
         patch.setitem(packing._PACK_FRAMES, "cpu", 300)
         model, packs = start(clips, rng.uniform(0.1, 1, (6, 3, shifts)), labels)
     atoms, xs = model.atoms.double().numpy(), activations(packs)
+    labelling = np.eye(2, 3)
     for _ in range(2):
         model.iterate(packs)
-        atoms, xs = naive_iteration(atoms, ys, xs, labels, shared_ratio=True)
+        atoms, labelling, xs = naive_iteration(atoms, labelling, ys, xs, labels, shared_ratio=True)
 
     np.testing.assert_allclose(model.atoms, atoms, rtol=1e-3, atol=1e-5)
+    np.testing.assert_allclose(np.eye(2, 3) * model.labelling.T.numpy(), labelling, rtol=1e-3)
     np.testing.assert_allclose(np.hstack(activations(packs)), np.hstack(xs), rtol=1e-3)
-    assert model.cost(packs) == pytest.approx(naive_cost(atoms, ys, xs, labels), rel=1e-3)
+    assert model.cost(packs) == pytest.approx(
+        naive_cost(atoms, labelling, ys, xs, labels), rel=1e-3
+    )
 
 
 def test_our_shared_ratio_ends_where_the_papers_two_ratios_do():
@@ -102,12 +110,14 @@ def test_our_shared_ratio_ends_where_the_papers_two_ratios_do():
     first = np.stack([*exemplars, np.ones((8, 40))]).transpose(2, 0, 1)
     model, packs = start(train.clips, first, train.labels)
     atoms, xs, ys = model.atoms.double().numpy(), activations(packs), [c.T for c in train.clips]
-    before = model.cost(packs)
+    before, labelling = model.cost(packs), np.eye(4, 5)
     for _ in range(30):
         model.iterate(packs)
-        atoms, xs = naive_iteration(atoms, ys, xs, train.labels, shared_ratio=False)
+        atoms, labelling, xs = naive_iteration(
+            atoms, labelling, ys, xs, train.labels, shared_ratio=False
+        )
 
-    papers = naive_cost(atoms, ys, xs, train.labels)
+    papers = naive_cost(atoms, labelling, ys, xs, train.labels)
     assert papers < before / 2
     assert model.cost(packs) == pytest.approx(papers, rel=0.01)
     assert ((model.atoms.numpy() * atoms).sum(axis=(0, 2)) / NORM**2).min() > 0.99
@@ -122,6 +132,31 @@ def test_the_cost_falls_at_every_iteration():
         model.iterate(packs)
         costs.append(model.cost(packs))
     assert (np.diff(costs) < 0).all()
+
+
+def test_momentum_reaches_the_cost_of_many_more_plain_iterations():
+    rng = np.random.default_rng(0)
+    clips = Clips.of(rng.gamma(0.5, 1, (length, 10)) for length in (80, 200, 33))
+    atoms, labels, costs = rng.random((10, 4, 12)), rng.random((3, 3)) < 0.5, []
+    for momenta in ([0] * 60, [0] * 3 + [0.8] * 27):
+        model, packs = start(clips, atoms, labels)
+        for momentum in momenta:
+            model.iterate(packs, momentum)
+        costs.append(model.cost(packs))
+    assert costs[1] < costs[0]
+
+
+def test_training_stops_once_the_cost_is_flat_and_says_if_it_hit_the_cap():
+    data = banded_data()[0]
+    model = lrm_nmd.LrmNmd(LrmNmdSettings(atom_frames=8))
+    costs = np.array([row["train_loss"] for row in model.fit(data, seed=0)])
+    changes = abs(np.diff(costs)) / costs[1:]
+    assert model.weights["converged"]
+    assert changes[-1] < 0.0025 <= changes[:-1].min()
+
+    capped = lrm_nmd.LrmNmd(LrmNmdSettings(atom_frames=8, iterations=6))
+    assert [row["step"] for row in capped.fit(data, seed=0)] == [0, 5, 6]
+    assert not capped.weights["converged"]
 
 
 def test_planted_templates_are_recovered():

@@ -136,7 +136,7 @@ def test_a_variant_changes_its_models_block_and_follows_its_sizes():
         {"variants": variants, "lrm_nmd": {"sparsity": 2}, "models": ["untrained"], "repeats": 3}
     )
     own = settings.settings_of("untrained")
-    assert (own.iterations, own.sparsity, settings.lrm_nmd.iterations) == (0, 2, 30)
+    assert (own.iterations, own.sparsity, settings.lrm_nmd.iterations) == (0, 2, 200)
     runs = plan.grid_runs(settings, "figure2")
     assert (len(set(runs)), {run.n_tr for run in runs}) == (300, {500})
     for run in runs[:3]:

@@ -3,7 +3,6 @@ corpus: synthetic
 study: demo
 folds: 2
 segments: {train: 400, validation: 60, test: 40}
-lrm_nmd: {iterations: 20}
 cnn: {max_segments: 1500}  # too few to converge, as the figure will say
 figure1:
   n_lbl: [1, 5]

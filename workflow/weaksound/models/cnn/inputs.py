@@ -16,12 +16,11 @@ class Inputs:
         self._settings = settings
         self._band_mean = statistics["band_mean"]
         self._mean, self._deviation = statistics["mean"], statistics["deviation"]
+        self._centre, self._scale = self._mean, self._deviation
         if settings.recipe == "paper":
             # One factor for all bands, which the first batch normalisation cancels. It only
             # keeps the variance of quiet recordings above that layer's epsilon.
-            self._centre, self._scale = np.float32(0), self._deviation.max()
-        else:
-            self._centre, self._scale = self._mean, self._deviation
+            self._centre, self._scale = np.zeros_like(self._mean), self._deviation.max()
 
     @staticmethod
     def statistics(settings: CnnSettings, clips: Clips) -> dict[str, Array]:

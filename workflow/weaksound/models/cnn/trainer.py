@@ -84,7 +84,7 @@ class Trainer:
             updates += 1
             weight = min(1, len(rows) / (_AVERAGED_SHARE * self.seen)) if self._is_ours else 1
             get_ema_multi_avg_fn(1 - weight)(*self._states, None)
-        return self._summed_loss.item() / updates
+        return float(self._summed_loss) / updates
 
     @torch.no_grad()
     def logits(self, clips: Clips) -> Array:

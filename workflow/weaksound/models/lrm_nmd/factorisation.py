@@ -1,7 +1,8 @@
 """Multiplicative updates for non-negative matrix deconvolution with weak labels.
 
-The cost is Eq. 3 of Meire et al.: ``KL(Y‖Ψ) + λ‖X‖₁ + η KL(y‖ψ)``. The first atoms belong to the
-classes, one each; the labelling matrix is therefore fixed and never written out.
+The cost is Eq. 3 of Meire et al.: ``KL(Y‖Ψ) + λ‖X‖₁ + η KL(y‖ψ)``, where ψ is the labelling matrix
+times each atom's summed activation. That matrix starts as an identity, with zeros for the
+background's atom. A multiplicative update cannot move a zero, so only its diagonal is kept.
 """
 
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from weaksound.clips import Array, Clips
 from weaksound.models.lrm_nmd.convolution import ALIGNMENT, Blocks
 from weaksound.models.lrm_nmd.packs import ROUND_OFF, TINY, Pack, pack_clips
 
+_FURTHEST = 4
+"""Momentum repeats at most this factor of a change, so that a value near zero cannot leap."""
+
 
 class Factorisation:
     """A dictionary of (bands, atoms, shifts), whose atoms keep the L2 norm `norm`."""
@@ -23,18 +27,30 @@ class Factorisation:
         self._norm, self._sparsity, self._label_weight = norm, sparsity, label_weight
         self._blocks = Blocks(atoms.shape[2])
         self._set_atoms(atoms)
+        self._earlier_atoms = self.atoms
+        self.labelling = atoms.new_ones(atoms.shape[1], 1)
+        """The diagonal of the labelling matrix, as a column. Rows past the classes' are unused."""
 
-    def iterate(self, packs: list[Pack]) -> None:
-        """Update all activations, then the atoms.
+    def iterate(self, packs: list[Pack], momentum: float = 0) -> None:
+        """Update all activations, then the atoms and the labelling matrix.
 
         Both numerators use one ratio ``R = Y / Ψ``, as one E-step of EM serves both M-steps. The
         atoms' denominator uses the new activations.
+
+        With `momentum`, the activations and atoms first repeat that share of their last change.
         """
         _, count, shifts = self.atoms.shape
+        earlier, self._earlier_atoms = self._earlier_atoms, self.atoms
+        if momentum:
+            self._set_atoms(_carried_on(self.atoms, earlier.clone(), momentum))
         cross = torch.zeros_like(self._spectra)
         total = self.atoms.new_zeros(count, 1, dtype=torch.float64)
         cut_off = self.atoms.new_zeros(count, shifts, dtype=torch.float64)
         for pack in packs:
+            earlier, pack.earlier = pack.earlier, pack.activations
+            if momentum and earlier is not None:
+                pack.activations = _carried_on(pack.activations, earlier, momentum)
+                pack.add_up()
             activations = self._blocks.signal_spectra(pack.activations)
             ratio = self._ratio(pack, activations)
             in_tail = self._update_activations(pack, ratio)
@@ -52,6 +68,10 @@ class Factorisation:
         denominator = push + unit * (pull * unit).sum(dim=(0, 2), keepdim=True)
         self._set_atoms(unit * (numerator + TINY) / (denominator + TINY))
 
+        # Its best value has a closed form: each class's tags, over its atom's activation.
+        tags = torch.stack([pack.labels.sum(dim=1, keepdim=True) for pack in packs]).sum(dim=0)
+        self.labelling[: len(tags)] = tags / total[: len(tags)].clamp_min(TINY)
+
     def _update_activations(self, pack: Pack, ratio: Tensor) -> Tensor:
         """Update a pack's activations, and return those of its `tail`."""
         count, classes = len(pack.activations), len(pack.labels)
@@ -61,7 +81,7 @@ class Factorisation:
             wanted = self._label_weight * pack.labels / pack.totals[:classes].clamp_min(TINY)
             by_span = pull[:classes].view(classes, -1, ALIGNMENT)
             by_span += wanted.gather(1, pack.members.expand(classes, -1))[:, :, None]
-            push[:classes] += self._label_weight
+            push[:classes] += self._label_weight * self.labelling[:classes]
         # The denominator is the same for all frames but those where the atom is cut off.
         tail = pack.tail.flatten().expand(count, -1)
         updated = pull.mul_(pack.activations)
@@ -84,11 +104,11 @@ class Factorisation:
         total = 0.0
         for pack in packs:
             estimate = self._estimate(pack, self._blocks.signal_spectra(pack.activations))
-            totals = pack.totals
+            labels = (self.labelling * pack.totals)[: len(pack.labels)]
             total += (
                 _divergence(pack.spectrogram, estimate.nan_to_num_(posinf=0))
-                + self._sparsity * totals.sum()
-                + self._label_weight * _divergence(pack.labels, totals[: len(pack.labels)])
+                + self._sparsity * pack.totals.sum()
+                + self._label_weight * _divergence(pack.labels, labels)
             ).item()
         return total
 
@@ -108,6 +128,12 @@ class Factorisation:
         """Return the spectra of ``R = Y / Ψ``."""
         estimate = self._estimate(pack, activations)
         return self._blocks.spectra(torch.div(pack.spectrogram, estimate, out=estimate))
+
+
+def _carried_on(latest: Tensor, earlier: Tensor, momentum: float) -> Tensor:
+    """Return ``latest × (latest / earlier) ** momentum``, in the memory of `earlier`."""
+    change = torch.div(latest, earlier.add_(TINY), out=earlier).clamp_(1 / _FURTHEST, _FURTHEST)
+    return change.log_().mul_(momentum).exp_().mul_(latest)
 
 
 def _divergence(target: Tensor, estimate: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores, shares
 from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
 from weaksound.models.lrm_nmd.factorisation import Factorisation
-from weaksound.models.lrm_nmd.packs import pack_clips
+from weaksound.models.lrm_nmd.packs import Pack, pack_clips
 from weaksound.models.lrm_nmd.spec import LrmNmdSettings
 from weaksound.models.shared.scaling import band_means
 from weaksound.models.torch_support import require_device, without_denormals
@@ -20,7 +20,9 @@ logger = logging.getLogger(__name__)
 
 # A multiplicative update cannot move a zero, so atoms start a little above it.
 _ATOM_FLOOR = 0.01
-_COST_EVERY = 5
+_CHECK_EVERY = 5
+_MOMENTUM, _PLAIN_ITERATIONS = 0.8, 3
+"""30 iterations then reach the cost of 100 plain ones. The first changes are too wild to repeat."""
 _PIECE_FRAMES = 10_000
 
 
@@ -37,7 +39,7 @@ class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
 
     @without_denormals()
     def fit(self, data: TrainingData, seed: int) -> Curve:
-        """Start from the exemplars, and run the multiplicative updates."""
+        """Start from the exemplars, and run the multiplicative updates until the cost is flat."""
         assert data.exemplars is not None, "the registry says that this model needs exemplars"
         settings, train = self.settings, data.for_last_fit()
         gain = 1 / band_means(train.clips)
@@ -49,20 +51,35 @@ class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
         atoms.append(np.random.default_rng(seed).uniform(0.5, 1.5, atoms[0].shape))
         factorisation = self._factorisation(np.stack(atoms).transpose(2, 0, 1))
 
-        curve: Curve = []
         packs = list(pack_clips(train.clips, gain, factorisation.atoms, train.labels))
-        for step in range(settings.iterations + 1):
-            if step:
-                factorisation.iterate(packs)
-            if step % _COST_EVERY == 0 or step == settings.iterations:
-                cost = factorisation.cost(packs) / len(train.clips)
-                curve.append({"step": step, "train_loss": cost})
-                logger.info("iteration %d of %d: cost %.4f", step, settings.iterations, cost)
-        self.weights = {"gain": gain, "atoms": factorisation.atoms.cpu().numpy()}
+        curve, converged = self._minimise(factorisation, packs, len(train.clips))
+        self.weights = {
+            "gain": gain,
+            "atoms": factorisation.atoms.cpu().numpy(),
+            "labelling": factorisation.labelling[: data.classes, 0].cpu().numpy(),
+            "converged": np.array(converged),
+        }
         return curve
 
+    def _minimise(
+        self, factorisation: Factorisation, packs: list[Pack], clips: int
+    ) -> tuple[Curve, bool]:
+        """Return the cost per clip at each check, and whether it levelled off before the cap."""
+        cap, costs, curve = self.settings.iterations, [np.inf], []
+        for step in range(cap + 1):
+            if step:
+                factorisation.iterate(packs, _MOMENTUM if step > _PLAIN_ITERATIONS else 0)
+            is_check = step % _CHECK_EVERY == 0
+            if is_check or step == cap:
+                costs.append(factorisation.cost(packs) / clips)
+                curve.append({"step": step, "train_loss": costs[-1]})
+                logger.info("iteration %d: cost %.4f", step, costs[-1])
+            if is_check and abs(costs[-2] - costs[-1]) < self.settings.tolerance * costs[-1]:
+                return curve, True
+        return curve, False
+
     def score(self, clips: Clips) -> Scores:
-        """Return ``ψ / (1 + ψ)`` and each class's share of ψ, the label estimate of Eq. 2."""
+        """Return ``x / (1 + x)`` and each class's share of x, its atom's summed activation."""
         activations = self._activations(clips)
         totals = np.stack([part.sum(axis=0, dtype=np.float64) for part in activations])
         steps = Clips.of(map(self._frame_scores, activations))

@@ -44,6 +44,8 @@ class Pack:
     """
     totals: Tensor = field(init=False)
     """(atoms, clips): each clip's summed activations."""
+    earlier: Tensor | None = None
+    """The activations before the last iteration of training."""
 
     def __post_init__(self) -> None:
         self.add_up()

@@ -11,7 +11,8 @@ from weaksound.models.registry import Cost, Entry, register_model
 class LrmNmdSettings(Section):
     """Low-resolution multi-label non-negative matrix deconvolution."""
 
-    iterations: NonNegativeInt = 30
+    iterations: NonNegativeInt = 200
+    tolerance: NonNegativeFloat = 0.0025
     inference_iterations: PositiveInt = 50
     atom_frames: Annotated[int, Field(ge=1, le=1000)] = 40
     sparsity: NonNegativeFloat = 5
