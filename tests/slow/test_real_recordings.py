@@ -92,9 +92,12 @@ def test_training_from_a_table_of_incomplete_tags(tmp_path):
     assert figures["segment_f1"] >= 0.6
 
 
-@needs_shared("tools/make-field-set")
+@needs_shared("corpora/esc10")
+@needs_shared("corpora/dcase2016")
 def test_long_recordings_with_sparse_events_and_half_of_their_tags(tmp_path):
-    subprocess.run([sys.executable, SHARED / "tools/make-field-set", tmp_path, "11"], check=True)
+    sources = SHARED / "corpora/esc10", SHARED / "corpora/dcase2016"
+    script = ROOT / "benchmarks/make_field_set.py"
+    subprocess.run([sys.executable, script, *sources, tmp_path, "--seed", "11"], check=True)
     for model, clip_map, f1, alarms in (("mil", 0.75, 0.45, 60), ("pretrained", 0.88, 0.7, 20)):
         command = [sys.executable, ROOT / "benchmarks/field_set.py", tmp_path, "--model", model]
         figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])

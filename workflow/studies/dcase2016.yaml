@@ -1,9 +1,6 @@
-# The figures on the DCASE 2016 events, on a grid for a small machine. The models keep their defaults.
+# The paper's figures on the DCASE 2016 events. Figure 2 is whole, and Figure 1 has the cells that the
+# paper's claims rest on. For a small machine, add: --config folds=2 'figure2={n_lbl: [1, 5]}'
 corpus: dcase2016
-folds: 2
 figure1:
   n_lbl: [1, 5]
-  n_tr: {lrm_nmd: [50, 500, 2000], cnn: [50, 10000], default: [50, 2000]}
-figure2:
-  n_ovl: [0, 100]
-  n_lbl: [1, 5]
+  n_tr: {cnn: [50, 100, 200, 1000, 10000]}

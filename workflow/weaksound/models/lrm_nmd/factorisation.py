@@ -40,9 +40,9 @@ class Factorisation:
         With `momentum`, the activations and atoms first repeat that share of their last change.
         """
         _, count, shifts = self.atoms.shape
-        earlier, self._earlier_atoms = self._earlier_atoms, self.atoms
+        earlier_atoms, self._earlier_atoms = self._earlier_atoms, self.atoms
         if momentum:
-            self._set_atoms(_carried_on(self.atoms, earlier.clone(), momentum))
+            self._set_atoms(_carried_on(self.atoms, earlier_atoms.clone(), momentum))
         cross = torch.zeros_like(self._spectra)
         total = self.atoms.new_zeros(count, 1, dtype=torch.float64)
         cut_off = self.atoms.new_zeros(count, shifts, dtype=torch.float64)
