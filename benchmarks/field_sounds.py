@@ -67,7 +67,7 @@ class Sources(NamedTuple):
 
 def pick(items: Sequence[_T], rng: np.random.Generator) -> _T:
     """Return one of them."""
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]
 
 
 def background(paths: list[Path], rng: np.random.Generator) -> Array:
