@@ -20,6 +20,7 @@ from snakemake.utils import update_config
 from field import events_near, present, read_events
 from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.clips import Clips
+from weaksound.core.grid import Grid
 from weaksound.core.tables import read_tables
 from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.catalogue import Corpus
@@ -64,7 +65,9 @@ def on_new_files(study: Study, folder: Path) -> Callable[[], float]:
 
     def measure() -> float:
         runs.train(study, key).execute()
-        scores = StoredModel.load(runs.model_file(study, key)).score({kind: clips}, {kind: 1})
+        scores = StoredModel.load(runs.model_file(study, key)).score(
+            {kind: clips}, {kind: Grid.of_step(1)}
+        )
         return mean_average_precision(labels, scores.presence)
 
     return measure

@@ -1,13 +1,27 @@
-"""`predict` applies the checks that indexing does."""
+"""`predict`: the checks that it shares with indexing, its options, its memory and its workers."""
+
+import io
+import os
+import signal
+import sys
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+from subprocess import PIPE, TimeoutExpired
 
 import h5py
 import numpy as np
+import pandas as pd
+import psutil
 import pytest
 
 import weaksound
 from helpers import QUICK, RATE, build, tone, write_audio, write_tagged
 from weaksound.cli.main import main
+from weaksound.inference.reading import AudioReader
+from weaksound.inference.scorer import Scorer
 from weaksound.jobs.logs import NOTE
+from weaksound.models.stored import StoredModel
 from weaksound.study.plan import RunKey
 
 SOUND = np.r_[0.01 * tone(100, 0.5), tone(2000, 0.2), 0.01 * tone(100, 0.5)]
@@ -70,3 +84,71 @@ def test_a_cut_file_is_named_and_a_log_gets_no_progress_bar(model, tmp_path, cap
 def test_a_model_loads_while_h5py_has_it_open(model):
     with h5py.File(model) as file:
         assert weaksound.load_model(model).classes == list(file["classes"].asstr())
+
+
+def test_the_decoder_is_stored_and_the_options_override_it(model, tmp_path, capsys):
+    def printed(model, *options):
+        assert main(["predict", str(model), str(path), "--format", "csv", *options]) == 0
+        return pd.read_csv(io.StringIO(capsys.readouterr().out))
+
+    path = write_audio(tmp_path / "twice.wav", np.r_[SOUND, np.tile(SOUND[:4410], 30), SOUND])
+    both = printed(model)
+    assert list(both) == ["path", "site", "time", "onset", "offset", "class", "score"]
+    assert len(both) == 2
+    assert printed(model, "--threshold", f"{both['class'][0]}=1").empty
+    joined = printed(model, "--gap", "9")
+    assert joined[["onset", "offset"]].to_numpy().tolist() == [
+        [both["onset"][0], both["offset"][1]]
+    ]
+
+    stored = StoredModel.load(Path(model))
+    replace(stored, decoder=stored.decoder.overridden(gap=9)).save(tmp_path / "joining.h5")
+    assert printed(tmp_path / "joining.h5").equals(joined)
+    assert printed(tmp_path / "joining.h5", "--gap", "0.2").equals(both)
+
+
+def test_rows_that_are_stored_as_float16_give_the_scores_of_predict(model, tmp_path):
+    path, scorer = write_audio(tmp_path / "a.wav", SOUND), Scorer(StoredModel.load(Path(model)))
+    reader = AudioReader(scorer.sources.values())
+    with reader.read(path) as audio:
+        stored = {key: rows[:].astype(np.float16) for key, rows in audio.rows.items()}
+    np.testing.assert_array_equal(
+        scorer.score(stored, reader.grids).steps.frames,
+        weaksound.load_model(model).analyse(path).scores.steps.frames,
+    )
+
+
+def test_memory_does_not_grow_with_the_length_of_a_file(model, tmp_path, monkeypatch):
+    # Small pieces, so that minutes stand for hours.
+    monkeypatch.setattr("weaksound.corpus.containers._BLOCK_SAMPLES", 1 << 14)
+    monkeypatch.setattr("weaksound.features.modulation.extractor._AUDIO_STEPS", 4)
+    monkeypatch.setattr("weaksound.features.modulation.extractor._PIECE_STEPS", 48)
+    monkeypatch.setattr("weaksound.inference.spooled_rows._BYTES_IN_MEMORY", 1)
+    predictor, held = weaksound.load_model(model), []
+    predictor.progress = lambda seconds: held.append(tracemalloc.get_traced_memory()[0])
+    path = write_audio(tmp_path / "long.wav", np.tile(SOUND, 200))
+    tracemalloc.start()
+    predictor.analyse(path)
+    tracemalloc.stop()
+    # The last third of its features alone would take 1.5 MB.
+    _, middle, last = np.array_split(held, 3)
+    assert last.max() - middle.max() < 200_000
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
+def test_a_stopped_predict_leaves_no_workers_and_no_traceback(model, tmp_path, stop):
+    path = str(write_audio(tmp_path / "a.wav", SOUND))
+    script = "import sys; from weaksound.cli.main import main; sys.exit(main())"
+    command = [sys.executable, "-c", script, "predict", model, *[path] * 5000, "--jobs", "2"]
+    with psutil.Popen(command, stdout=PIPE, stderr=PIPE, start_new_session=True) as process:
+        process.stdout.readline(), process.stdout.readline()  # the header, and a first file
+        workers = process.children()
+        assert len(workers) == 2
+        # A terminal sends Ctrl-C to the whole group, and a scheduler's SIGTERM may reach just one.
+        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+        try:
+            _, errors = process.communicate(timeout=20)  # a live worker would hold the pipes open
+        except TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    assert (process.returncode, errors) == (-stop, b"")

@@ -112,7 +112,7 @@ def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypat
     scores, labels = read_scores(folder / "scores.h5", "recordings")
     table = pd.read_csv(folder / "held_out.csv")
     assert len(calls) == len(labels) == table["path"].nunique()
-    assert scores.step_seconds == pytest.approx(0.32)
+    assert scores.grid.step == pytest.approx(0.32)
     np.testing.assert_allclose(table["score"], scores.presence.ravel())
 
     opened, open_file = [], containers.soundfile.SoundFile
@@ -120,7 +120,8 @@ def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypat
         containers.soundfile, "SoundFile", lambda p: opened.append(p) or open_file(p)
     )
     model, path = weaksound.load_model(folder / "model.h5"), f"recordings/{table['path'][0]}"
-    assert list(model.scores(path).values()) == pytest.approx(scores.presence[0])
+    # `predict` rounds the vectors to float16.
+    assert list(model.scores(path).values()) == pytest.approx(scores.presence[0], abs=1e-3)
     model.events(path)
     assert len(opened) == 2
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from weaksound.core.decoder import Decoder, Event
+from weaksound.core.grid import Grid
 from weaksound.evaluation.detection import Heard, detection_table
-from weaksound.evaluation.events import Event
 
 CLASSES = ["onset", "cat", "owl"]  # the first is also a column of sed_scores_eval's
 
@@ -11,7 +12,13 @@ def heard(truth, spans):
     steps = np.zeros((1800, 3), np.float32)
     for start, end, column, score in spans:
         steps[start:end, column] = score
-    return Heard([Event(*event) for event in truth], steps, 1, 1800, np.full(3, 0.5))
+    return Heard(
+        [Event(*event) for event in truth],
+        steps,
+        Grid.of_step(1),
+        1800,
+        Decoder.of(CLASSES, np.full(3, 0.5)),
+    )
 
 
 def test_an_hour_worked_by_hand():

@@ -7,7 +7,6 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 from weaksound.evaluation.bootstrap import bootstrap, resample_cells
-from weaksound.evaluation.events import find_events
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.evaluation.thresholds import choose_thresholds
 
@@ -74,15 +73,6 @@ def test_differences_are_taken_cell_by_cell_and_then_averaged():
         5: 10,
         0: 20,
     }
-
-
-def test_events_need_a_peak_and_bridge_short_dips():
-    scores = np.zeros((30, 2))
-    scores[[0, 1, 3, 10, 11, 20], 0] = [0.3, 0.9, 0.3, 0.4, 0.4, 0.6]
-    scores[28:, 1] = 1
-    events = find_events(scores, np.array([0.5, 0.5]), ["a", "b"], hop=0.1, duration=2.95)
-    assert events == [(0, 0.4, "a"), (2, 2.1, "a"), (2.8, 2.95, "b")]
-    assert find_events(scores * 0, np.ones(2), ["a", "b"], hop=0.1, duration=3) == []
 
 
 @pytest.mark.parametrize("tagged_share", [1, 0.3])

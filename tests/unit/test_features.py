@@ -8,7 +8,7 @@ from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.splits import split_corpus
 from weaksound.features import extractor
-from weaksound.features.kinds import extract_all, make_extractor
+from weaksound.features.kinds import make_extractor, stream_all
 from weaksound.features.reading import read_segments
 from weaksound.jobs.segment_features import segment_features
 from weaksound.mixing.draws import SETS, write_draws
@@ -64,9 +64,10 @@ def test_streaming_equals_the_whole(kind, monkeypatch):
 def test_every_kind_comes_from_one_pass_over_the_audio(monkeypatch):
     monkeypatch.setattr(extractor, "_PIECE_SAMPLES", 40_000)
     waveform, kinds = tone(900, 4), {kind: make(kind) for kind in ("mel", "cqt")}
-    found = extract_all(kinds, iter(np.array_split(waveform, 9)), RATE)
+    pieces = list(stream_all(kinds, iter(np.array_split(waveform, 9)), RATE))
     for kind, own in kinds.items():
-        np.testing.assert_allclose(found[kind], own(waveform), rtol=1e-2, atol=1e-5)
+        found = np.concatenate([piece for name, piece in pieces if name == kind])
+        np.testing.assert_allclose(found, own(waveform), rtol=1e-2, atol=1e-5)
 
 
 def test_bands_too_narrow_for_the_frame_are_refused():

@@ -9,7 +9,8 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 
 from weaksound.clips import Clips, LazyClips
-from weaksound.evaluation.events import find_events
+from weaksound.core.decoder import Decoder
+from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.models.base import Labelled, Moment, TrainingData
 from weaksound.models.linear import projection, timing
@@ -67,11 +68,22 @@ def test_long_recordings_teach_as_well_and_an_event_keeps_its_score_and_time():
     clip = np.random.default_rng(5).standard_normal((5000, WIDTH)).astype(np.float32)
     clip[4000:4003] += 2 * SOUNDS[2]
     steps = model.score(Clips.of([clip])).steps.frames
-    (event,) = find_events(steps, np.full(4, 0.5), list("abcd"), hop=1, duration=5000)
+    (event,) = Decoder.of("abcd", np.full(4, 0.5)).events(steps, Grid.of_step(1), 5000)
     assert event == (pytest.approx(4001, abs=1), pytest.approx(4002, abs=1), "c")
     np.testing.assert_allclose(
         model.score_frames(clip[3950:4050])[45:55], steps[3995:4005], atol=1e-5
     )
+
+
+def test_it_keeps_given_axes_and_scores_in_pieces_as_it_does_whole(monkeypatch):
+    axes = projection.Projection.fit([corpus(30, seed=3).clips], 20, np.random.default_rng(0))
+    model, clips = fitted(corpus(30, seed=1), projection=axes), corpus(3, seed=2, rows=300).clips
+    np.testing.assert_array_equal(model.projection.axes, axes.axes)
+    whole = model.score(clips)
+    monkeypatch.setattr("weaksound.models.linear.model._ROWS_AT_ONCE", 7)
+    in_pieces = model.score(clips)
+    np.testing.assert_allclose(in_pieces.steps.frames, whole.steps.frames, rtol=1e-3)
+    np.testing.assert_allclose(in_pieces.shares, whole.shares, rtol=1e-3)
 
 
 def test_an_exemplar_names_a_sound_that_the_tags_cannot_tell_from_another():

@@ -12,7 +12,9 @@ import torch
 
 from helpers import QUICK, banded_data, banded_event
 from weaksound.clips import Clips
+from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
+from weaksound.core.grid import Grid
 from weaksound.models.base import FrameModel, Labelled
 from weaksound.models.registry import MODELS
 from weaksound.models.stored import Part, StoredModel
@@ -31,11 +33,13 @@ def train(name, data, seed=0, device="cpu", **settings):
 
 def stored(**models):
     parts = {name: Part(name, model, "mel") for name, model in models.items()}
-    return StoredModel("mine", parts, CLASSES, {}, False, np.full(4, 0.3))
+    return StoredModel("mine", parts, {}, False, Decoder.of(CLASSES, np.full(4, 0.3)))
 
 
 def presence(model, clips):
-    return model.score({"mel": clips, "cqt": clips}, {"mel": 0.01, "cqt": 0.25}).presence
+    return model.score(
+        {"mel": clips, "cqt": clips}, {"mel": Grid.of_step(0.01), "cqt": Grid.of_step(0.25)}
+    ).presence
 
 
 @functools.cache
@@ -62,7 +66,7 @@ def test_the_same_seed_gives_the_same_scores_also_after_saving(name, tmp_path):
     np.testing.assert_array_equal(
         trained(name).tag(isolated.clips), presence(loaded, isolated.clips)
     )
-    assert (loaded.classes, loaded.thresholds.tolist()) == (CLASSES, [0.3] * 4)
+    assert (loaded.classes, loaded.decoder.thresholds.tolist()) == (CLASSES, [0.3] * 4)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -138,10 +142,10 @@ def test_fusion_is_the_geometric_mean_and_stores_its_members(tmp_path):
 
 def test_a_fusion_of_two_strides_keeps_each_frames_time():
     clips, members = banded_data()[1].clips.head(2), {n: trained(n) for n in ("mil", "exemplar")}
-    fused = stored(**members).score({"mel": clips}, {"mel": 0.01})
+    fused = stored(**members).score({"mel": clips}, {"mel": Grid.of_step(0.01)})
     first, second = (model.score_frames(clips[1]) + 1e-3 for model in members.values())
     np.testing.assert_allclose(fused.steps[1], np.sqrt(first * second), rtol=2e-3)
-    assert fused.step_seconds == 0.01
+    assert fused.grid.step == 0.01
 
 
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):

@@ -62,7 +62,7 @@ def test_segments_of_version_2_have_their_background_and_scores_their_times():
     assert segment.background.path.parent.name == "noise"
     assert 0 <= segment.background.snr_db <= 20
     scores, labels = read_scores(RELEASED / "scores_v1.h5", "recordings")
-    assert (scores.presence.shape, labels.shape, scores.step_seconds) == ((4, 2), (4, 2), 0.01)
+    assert (scores.presence.shape, labels.shape, scores.grid.step) == ((4, 2), (4, 2), 0.01)
     assert read_recordings(RELEASED / "recordings_v2.h5", [0, 7]).lengths.tolist() == [9, 13]
 
 

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import mannwhitneyu
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import weighted_precisions
 from weaksound.evaluation.questions import questions
 from weaksound.evaluation.skill import areas_under_roc, shows_skill
@@ -62,7 +63,7 @@ def test_suspects_are_untagged_pairs_by_score_and_follow_verdicts():
         {"path": list("wxyz"), "tagged": [True, False, False, False], "score": [0.9, 0.1, 0.8, 0.7]}
     ).assign(model="good", seconds=1.5, **{"class": "dog"})
     steps = np.array([0, 0.7, 0.5, 0, 0, 0, 0, 0, 0.05, 0])[:, None]
-    instead = best_moments(steps, 1, 10, ["dog"], VERDICTS[1:]).assign(path="z")
+    instead = best_moments(steps, Grid.of_step(1), 10, ["dog"], VERDICTS[1:]).assign(path="z")
     assert suspects(held_out, VERDICTS[:0], instead[:0])["path"].tolist() == ["y", "z", "x"]
     found = suspects(held_out, VERDICTS, instead)[["path", "score", "seconds"]]
     assert found.to_numpy().tolist() == [["x", 0.1, 1.5], ["z", 0.05, 8.5]]

@@ -1,9 +1,7 @@
 """Running a model over many files, in order, on one core or on several."""
 
-import multiprocessing
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, nullcontext
 from functools import cache
 from pathlib import Path
@@ -11,6 +9,8 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from weaksound.cli.workers import worker_pool
+from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.predictor import Analysis, Predictor
@@ -43,9 +43,9 @@ def audio_files(paths: list[Path]) -> list[Path]:
     return files
 
 
-def name_unproven(predictor: Predictor) -> None:
+def name_unproven(decoder: Decoder) -> None:
     """Say which classes give no events."""
-    if unproven := ", ".join(predictor.model.unproven):
+    if unproven := ", ".join(decoder.unproven_classes):
         print(
             f"No events of {unproven}: the model showed no skill there on held-out recordings. "
             "Add tags or verdicts, or insist with --threshold.",
@@ -53,16 +53,13 @@ def name_unproven(predictor: Predictor) -> None:
         )
 
 
-def analyses(choice: ModelChoice, files: list[Path], jobs: int) -> Iterator[tuple[Path, Analysis]]:
+def analyses(choice: ModelChoice, files: list[Path], jobs: int) -> Iterator[Analysis]:
     """Yield each file as soon as it is scored. One that cannot be is named, and left out."""
     with ExitStack() as stack:
         results: Iterator[Analysis | InputError] = (_analyse(choice, file) for file in files)
         if (jobs := min(jobs, len(files))) > 1:
             can_fork = sys.platform == "linux" and choice.device == "cpu"
-            pool = ProcessPoolExecutor(
-                jobs, multiprocessing.get_context("fork" if can_fork else "spawn")
-            )
-            stack.callback(pool.shutdown, cancel_futures=True)
+            pool = stack.enter_context(worker_pool(jobs, "fork" if can_fork else "spawn"))
             results = pool.map(_analyse, [choice] * len(files), files)
         bar = stack.enter_context(
             tqdm(files, unit="file", desc="Scoring", miniters=0, disable=None)
@@ -76,12 +73,12 @@ def analyses(choice: ModelChoice, files: list[Path], jobs: int) -> Iterator[tupl
             bar.update(0)
 
         opened(choice).progress = advance
-        for file, result in zip(bar, results, strict=True):
+        for _, result in zip(bar, results, strict=True):
             if isinstance(result, InputError):
                 bar.write(f"Error: {result}", file=sys.stderr)
                 continue
             with bar.external_write_mode() if sys.stdout.isatty() else nullcontext():
-                yield file, result
+                yield result
 
 
 def _analyse(choice: ModelChoice, file: Path) -> Analysis | InputError:

@@ -14,12 +14,12 @@ from pydantic import ValidationError
 from weaksound.cli.batch import ModelChoice, analyses, audio_files, name_unproven, opened
 from weaksound.cli.options import check_plot
 from weaksound.clips import Array
+from weaksound.core.decoder import Decoder, Event, PerClass
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
 from weaksound.corpus.tables.facts import Span, refuse_late_spans
 from weaksound.corpus.truth import read_truth
 from weaksound.evaluation.detection import MEASURES, Heard, detection_table, false_alarms
-from weaksound.evaluation.events import Event
 from weaksound.evaluation.metrics import average_precisions
 from weaksound.predictor import Analysis, Predictor
 
@@ -40,7 +40,8 @@ def evaluate(
     *,
     truth: Path,
     columns: str,
-    threshold: float | None,
+    threshold: PerClass | None,
+    gap: float | None,
     collar: float,
     plot: Path,
     as_json: bool,
@@ -49,8 +50,10 @@ def evaluate(
     """Print the measures, and draw the curves. The status is 1 if a file could not be read."""
     check_plot(plot)
     files, predictor = audio_files(audio), opened(choice)
+    decoder = predictor.model.decoder.overridden(threshold=threshold, gap=gap)
     labels = read_truth(truth, files, predictor.classes, _columns(columns))
-    if not (results := dict(analyses(choice, list(labels.spans), jobs))):
+    results = {own.path: own for own in analyses(choice, list(labels.spans), jobs)}
+    if not results:
         return 1
     seen = _seen_in_training(predictor, results)
     events = [_within(labels.spans[file], file, own.seconds) for file, own in results.items()]
@@ -68,11 +71,8 @@ def evaluate(
     )
     table.loc[""] = table.mean()
     if predictor.gives_times:
-        if threshold is None:
-            name_unproven(predictor)
-        heard = list(
-            map(partial(_heard, predictor.thresholds(threshold)), events, results.values())
-        )
+        name_unproven(decoder)
+        heard = list(map(partial(_heard, decoder), events, results.values()))
         if labels.timed:
             table = table.join(detection_table(heard, predictor.classes, collar))
         else:
@@ -94,10 +94,10 @@ def evaluate(
     return int(len(results) < len(labels.spans))
 
 
-def _heard(thresholds: Array, truth: list[Event], analysis: Analysis) -> Heard:
+def _heard(decoder: Decoder, truth: list[Event], analysis: Analysis) -> Heard:
     scores = analysis.scores
     assert scores.steps is not None
-    return Heard(truth, scores.steps.frames, scores.step_seconds, analysis.seconds, thresholds)
+    return Heard(truth, scores.steps.frames, scores.grid, analysis.seconds, decoder)
 
 
 def _columns(text: str) -> Columns:

@@ -4,12 +4,14 @@ import argparse
 import math
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from weaksound.cli.options import between, thresholds
 from weaksound.cli.run import run_workflow
 from weaksound.core.errors import InputError
 from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
@@ -35,10 +37,10 @@ def _parser() -> argparse.ArgumentParser:
     mode.add_argument("--events", action="store_true", help="print onset, offset and label")
     mode.add_argument("--one-class", action="store_true", help="each file holds exactly one class")
     predict.add_argument(
-        "--min-duration", type=_between(0, math.inf), metavar="S", help="drop shorter events"
+        "--min-duration", type=between(0, math.inf), metavar="S", help="drop shorter events"
     )
     predict.add_argument(
-        "--format", choices=("audacity", "raven"), help="of events (default: audacity)"
+        "--format", choices=("audacity", "raven", "csv"), help="of events (default: audacity)"
     )
 
     evaluate = commands.add_parser("evaluate", help="measure a model on labelled audio files")
@@ -51,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     evaluate.add_argument(
         "--collar",
-        type=_between(1e-3, math.inf),
+        type=between(1e-3, math.inf),
         default=0.2,
         metavar="S",
         help="of event F1 (default: 0.2)",
@@ -72,11 +74,17 @@ def _add_model_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", type=Path, metavar="MODEL")
     command.add_argument("audio", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
     command.add_argument(
-        "--threshold", type=_between(1e-12, 1), metavar="T", help="for events of every class"
+        "--threshold",
+        type=thresholds,
+        metavar="T",
+        help="for events of every class, or of some: dog=0.3,cat=0.6",
+    )
+    command.add_argument(
+        "--gap", type=between(0, math.inf), metavar="S", help="join events that are closer"
     )
     command.add_argument(
         "--jobs",
-        type=_between(1, 1024, int),
+        type=between(1, 1024, int),
         default=1,
         metavar="N",
         help="files at once, a core each",
@@ -93,15 +101,6 @@ def _add_model_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--any-rate", action="store_true", help="also score files of too low a sample rate"
     )
-
-
-def _between(low: float, high: float, kind: type[float] = float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= (value := kind(text)) <= high:
-            raise argparse.ArgumentTypeError(f"should lie from {low:g} to {high:g}, not {text}")
-        return value
-
-    return number
 
 
 def _use_model(
@@ -132,6 +131,10 @@ def main(argv: list[str] | None = None) -> int:
         return inspect(**options)
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        # Dying of the signal prints no traceback, and tells a shell to stop its script too.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
     return 1

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from weaksound.clips import Array, Clips
+from weaksound.core.grid import Grid
 from weaksound.core.storage import create_hdf5, open_hdf5
 
 # Keeps one overconfident model from vetoing the rest of a fusion.
 _FUSION_FLOOR = 1e-3
+_ROW_NUMBERS = Grid.of_step(1)
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,13 @@ class Scores:
     """Per clip, (steps, classes) on the scale of `presence`; None if the model gives no times."""
     stride: int = 1
     """Rows of features per step."""
-    hop_seconds: float = 1
-    """Seconds per row of features. A model leaves this to its caller."""
+    row_grid: Grid = _ROW_NUMBERS
+    """When each row of features lies. A model leaves this to its caller."""
 
     @property
-    def step_seconds(self) -> float:
-        """Step ``i`` starts ``i`` times this far into its clip."""
-        return self.stride * self.hop_seconds
+    def grid(self) -> Grid:
+        """When in its clip each step lies."""
+        return self.row_grid.every(self.stride)
 
     def peaks(self) -> Array:
         """Return (clips, classes): the steps' highest scores, which thresholds meet."""
@@ -42,7 +44,7 @@ class Scores:
         """Return (clips, classes): the middle of each score's best step, or NaN without times."""
         if self.steps is None:
             return np.full(self.presence.shape, np.nan)
-        return np.array([(clip.argmax(axis=0) + 0.5) * self.step_seconds for clip in self.steps])
+        return self.grid.centres(np.array([clip.argmax(axis=0) for clip in self.steps]))
 
 
 def shares(scores: Array) -> Array:
@@ -66,13 +68,14 @@ def fuse(members: list[Scores]) -> Scores:
         shares(geometric_mean([member.shares for member in members])),
     )
     timed = [(member.steps, member.stride) for member in members if member.steps is not None]
-    if len(timed) < len(members) or len({member.hop_seconds for member in members}) > 1:
+    if len(timed) < len(members) or len({member.row_grid.step for member in members}) > 1:
         return fused
     clips = []
     for index in range(len(fused.presence)):
         rows = [steps[index].repeat(stride, axis=0) for steps, stride in timed]
         clips.append(geometric_mean([part[: min(map(len, rows))] for part in rows]))
-    return replace(fused, steps=Clips.of(clips), hop_seconds=members[0].hop_seconds)
+    widest = max((member.row_grid for member in members), key=lambda grid: grid.window)
+    return replace(fused, steps=Clips.of(clips), row_grid=widest)
 
 
 def write_scores(
@@ -88,7 +91,11 @@ def write_scores(
             if own.steps is not None:
                 group.update(steps=own.steps.frames, offsets=own.steps.offsets)
                 group.attrs.update(
-                    stride=own.stride, hop_seconds=own.hop_seconds, step_seconds=own.step_seconds
+                    stride=own.stride,
+                    hop_seconds=own.row_grid.step,
+                    start_seconds=own.grid.start,
+                    step_seconds=own.grid.step,
+                    window_seconds=own.grid.window,
                 )
 
 
@@ -98,10 +105,15 @@ def read_scores(path: Path, name: str) -> tuple[Scores, Array]:
         group = file[name]
         scores = Scores(group["presence"][:], group["shares"][:])
         if "steps" in group:
+            steps, stride = (
+                Clips(group["steps"][:], group["offsets"][:]),
+                int(group.attrs["stride"]),
+            )
+            hop, step = float(group.attrs["hop_seconds"]), float(group.attrs["step_seconds"])
+            # Files of release 0.1 state no start and no window.
+            start = float(group.attrs.get("start_seconds", 0))
+            row_window = float(group.attrs.get("window_seconds", step)) - step + hop
             scores = replace(
-                scores,
-                steps=Clips(group["steps"][:], group["offsets"][:]),
-                stride=int(group.attrs["stride"]),
-                hop_seconds=float(group.attrs["hop_seconds"]),
+                scores, steps=steps, stride=stride, row_grid=Grid(start, hop, row_window)
             )
         return scores, group["labels"][:]

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
-from weaksound.evaluation.events import Event, find_events
+from weaksound.core.decoder import Decoder, Event
+from weaksound.core.grid import Grid
 
 MEASURES = ("segment_f1", "event_f1", "psds")
 SEGMENT_SECONDS, COLLAR_SECONDS = 1.0, 0.2
@@ -22,15 +23,13 @@ class Heard(NamedTuple):
     truth: list[Event]
     steps: Array
     """(steps, classes) scores."""
-    step_seconds: float
+    grid: Grid
     seconds: float
-    thresholds: Array
+    decoder: Decoder
 
-    def found(self, classes: list[str]) -> list[Event]:
+    def found(self) -> list[Event]:
         """Return the events that ``predict --events`` prints."""
-        return find_events(
-            self.steps, self.thresholds, classes, hop=self.step_seconds, duration=self.seconds
-        )
+        return self.decoder.events(self.steps, self.grid, self.seconds)
 
 
 def detection_table(
@@ -49,7 +48,7 @@ def false_alarms(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     """Return the events an hour that overlap no true event of their class."""
     counts = pd.Series(0, [*classes, ""])
     for file in files:
-        for onset, offset, label in file.found(classes):
+        for onset, offset, label in file.found():
             if not any(
                 e.label == label and e.onset <= offset and onset <= e.offset for e in file.truth
             ):
@@ -65,7 +64,7 @@ def _measures(files: Sequence[Heard], classes: list[str], collar: float) -> pd.D
     # Per measure and class: the hits, and the true and found events together.
     counts = np.zeros((2, len(classes) + 1, 2))
     for file in files:
-        truth, found = file.truth, file.found(classes)
+        truth, found = file.truth, file.found()
         # sed_eval's time goes by the classes that it is told of.
         if present := sorted({event.label for event in truth + found}):
             measures = (
@@ -98,7 +97,7 @@ def _psds(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     # Numbers, since a class may be called onset.
     names = [str(column) for column in columns]
     for number, file in enumerate(files):
-        edges = np.arange(len(file.steps) + 1) * file.step_seconds
+        edges = file.grid.onsets(np.arange(len(file.steps) + 1))
         # As float32, which sed_scores_eval copies: it fails on pandas's read-only float64.
         values = dict(zip(names, file.steps[:, columns].T.astype(np.float32), strict=True))
         scores[str(number)] = pd.DataFrame({"onset": edges[:-1], "offset": edges[1:]} | values)

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.ndimage import maximum_filter1d
 
 from weaksound.clips import Array
+from weaksound.core.grid import Grid
 
 MAX_SUSPECTS = 10_000
 APART_SECONDS = 1.5
@@ -17,7 +18,7 @@ _PEAKS_PER_PAIR = 3
 
 def best_moments(
     steps: Array,
-    step_seconds: float,
+    grid: Grid,
     seconds: float,
     classes: Sequence[str],
     verdicts: pd.DataFrame,
@@ -26,8 +27,8 @@ def best_moments(
 
     No peak lies at a moment that one of `verdicts` is about.
     """
-    times = np.minimum((np.arange(len(steps)) + 0.5) * step_seconds, seconds)
-    reach = max(1, round(_SAME_SOUND_SECONDS / step_seconds))
+    times = np.minimum(grid.centres(np.arange(len(steps))), seconds)
+    reach = max(1, round(_SAME_SOUND_SECONDS / grid.step))
     left = np.where(steps == maximum_filter1d(steps, 2 * reach + 1, axis=0), steps, -1)
     for label, at in zip(verdicts["class"], verdicts["onset"], strict=True):
         left[abs(times - at) < _SAME_SOUND_SECONDS, list(classes).index(label)] = -1

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
 from weaksound.clips import Array
+from weaksound.core.grid import Grid
 from weaksound.core.pieces import in_pieces
 
 _PIECE_SAMPLES = 1 << 21
@@ -21,6 +22,11 @@ class Extractor(ABC):
     units = ""
     fingerprint = ""
     """A digest of any weights that it reads by itself. A model refuses to run with others."""
+
+    @property
+    def grid(self) -> Grid:
+        """When each row lies."""
+        return Grid.of_step(self.hop / self.sample_rate)
 
     @abstractmethod
     def __call__(self, waveform: Array) -> Array:

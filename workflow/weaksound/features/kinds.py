@@ -1,7 +1,7 @@
 """The kinds of feature, and the plain settings that rebuild each one's extractor."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import TYPE_CHECKING, Any
 
@@ -68,14 +68,14 @@ def make_extractor(
     return extractor
 
 
-def extract_all(
+def stream_all(
     extractors: dict[str, Extractor], blocks: Iterable[Array], sample_rate: int
-) -> dict[str, Array]:
-    """Return every kind of feature, from one pass over a recording's `blocks`."""
-    rows: dict[str, list[Array]] = {kind: [] for kind in extractors}
+) -> Iterator[tuple[str, Array]]:
+    """Yield pieces of each extractor's rows with its name, from one pass over a recording."""
+    copies = _copies(blocks, len(extractors))
     streams = {
         kind: own.stream(resampled(copy, sample_rate, own.sample_rate))
-        for (kind, own), copy in zip(extractors.items(), _copies(blocks, len(rows)), strict=True)
+        for (kind, own), copy in zip(extractors.items(), copies, strict=True)
     }
     heard = dict.fromkeys(extractors, 0.0)
     while streams:
@@ -84,9 +84,8 @@ def extract_all(
         if (piece := next(streams[kind], None)) is None:
             del streams[kind]
         else:
-            rows[kind].append(piece)
+            yield kind, np.asarray(piece, np.float32)
             heard[kind] += len(piece) * extractors[kind].hop / extractors[kind].sample_rate
-    return {kind: np.concatenate(pieces, dtype=np.float32) for kind, pieces in rows.items()}
 
 
 def _copies(blocks: Iterable[Array], count: int) -> list[Iterable[Array]]:

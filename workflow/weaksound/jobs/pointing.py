@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Clips
+from weaksound.core.grid import Grid
 from weaksound.core.tables import write_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
@@ -26,13 +27,13 @@ def point(
     clips = {
         kind: read_recordings(path, recordings.index, lazy=True) for kind, path in features.items()
     }
-    hops = {kind: read_hop(path) for kind, path in features.items()}
+    grids = {kind: Grid.of_step(read_hop(path)) for kind, path in features.items()}
     for row, (path, seconds) in enumerate(recordings[["path", "seconds"]].to_numpy()):
         own = {kind: Clips.of([clips[kind][row]]) for kind in clips}
-        scores = [fit.score(own, hops) for fit in fits]
+        scores = [fit.score(own, grids) for fit in fits]
         if not (steps := [part.steps.frames for part in scores if part.steps is not None]):
             break
-        times = (np.sum(steps, axis=0).argmax(axis=0) + 0.5) * scores[0].step_seconds
+        times = scores[0].grid.centres(np.sum(steps, axis=0).argmax(axis=0))
         rows += zip(
             [path] * len(times), loaded.classes, times.clip(max=seconds).round(2), strict=True
         )

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from weaksound.core.grid import Grid
 from weaksound.core.scores import fuse, read_scores, write_scores
 from weaksound.core.storage import write_text
 from weaksound.core.tables import write_table
@@ -21,8 +22,8 @@ def score(
         found = {name: fuse([read_scores(path, name)[0] for path in members]) for name in tests}
     else:
         stored = StoredModel.load(model)
-        hops = {kind: read_hop(path) for kind, path in run.task.features.items()}
-        found = {name: stored.score(test.clips, hops) for name, test in tests.items()}
+        grids = {kind: Grid.of_step(read_hop(path)) for kind, path in run.task.features.items()}
+        found = {name: stored.score(test.clips, grids) for name, test in tests.items()}
     labels = {name: test.labels for name, test in tests.items()}
     write_scores(scores, corpus.classes, found, labels)
 

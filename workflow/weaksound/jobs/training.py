@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
+from weaksound.core.decoder import Decoder
 from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
 from weaksound.evaluation.skill import shows_skill
@@ -69,13 +70,15 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     thresholds, doubted = _judge(
         evidence, calibrated=all(p.model.calibrated for p in parts.values())
     )
-    unproven = [] if isinstance(task, Mixtures) else list(compress(corpus.classes, doubted))
-    if unproven and folds:
+    decoder = Decoder.of(
+        corpus.classes, thresholds, None if isinstance(task, Mixtures) else doubted
+    )
+    if decoder.unproven_classes and folds:
         logger.log(
             NOTE,
             "%s shows no skill in %s, and gives no events of these",
             run.name,
-            ", ".join(unproven),
+            ", ".join(decoder.unproven_classes),
         )
 
     columns = dict.fromkeys(["step", "train_loss", "validation_loss", *chain(*rows)])
@@ -83,13 +86,11 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     StoredModel(
         run.name,
         parts,
-        corpus.classes,
         {kind: read_spec(path) for kind, path in task.features.items()},
         task.single_label,
-        thresholds,
+        decoder,
         validation,
         lowest_rate=int(corpus.recordings["sample_rate"].min()),
-        unproven=unproven,
         digests=list(corpus.recordings["digest"].iloc[task.learned_rows()]),
         encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},

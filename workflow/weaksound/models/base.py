@@ -6,10 +6,11 @@ from typing import ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.clips import Array, Clips, Rows
 from weaksound.core.scores import Scores
 from weaksound.core.scores import shares as shares
 from weaksound.core.section import Section
+from weaksound.models.linear.projection import Projection
 
 SettingsT = TypeVar("SettingsT", bound=Section)
 Curve: TypeAlias = list[dict[str, float]]
@@ -81,6 +82,8 @@ class TrainingData:
     """From one row of a clip to the next."""
     whole_recordings: bool = False
     """Whether the clips are a corpus's recordings, and not segments that were mixed from them."""
+    projection: Projection | None = None
+    """For a `ProjectingModel`: axes to keep, so that it can score vectors that are stored."""
 
     @property
     def classes(self) -> int:
@@ -162,3 +165,16 @@ class OnePassFrameModel(OnePassModel[SettingsT], FrameModel[SettingsT]):
         scores = self.score(Clips.of([clip]))
         assert scores.steps is not None
         return scores.steps.frames.repeat(scores.stride, axis=0)[: len(clip)]
+
+
+class ProjectingModel(OnePassFrameModel[SettingsT]):
+    """A model that first projects each row on axes that depend on no label."""
+
+    @property
+    @abstractmethod
+    def projection(self) -> Projection:
+        """What turns its features into vectors."""
+
+    @abstractmethod
+    def score_vectors(self, vectors: Rows) -> Scores:
+        """Return the scores of one clip, reading only a piece of its vectors at a time."""

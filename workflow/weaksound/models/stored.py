@@ -1,8 +1,8 @@
 """A trained model with all that is needed to use it, and its HDF5 file."""
 
 import json
-from dataclasses import dataclass, field, replace
-from itertools import compress
+import math
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,9 @@ import h5py
 import numpy as np
 
 from weaksound.clips import Array, Clips
+from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
+from weaksound.core.grid import Grid
 from weaksound.core.registry import resolve
 from weaksound.core.scores import Scores, fuse
 from weaksound.core.storage import create_hdf5, open_hdf5
@@ -67,42 +69,41 @@ class StoredModel:
 
     name: str
     parts: dict[str, Part]
-    classes: list[str]
     features: dict[str, dict[str, Any]]
     """The settings of each kind of feature that the parts read."""
     single_label: bool
-    thresholds: Array
-    """Per class, the score that an event must reach."""
+    decoder: Decoder
+    """What makes events of its scores."""
     held_out: Array | None = None
     """The (clips, classes) highest scores of validation clips that it had not learned from."""
     lowest_rate: int | None = None
     """The lowest sample rate in its corpus."""
-    unproven: list[str] = field(default_factory=list)
-    """The classes in which held-out recordings showed no skill. They give no events."""
     digests: list[str] = field(default_factory=list)
     """Of the recordings that it learned from."""
     encoders: dict[str, dict[str, Array]] = field(default_factory=dict)
     """The fetched weights of each kind of feature that has any."""
     fingerprints: dict[str, str] = field(default_factory=dict)
     """Of the weights that each kind of feature was computed with."""
+    rounds_vectors: bool = True
+    """Whether `predict` rounds vectors to float16, as a survey stores them, so that both agree."""
+    longest_clip_seconds: float = 600
+    """A member that holds a whole clip in memory is given longer recordings in pieces."""
+
+    @property
+    def classes(self) -> list[str]:
+        """The names of the classes."""
+        return self.decoder.classes
 
     @property
     def scores_frames(self) -> bool:
         """Whether its scores have times."""
         return all(isinstance(part.model, FrameModel) for part in self.parts.values())
 
-    @property
-    def event_thresholds(self) -> Array:
-        """The thresholds, but infinite for the unproven classes."""
-        return np.where(np.isin(self.classes, self.unproven), np.inf, self.thresholds)
-
-    def score(self, clips: dict[str, Clips], hops: dict[str, float]) -> Scores:
-        """Score clips that are given in each kind of feature, whose rows are `hops` seconds."""
+    def score(self, clips: dict[str, Clips], grids: dict[str, Grid]) -> Scores:
+        """Score clips that are given in each kind of feature, whose rows lie on `grids`."""
         return fuse(
             [
-                replace(
-                    part.score(clips[part.kind], len(self.classes)), hop_seconds=hops[part.kind]
-                )
+                replace(part.score(clips[part.kind], len(self.classes)), row_grid=grids[part.kind])
                 for part in self.parts.values()
             ]
         )
@@ -113,13 +114,13 @@ class StoredModel:
             file.attrs["model"] = self.name
             file.attrs["features"] = json.dumps(self.features)
             file.attrs["single_label"] = self.single_label
-            file["classes"] = self.classes
-            file["thresholds"] = self.thresholds
+            file.attrs["rounds_vectors"] = self.rounds_vectors
+            file.attrs["longest_clip_seconds"] = self.longest_clip_seconds
+            file.update(asdict(self.decoder))
             if self.held_out is not None:
                 file["held_out"] = self.held_out
             if self.lowest_rate is not None:
                 file.attrs["lowest_rate"] = self.lowest_rate
-            file["unproven"] = np.isin(self.classes, self.unproven)
             file["digests"] = np.array(self.digests, "S32")
             file.attrs["fingerprints"] = json.dumps(self.fingerprints)
             for kind, weights in self.encoders.items():
@@ -151,20 +152,20 @@ class StoredModel:
                 )
                 part.model.weights = _arrays(group)
                 parts[name] = part
-            classes = list(file["classes"].asstr())
             return cls(
                 name=file.attrs["model"],
                 parts=parts,
-                classes=classes,
                 features=json.loads(file.attrs["features"]),
                 single_label=bool(file.attrs["single_label"]),
-                thresholds=file["thresholds"][:],
+                decoder=_decoder(file),
                 held_out=file["held_out"][:] if "held_out" in file else None,
                 lowest_rate=file.attrs.get("lowest_rate"),
-                unproven=list(compress(classes, file.get("unproven", ()))),
                 digests=np.asarray(file.get("digests", ())).astype(str).tolist(),
                 encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
                 fingerprints=json.loads(file.attrs.get("fingerprints", "{}")),
+                # Models of release 0.1 have neither, and keep the scores that they gave.
+                rounds_vectors=bool(file.attrs.get("rounds_vectors", False)),
+                longest_clip_seconds=float(file.attrs.get("longest_clip_seconds", math.inf)),
             )
 
 
@@ -172,10 +173,17 @@ def _arrays(group: h5py.Group) -> dict[str, Array]:
     return {key: np.asarray(value) for key, value in group.items()}
 
 
-def read_thresholds(path: Path) -> Array:
-    """Return `event_thresholds`, without loading any model's code."""
+def _decoder(file: h5py.File) -> Decoder:
+    """Read it. The settings that an older file lacks have their defaults."""
+    decoder = Decoder.of(file["classes"].asstr()[:], file["thresholds"][:])
+    optional = ("gaps", "least_durations", "unproven")
+    return replace(decoder, **{name: file[name][:] for name in optional if name in file})
+
+
+def read_decoder(path: Path) -> Decoder:
+    """Return a model's decoder, without loading any model's code."""
     with open_hdf5(path, "model") as file:
-        return np.where(file.get("unproven", False), np.inf, file["thresholds"])
+        return _decoder(file)
 
 
 def read_weights(path: Path, key: str) -> dict[str, Array]:

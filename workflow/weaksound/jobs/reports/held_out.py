@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from weaksound.clips import Array
+from weaksound.core.grid import Grid
 from weaksound.core.scores import read_scores
 from weaksound.core.tables import read_table
 from weaksound.corpus.catalogue import Corpus
@@ -12,12 +13,12 @@ from weaksound.evaluation.suspects import best_moments
 from weaksound.jobs.reports.fold_files import FoldFiles
 
 
-def steps_of(fold: FoldFiles) -> Iterator[tuple[str, Array, float]]:
-    """Yield each test recording's path, scores and seconds per step; none without times."""
+def steps_of(fold: FoldFiles) -> Iterator[tuple[str, Array, Grid]]:
+    """Yield each test recording's path, scores and their grid; none without times."""
     scores, _ = read_scores(fold.scores, "recordings")
     if scores.steps is not None:
         for path, steps in zip(read_table(fold.table)["path"].unique(), scores.steps, strict=True):
-            yield path, steps, scores.step_seconds
+            yield path, steps, scores.grid
 
 
 def moments_of(
@@ -28,10 +29,10 @@ def moments_of(
     about = dict(list(verdicts.groupby("path")))
     parts = [
         best_moments(
-            steps, step, seconds[path], corpus.classes, about.get(path, verdicts[:0])
+            steps, grid, seconds[path], corpus.classes, about.get(path, verdicts[:0])
         ).assign(path=path)
         for fold in folds
-        for path, steps, step in steps_of(fold)
+        for path, steps, grid in steps_of(fold)
         if path in about or not reviewed_only
     ]
     columns = {"class": str, "seconds": float, "score": float, "rank": int, "path": str}

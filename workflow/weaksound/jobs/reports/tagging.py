@@ -5,19 +5,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from weaksound.core.decoder import Event
 from weaksound.core.seeds import derive_rng
 from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation.detection import Heard, detection_table
-from weaksound.evaluation.events import Event
 from weaksound.evaluation.runs import units_of
 from weaksound.evaluation.suspects import suspects as find_suspects
 from weaksound.evaluation.tagging import precision_tables
 from weaksound.jobs.reports.files import read_runs, write_results
 from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.jobs.reports.held_out import moments_of, steps_of
-from weaksound.models.stored import read_thresholds
+from weaksound.models.stored import read_decoder
 
 
 def tagging(
@@ -41,11 +41,11 @@ def tagging(
     units = units_of(loaded.recordings).set_axis(loaded.recordings["path"])
     by_class, overall = precision_tables(scores, units, derive_rng(seed, "tagging"))
 
-    thresholds = {model: read_thresholds(path) for model, path in finals.items()}
-    column = by_class["class"].map(loaded.classes.index)
-    kept = np.array([thresholds[m][c] for m, c in zip(by_class["model"], column, strict=True)])
-    by_class["gives_events"] = np.isfinite(kept)
-    by_class["threshold"] = np.where(np.isfinite(kept), kept, np.nan).round(4)
+    decoders = {model: read_decoder(path) for model, path in finals.items()}
+    cells = list(zip(by_class["model"], by_class["class"].map(loaded.classes.index), strict=True))
+    by_class["gives_events"] = [not decoders[model].unproven[column] for model, column in cells]
+    thresholds = [decoders[model].thresholds[column] for model, column in cells]
+    by_class["threshold"] = np.where(by_class["gives_events"], thresholds, np.nan).round(4)
 
     truth = _timed_truth(loaded, has_tags=has_tags)
     timed = {model: _detections(loaded, own, truth) for model, own in folds.items() if truth}
@@ -85,10 +85,10 @@ def _detections(
 ) -> pd.DataFrame | None:
     seconds, files = corpus.recordings.set_index("path")["seconds"], []
     for fold in folds:
-        thresholds = read_thresholds(fold.model)
+        decoder = read_decoder(fold.model)
         files += [
-            Heard(truth[path], steps, step, seconds[path], thresholds)
-            for path, steps, step in steps_of(fold)
+            Heard(truth[path], steps, grid, seconds[path], decoder)
+            for path, steps, grid in steps_of(fold)
             if path in truth
         ]
     return detection_table(files, corpus.classes) if files else None

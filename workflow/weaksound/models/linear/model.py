@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import softmax
 
-from weaksound.clips import Array, Clips
+from weaksound.clips import Array, Clips, Rows
+from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores
-from weaksound.models.base import Curve, Labelled, OnePassFrameModel, TrainingData
+from weaksound.models.base import Curve, Labelled, ProjectingModel, TrainingData
 from weaksound.models.linear import prototypes, timing
 from weaksound.models.linear.calibration import Calibration, calibrate
 from weaksound.models.linear.parts import FOLDS, PARTS, deal
@@ -37,7 +38,7 @@ _RULED_OUT = 30
 """In logits: what is silent, or was not heard by a listener."""
 
 
-class LinearMil(OnePassFrameModel[LinearSettings]):
+class LinearMil(ProjectingModel[LinearSettings]):
     """Cross-validates inside its training set, and so is calibrated with no further fit."""
 
     calibrated = True
@@ -46,7 +47,9 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
         """Locate the classes, regress on that in each fold, and calibrate the mean of the folds."""
         rng, sets = np.random.default_rng(seed), [data.train, *[data.validation] * data.refit]
         span = max(1, round(_STRETCH_SECONDS / data.hop_seconds))
-        projection = Projection.fit([own.clips for own in sets], self.settings.dimensions, rng)
+        projection = data.projection or Projection.fit(
+            [own.clips for own in sets], self.settings.dimensions, rng
+        )
         nearby = prototypes.odd_rows(_NEARBY_SECONDS, data.hop_seconds)
         self.weights = projection._asdict() | {"span": np.array(span), "nearby": np.array(nearby)}
         clips: list[int] = []
@@ -63,26 +66,52 @@ class LinearMil(OnePassFrameModel[LinearSettings]):
         self.held_out = timing.chances(np.maximum.reduceat(logits, firsts))
         return curve
 
+    @property
+    def projection(self) -> Projection:
+        """What turns its features into vectors."""
+        return Projection(*(self.weights[name] for name in Projection._fields))
+
     def score(self, clips: Clips) -> Scores:
         """Return the chance that each class is heard, tagged or not: per step, and at best."""
+        scored = [self.score_vectors(self._project(clip)) for clip in clips]
+        return Scores(
+            np.concatenate([own.presence for own in scored]),
+            np.concatenate([own.shares for own in scored]),
+            Clips.of(own.steps[0] for own in scored if own.steps is not None),
+        )
+
+    def score_vectors(self, vectors: Rows) -> Scores:
+        """Return the scores of one clip, reading only a piece of its vectors at a time."""
+        span, nearby = int(self.weights["span"]), int(self.weights["nearby"])
+        blocks = (
+            vectors[row : row + _ROWS_AT_ONCE] for row in range(0, len(vectors), _ROWS_AT_ONCE)
+        )
+        # A step depends on one stretch around it, and on filters that reach `nearby` rows each.
+        pieces = in_pieces(self._logits, blocks, size=_ROWS_AT_ONCE, reach=span + 4 * nearby)
+        steps = np.empty((len(vectors), len(self.weights["bias"])), np.float32)
+        peaks, done = np.full((1, steps.shape[1]), -np.inf), 0
+        for piece in pieces:
+            peaks = np.maximum(peaks, piece[:, 0].max(axis=0))
+            steps[done : done + len(piece)] = timing.chances(piece[:, 1])
+            done += len(piece)
+        return Scores(
+            timing.chances(peaks), softmax(peaks, axis=1), Clips(steps, np.array([0, done]))
+        )
+
+    def _logits(self, vectors: Array) -> Array:
+        """Return (rows, 2, classes) logits: as they are, and with one label for each sound."""
         calibration = Calibration(*(self.weights[name] for name in Calibration._fields))  # type: ignore[arg-type]
         span, nearby = int(self.weights["span"]), int(self.weights["nearby"])
-        peaks, steps = [], []
-        for clip in clips:
-            vectors = self._project(clip)
-            ruled_out = _RULED_OUT * ~vectors.any(axis=1, keepdims=True)
-            scores = vectors @ self.weights["weights"] + self.weights["bias"]
-            scores -= self.weights["rivalry"] * timing.lead_of_rivals(scores, _rival_rows(nearby))
-            logits = calibration.logits(timing.step_scores(scores, span, nearby))
-            logits -= ruled_out
-            peaks.append(logits.max(axis=0))
-            steps.append(timing.chances(timing.without_echoes(logits, nearby)))
-        return Scores(timing.chances(np.stack(peaks)), softmax(peaks, axis=1), Clips.of(steps))
+        vectors = vectors.astype(np.float32, copy=False)
+        scores = vectors @ self.weights["weights"] + self.weights["bias"]
+        scores -= self.weights["rivalry"] * timing.lead_of_rivals(scores, _rival_rows(nearby))
+        logits = calibration.logits(timing.step_scores(scores, span, nearby))
+        logits[~vectors.any(axis=1)] -= _RULED_OUT
+        return np.stack([logits, timing.without_echoes(logits, nearby)], axis=1)
 
     def _project(self, clip: Array) -> Array:
-        projection = Projection(*(self.weights[name] for name in Projection._fields))
         starts = range(0, len(clip), _ROWS_AT_ONCE)
-        return np.concatenate([projection(clip[row : row + _ROWS_AT_ONCE]) for row in starts])
+        return np.concatenate([self.projection(clip[row : row + _ROWS_AT_ONCE]) for row in starts])
 
     def _cuts(
         self, data: TrainingData, sets: Sequence[Labelled], parts: Array, clips: list[int]

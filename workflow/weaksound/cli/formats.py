@@ -1,0 +1,101 @@
+"""The formats in which ``weaksound predict`` prints."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+from weaksound.core.decoder import Decoder, Detection
+from weaksound.inference.table import COLUMNS, detection_rows
+from weaksound.predictor import Analysis, Predictor
+
+
+class Format(ABC):
+    """A table that grows by the rows of one file at a time."""
+
+    header: tuple[str, ...] = ()
+    delimiter = "\t"
+
+    @abstractmethod
+    def rows(self, analysis: Analysis) -> Sequence[Sequence[object]]:
+        """Return the rows of the next file."""
+
+
+class ClipScores(Format):
+    """A row for each file, with a score for each class."""
+
+    delimiter = ","
+
+    def __init__(self, predictor: Predictor, *, one_class: bool) -> None:
+        self._predictor, self._one_class = predictor, one_class
+        self.header = ("path", *predictor.classes)
+
+    def rows(self, analysis: Analysis) -> list[list[str]]:
+        """Return the file's one row."""
+        scores = self._predictor.clip_scores(analysis, one_class=self._one_class)
+        return [[str(analysis.path), *(f"{score:.6g}" for score in scores)]]
+
+
+class EventFormat(Format):
+    """A row for each event in the files and folders `audio`."""
+
+    def __init__(self, predictor: Predictor, decoder: Decoder, audio: list[Path]) -> None:
+        self._predictor, self._decoder, self._audio = predictor, decoder, audio
+
+    def _found(self, analysis: Analysis) -> list[Detection]:
+        return self._predictor.detections(analysis, self._decoder)
+
+
+class Audacity(EventFormat):
+    """Audacity reads three columns, for one file. sed_eval also reads four, with the file first."""
+
+    def rows(self, analysis: Analysis) -> list[list[str]]:
+        """Return the onset, offset and label of each event."""
+        is_one_file = len(self._audio) == 1 and not self._audio[0].is_dir()
+        name = [] if is_one_file else [str(analysis.path)]
+        return [
+            [*name, f"{onset:.3f}", f"{offset:.3f}", label]
+            for (onset, offset, label), _ in self._found(analysis)
+        ]
+
+
+class Raven(EventFormat):
+    """A selection table. Its times run on from one file into the next, as Raven's do."""
+
+    header = (
+        *("Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)"),
+        *("High Freq (Hz)", "Begin Path", "File Offset (s)", "Annotation", "Score"),
+    )
+    _selections, _elapsed = 0, 0.0
+
+    def rows(self, analysis: Analysis) -> list[list[object]]:
+        """Return a selection for each event."""
+        band = 0, f"{min(self._predictor.top_hertz, analysis.sample_rate / 2):.0f}"
+        rows = []
+        for (onset, offset, label), score in self._found(analysis):
+            self._selections += 1
+            selection = self._selections, "Spectrogram 1", 1
+            times = (f"{self._elapsed + time:.3f}" for time in (onset, offset))
+            where = str(analysis.path.absolute()), f"{onset:.3f}"
+            rows.append([*selection, *times, *band, *where, label, f"{score:.4f}"])
+        self._elapsed += analysis.seconds
+        return rows
+
+
+class Csv(EventFormat):
+    """The columns of a survey's ``detections.csv``."""
+
+    header = COLUMNS
+    delimiter = ","
+
+    def rows(self, analysis: Analysis) -> list[list[str]]:
+        """Return each event with its site and its time of day."""
+        return detection_rows(
+            str(analysis.path), analysis.path.absolute().parent.name, None, self._found(analysis)
+        )
+
+
+EVENT_FORMATS: dict[str, type[Audacity | Raven | Csv]] = {
+    "audacity": Audacity,
+    "raven": Raven,
+    "csv": Csv,
+}

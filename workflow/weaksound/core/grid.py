@@ -1,0 +1,36 @@
+"""When in a recording each row of features, or each step of scores, lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from weaksound.clips import Array
+
+
+class Grid(NamedTuple):
+    """Row ``i`` describes the `window` seconds that begin at ``start + i * step``.
+
+    Windows may overlap, so each row stands for the `step` seconds in the middle of its window.
+    """
+
+    start: float
+    step: float
+    window: float
+
+    @classmethod
+    def of_step(cls, step: float) -> "Grid":
+        """Return the grid whose windows follow one another from the recording's start."""
+        return cls(0, step, step)
+
+    def every(self, stride: int) -> "Grid":
+        """Return the grid whose rows each sum up `stride` rows of this one."""
+        return Grid(self.start, stride * self.step, self.window + (stride - 1) * self.step)
+
+    def onsets(self, rows: Array) -> Array:
+        """Return when the time that each of the numbered `rows` stands for begins."""
+        first_onset = self.start + (self.window - self.step) / 2
+        return np.asarray(first_onset + rows * self.step)
+
+    def centres(self, rows: Array) -> Array:
+        """Return the middle of the window of each of the numbered `rows`."""
+        return self.onsets(rows + 0.5)
