@@ -7,7 +7,6 @@ dependencies:
   - python=3.11
   - pip
   - make
-  - c-compiler  # for sed_scores_eval
   - pip:
       - --constraint constraints.txt
       - --editable .

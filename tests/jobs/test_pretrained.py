@@ -1,6 +1,7 @@
 """`pretrained`, on small encoders with random weights in local folders."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import h5py
@@ -103,6 +104,15 @@ def test_a_faulty_encoder_is_named_with_the_fix(tmp_path, monkeypatch):
     refused(r"cannot read .*model\.safetensors")
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
     refused("is a 'bert' model")
+
+
+def test_without_transformers_whisper_runs_and_the_others_name_the_extra(tmp_path, monkeypatch):
+    for family in ("whisper", "ast"):
+        write_encoder(tmp_path / family, family)
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    assert extractor_of(tmp_path / "whisper")(SOUND).any()
+    with pytest.raises(InputError, match="not installed; run pip install 'transformers"):
+        extractor_of(tmp_path / "ast")
 
 
 def test_it_is_the_default_and_its_model_needs_nothing_but_its_own_file(here):

@@ -1,20 +1,26 @@
-"""How well times are found. sed_eval and sed_scores_eval do the measuring."""
+"""How well times are found. The F1s are those of sed_eval, which the tests compare."""
 
-import warnings
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from weaksound.clips import Array
 from weaksound.core.decoder import Decoder, Event
 from weaksound.core.grid import Grid
+from weaksound.evaluation.psds import Criteria, Scored, psds
 
 MEASURES = ("segment_f1", "event_f1", "psds")
 SEGMENT_SECONDS, COLLAR_SECONDS = 1.0, 0.2
-_PSDS = {"dtc_threshold": 0.1, "gtc_threshold": 0.1, "alpha_st": 0, "max_efpr": 100}
-_LEAST_SECONDS = 0.001
+_OFFSET_SHARE = 0.5
+"""An offset may also be wrong by this share of the true event's length."""
+_PSDS = Criteria(detection_tolerance=0.1, coverage=0.1)
+_NO_SPANS = np.zeros((0, 2))
 
 
 class Heard(NamedTuple):
@@ -46,78 +52,79 @@ def detection_table(
 
 def false_alarms(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     """Return the events an hour that overlap no true event of their class."""
-    counts = pd.Series(0, [*classes, ""])
+    counts = dict.fromkeys(classes, 0)
     for file in files:
-        for onset, offset, label in file.found():
-            if not any(
-                e.label == label and e.onset <= offset and onset <= e.offset for e in file.truth
-            ):
-                counts[label] += 1
-    counts[""] = counts.sum()
-    return counts * 3600 / sum(file.seconds for file in files)
+        truth = _spans_by_class(file.truth)
+        for label, found in _spans_by_class(file.found()).items():
+            onsets, offsets = np.sort(truth.get(label, _NO_SPANS), axis=0).T
+            # None overlaps it if all that began before its end had also ended before its start.
+            begun = np.searchsorted(onsets, found[:, 1], "right")
+            counts[label] += int((begun == np.searchsorted(offsets, found[:, 0])).sum())
+    hours = sum(file.seconds for file in files) / 3600
+    return pd.Series(counts | {"": sum(counts.values())}) / hours
 
 
 def _measures(files: Sequence[Heard], classes: list[str], collar: float) -> pd.DataFrame:
-    with warnings.catch_warnings(action="ignore"):  # it imports pkg_resources
-        from sed_eval import sound_event
-
-    # Per measure and class: the hits, and the true and found events together.
-    counts = np.zeros((2, len(classes) + 1, 2))
+    # Per class and F1: the hits, and the true and the found together.
+    hits, totals = np.zeros((2, len(classes) + 1, 2))
     for file in files:
-        truth, found = file.truth, file.found()
-        # sed_eval's time goes by the classes that it is told of.
-        if present := sorted({event.label for event in truth + found}):
-            measures = (
-                sound_event.SegmentBasedMetrics(present, time_resolution=SEGMENT_SECONDS),
-                sound_event.EventBasedMetrics(present, t_collar=float(collar)),
-            )
-            for total, measure in zip(counts, measures, strict=True):
-                measure.evaluate(_records(truth), _records(found))
-                for name, own in measure.class_wise.items():
-                    total[[classes.index(name), -1]] += own["Ntp"], own["Nref"] + own["Nsys"]
-    hits, events = (
-        pd.DataFrame(own.T, [*classes, ""], MEASURES[:2]) for own in counts.transpose(2, 0, 1)
-    )
-    table = 2 * hits / events
+        truths, founds = _spans_by_class(file.truth), _spans_by_class(file.found())
+        for label in truths.keys() | founds.keys():
+            truth, found = truths.get(label, _NO_SPANS), founds.get(label, _NO_SPANS)
+            true_segments, found_segments = _segments(truth), _segments(found)
+            rows = [classes.index(label), -1]
+            hits[rows] += len(true_segments & found_segments), _matches(truth, found, collar)
+            totals[rows] += len(true_segments) + len(found_segments), len(truth) + len(found)
+    table = pd.DataFrame(2 * hits, [*classes, ""], MEASURES[:2]) / totals
     return table.assign(psds=_psds(files, classes))
 
 
-def _records(events: list[Event]) -> list[dict[str, Any]]:
-    return [{"onset": on, "offset": off, "event_label": label} for on, off, label in events]
+def _spans_by_class(events: Iterable[Event]) -> dict[str, Array]:
+    """Return the (events, 2) onsets and offsets of each class that occurs, by onset."""
+    spans = defaultdict(list)
+    for onset, offset, label in sorted(events):
+        spans[label].append((onset, offset))
+    return {label: np.array(own, float) for label, own in spans.items()}
+
+
+def _segments(spans: Array) -> set[int]:
+    """Return the numbers of the segments that some span reaches into."""
+    return {
+        segment
+        for onset, offset in (spans / SEGMENT_SECONDS).tolist()
+        for segment in range(math.floor(onset), math.ceil(offset))
+    }
+
+
+def _matches(truth: Array, found: Array, collar: float) -> int:
+    """Return the most pairs of a true and a found event that agree, with no event in two."""
+    if not len(truth) or not len(found):
+        return 0
+    # Only onsets nearby are compared, so that the work does not grow with the square of the events.
+    firsts, ends = np.searchsorted(
+        found[:, 0], [truth[:, 0] - 2 * collar, truth[:, 0] + 2 * collar]
+    )
+    rows = np.arange(len(truth)).repeat(ends - firsts)
+    columns = np.concatenate(list(map(np.arange, firsts, ends)))
+    onset_errors, offset_errors = np.abs(truth[rows] - found[columns]).T
+    offset_collars = np.maximum(collar, _OFFSET_SHARE * (truth[rows, 1] - truth[rows, 0]))
+    agree = (onset_errors <= collar) & (offset_errors <= offset_collars)
+    pairs = csr_array((agree[agree], (rows[agree], columns[agree])), (len(truth), len(found)))
+    return int((maximum_bipartite_matching(pairs) >= 0).sum())
 
 
 def _psds(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     """Return it for the classes that occur, and for all of these."""
-    from sed_scores_eval.intersection_based import psds
-
     occurring = sorted({event.label for file in files for event in file.truth})
     if not occurring:
         return pd.Series(dtype=float)
-    columns, scores = [classes.index(name) for name in occurring], {}
-    # Numbers, since a class may be called onset.
-    names = [str(column) for column in columns]
-    for number, file in enumerate(files):
-        edges = file.grid.onsets(np.arange(len(file.steps) + 1))
-        # As float32, which sed_scores_eval copies: it fails on pandas's read-only float64.
-        values = dict(zip(names, file.steps[:, columns].T.astype(np.float32), strict=True))
-        scores[str(number)] = pd.DataFrame({"onset": edges[:-1], "offset": edges[1:]} | values)
-    truth = {str(n): _merged(file.truth, classes) for n, file in enumerate(files)}
-    seconds = {str(number): file.seconds for number, file in enumerate(files)}
-    overall, by_class, *_ = psds(scores, truth, seconds, **_PSDS)
-    return pd.Series([*(by_class[name] for name in names), overall], [*occurring, ""])
-
-
-def _merged(events: list[Event], classes: list[str]) -> list[tuple[float, float, str]]:
-    """Join the events of a class that touch, which PSDS does not allow."""
-    merged: list[tuple[float, float, str]] = []
-    for label, onset, offset in sorted(
-        (str(classes.index(e.label)), e.onset, e.offset) for e in events
-    ):
-        if merged and merged[-1][2] == label and onset <= merged[-1][1] + _LEAST_SECONDS:
-            onset, earlier, _ = merged.pop()
-            offset = max(offset, earlier)
-        merged.append((onset, max(offset, onset + _LEAST_SECONDS), label))
-    return merged
+    columns, scored = [classes.index(name) for name in occurring], []
+    for file in files:
+        edges, truth = file.grid.onsets(np.arange(len(file.steps) + 1)), _spans_by_class(file.truth)
+        spans = [truth.get(name, _NO_SPANS) for name in occurring]
+        scored.append(Scored(file.steps[:, columns], edges, spans))
+    by_class, overall = psds(scored, sum(file.seconds for file in files) / 3600, _PSDS)
+    return pd.Series([*by_class, overall], [*occurring, ""])
 
 
 def _shifted(files: Sequence[Heard]) -> list[Heard]:

@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from weaksound.clips import Array
 from weaksound.core.errors import InputError
-from weaksound.features.embedding.spec import SETTINGS_FILES
+from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
 
 _KEY = "pretrained.encoder"
 
@@ -54,6 +54,7 @@ def fetch_encoder(*, encoder: str, layers: int | None) -> dict[str, Array]:
             f"{_KEY}: {encoder} is a '{config.get('model_type')}' model; choose one of the "
             "Whisper, wav2vec2 or AST families, or wrap it as a plug-in's kind of feature"
         )
+    require_library(config["model_type"])
     depth = config[layout.depth_key]
     config[layout.depth_key] = layers = layers or layout.layers or depth
     if layers > depth:

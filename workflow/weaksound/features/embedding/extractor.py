@@ -12,7 +12,7 @@ from torch.nn.functional import adaptive_avg_pool1d, adaptive_max_pool1d
 
 from weaksound.clips import Array
 from weaksound.core.devices import require_device
-from weaksound.features.embedding.spec import SETTINGS_FILES
+from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
 from weaksound.features.embedding.whisper import Whisper
 from weaksound.features.modulation.extractor import Modulation
 
@@ -69,6 +69,7 @@ def _network(
 ) -> Callable[[Tensor], Tensor]:
     if config["model_type"] == "whisper":
         return Whisper(config, front, weights)
+    require_library(config["model_type"])
     # Late, since importing transformers takes as long as embedding twenty minutes of audio.
     from weaksound.features.embedding.transformer import Ast, Wav2Vec2
 

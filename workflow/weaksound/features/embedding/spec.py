@@ -1,10 +1,23 @@
 """How embeddings describe themselves. A model names the encoder, in its own settings."""
 
+from importlib.util import find_spec
+
+from weaksound.core.errors import InputError
 from weaksound.features.modulation.spec import ModulationSettings
 from weaksound.features.registry import FeatureKind, register_features
 
 SETTINGS_FILES = ("config.json", "preprocessor_config.json")
 """The bytes of these are stored among an encoder's weights."""
+
+
+def require_library(model_type: str) -> None:
+    """Refuse an encoder that needs transformers, where that is not installed."""
+    if model_type != "whisper" and find_spec("transformers") is None:
+        raise InputError(
+            f"pretrained.encoder: a '{model_type}' model runs on transformers, which is not "
+            "installed; run pip install 'transformers>=5,<6', or install weaksound[transformers]"
+        )
+
 
 register_features(
     "embedding",
