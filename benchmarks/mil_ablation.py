@@ -10,8 +10,8 @@ import numpy as np
 
 from corpus_study import accuracy, load_cell
 from weaksound.core.short_lived import keep_freed_memory
-from weaksound.models.mil.model import Mil
 from weaksound.models.mil.spec import MilSettings
+from weaksound.models.mil_network.model import MilNetwork
 
 VARIANTS = {
     "defaults": MilSettings(),
@@ -33,7 +33,7 @@ def main() -> None:
     for name, settings in VARIANTS.items():
         scores = []
         for fold, (data, isolated) in enumerate(cells):
-            (model := Mil(settings)).fit(data, seed=fold)
+            (model := MilNetwork(settings)).fit(data, seed=fold)
             scores.append(accuracy(model.classify(isolated.clips), isolated))
         print(f"{name},{np.mean(scores):.1f},{np.std(scores, ddof=1):.1f}", flush=True)
 

@@ -25,7 +25,7 @@ from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.splits import split_corpus
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.mixing.recipes import draw_events, place_events, render
+from weaksound.mixing.layouts import draw_events, place_events, render
 
 RATE = 44_100
 PATTERN = r"(?:^|/)(?P<label>[A-Za-z]+)\d{3}\.wav$"

@@ -27,7 +27,7 @@ from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.synthetic import CLASSES, SAMPLE_RATE, synthesise
 from weaksound.features.mel.extractor import Mel
-from weaksound.mixing.recipes import draw_events, place_events, render
+from weaksound.mixing.layouts import draw_events, place_events, render
 from weaksound.models.base import Labelled
 from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.model import Cnn

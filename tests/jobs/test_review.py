@@ -99,8 +99,8 @@ def test_a_fold_learns_the_verdicts_of_its_own_recordings_alone(here, form):
     task = runs.train(settings_with(overlay), RunKey("mil", 0)).arguments["run"].task
     train, count = task.training_data(*task.features).train, len(task.rows("train"))
     if form == "linear":
-        assert train.moments[:2] == ((0, 0, 2, 5, True, True), (0, 1, 8, 11, False, True))
-        assert len(train.moments) == 2 * count
+        assert train.timed_labels[:2] == ((0, 0, 2, 5, True, True), (0, 1, 8, 11, False, True))
+        assert len(train.timed_labels) == 2 * count
     else:
         assert train.labels[:count, 0].all()
         assert train.labels[count:].tolist() == [[1, 0, 0], [0, 0, 0]] * count

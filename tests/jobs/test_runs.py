@@ -58,7 +58,7 @@ def test_variants_and_repeats_share_all_but_their_runs(events):
     assert build(overlay, *keys) == ["train", "score"] * 5
 
     models = [StoredModel.load(key.folder(study) / "model.h5") for key in keys]
-    atoms = [model.parts[model.name].model.weights["atoms"] for model in models]
+    atoms = [model.members[model.name].model.weights["atoms"] for model in models]
     assert [np.array_equal(atoms[0], other) for other in atoms] == [1, 0, 0, 0, 1, 0]
     for step in (reports.aggregate, reports.bootstrap):
         step(study, "figure2").execute()

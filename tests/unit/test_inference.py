@@ -16,7 +16,7 @@ from weaksound.inference.scorer import Scorer
 from weaksound.inference.sources import RowSource, rows_digest
 from weaksound.models.base import OnePassFrameModel
 from weaksound.models.linear.projection import Projection
-from weaksound.models.stored import Part, StoredModel
+from weaksound.models.stored import Member, StoredModel
 
 ROWS = np.random.default_rng(0).random((1001, 2), np.float32)
 
@@ -36,7 +36,7 @@ class EveryFourthRow(OnePassFrameModel):
 @pytest.mark.parametrize(("seconds", "longest"), [(110, 110), (np.inf, 1001)])
 def test_a_model_of_whole_clips_gets_a_long_recording_in_pieces(seconds, longest):
     model, decoder = EveryFourthRow(Section()), Decoder.of(["a", "b"], np.ones(2))
-    stored = StoredModel("x", {"x": Part("x", model, "mel")}, {"mel": {}}, False, decoder)
+    stored = StoredModel("x", {"x": Member("x", model, "mel")}, {"mel": {}}, False, decoder)
     scorer = Scorer(replace(stored, longest_clip_seconds=seconds))
     key = scorer.sources["x"].key
     scores = scorer.score({key: ROWS}, {key: Grid.of_step(1)})

@@ -12,14 +12,14 @@ from weaksound.clips import Clips, LazyClips
 from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.models.base import Labelled, Moment, TrainingData
-from weaksound.models.linear import projection, timing
+from weaksound.models.base import Labelled, TimedLabel, TrainingData
+from weaksound.models.linear import projection, timing, tuning
 from weaksound.models.linear.calibration import Calibration, calibrate, tag_loss
+from weaksound.models.linear.instances import Evidence, cut
 from weaksound.models.linear.model import LinearMil
 from weaksound.models.linear.regression import Regression
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.linear.spool import Spool
-from weaksound.models.linear.stretches import Evidence, cut
 
 WIDTH, CLASSES = 40, 4
 SOUNDS = np.random.default_rng(0).standard_normal((CLASSES, WIDTH))
@@ -44,13 +44,13 @@ def fitted(train, **further):
     return model
 
 
-def evidence_of(lengths, tags, moments=(), span=2):
+def evidence_of(lengths, tags, timed_labels=(), most_rows=2):
     cuts = (
-        cut(n, np.array(own, bool), [m for m in moments if m.clip == i], span)
+        cut(n, np.array(own, bool), [m for m in timed_labels if m.clip == i], most_rows)
         for i, (n, own) in enumerate(zip(lengths, tags, strict=True))
     )
-    stretches = [stretch for own in cuts for stretch in own]
-    return stretches, Evidence.of(stretches, complete=False)
+    instances = [instance for own in cuts for instance in own]
+    return instances, Evidence.of(instances, complete=False)
 
 
 @pytest.mark.parametrize("kept", [1, 0.5])
@@ -102,7 +102,7 @@ def test_silent_rows_score_nothing_and_the_same_seed_gives_the_same_model():
 
 
 def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
-    monkeypatch.setattr(projection, "_SAMPLED_ROWS", 500)
+    monkeypatch.setattr(tuning, "SAMPLED_ROWS", 500)
     some, peaks = corpus(8, seed=1, rows=1200), []
     for count in (16, 40):
         clips = LazyClips(lambda index: np.tile(some.clips[index % 8], 4), np.full(count, 1200))
@@ -114,24 +114,24 @@ def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
 
 
 def test_a_yes_holds_at_its_moment_and_a_no_vetoes_its_moment_alone():
-    moments = [Moment(0, 0, 1, 3, True, True), Moment(0, 1, 3, 5, False, True)]
-    stretches, evidence = evidence_of([6], [[0, 1]], moments)
-    assert [(s.start, s.end) for s in stretches] == [(0, 2), (2, 4), (4, 6), (1, 3), (3, 5)]
+    timed_labels = [TimedLabel(0, 0, 1, 3, True, True), TimedLabel(0, 1, 3, 5, False, True)]
+    instances, evidence = evidence_of([6], [[0, 1]], timed_labels)
+    assert [(s.start, s.end) for s in instances] == [(0, 2), (2, 4), (4, 6), (1, 3), (3, 5)]
     assert evidence.known.tolist() == [[1, 0], [0, 0], [0, 0], [1, 0], [0, -1]]
-    assert [s.vetoes for s in stretches[:3]] == [(), ((slice(1, 3), 1),), ((slice(0, 1), 1),)]
+    assert [s.vetoes for s in instances[:3]] == [(), ((slice(1, 3), 1),), ((slice(0, 1), 1),)]
     assert (evidence.bag.tolist(), evidence.tags.tolist()) == ([0, 0, 0, -1, -1], [[0, 1]])
 
 
-def test_timed_labels_make_a_bag_of_each_stretch_unless_a_tag_lacks_times():
-    moments = [Moment(0, 0, 2, 4, True, False)]
-    _, timed = evidence_of([6], [[1, 0]], moments)
+def test_timed_labels_make_a_bag_of_each_instance_unless_a_tag_lacks_times():
+    timed_labels = [TimedLabel(0, 0, 2, 4, True, False)]
+    _, timed = evidence_of([6], [[1, 0]], timed_labels)
     assert (timed.tags.tolist(), timed.known[-1].tolist()) == ([[0, 0], [1, 0], [0, 0]], [1, -1])
-    _, mixed = evidence_of([6], [[1, 1]], moments)
+    _, mixed = evidence_of([6], [[1, 1]], timed_labels)
     assert (mixed.tags.tolist(), mixed.known[-1].tolist()) == ([[1, 1]], [1, 0])
 
 
 def test_the_likelihood_and_the_posterior_by_hand():
-    # Two stretches of chance ½ hold the class with the chance ¾, and half of that is tagged.
+    # Two instances of chance ½ hold the class with the chance ¾, and half of that is tagged.
     _, evidence = evidence_of([4, 4], [[1], [0]])
     assert tag_loss(np.zeros((4, 1)), 0.5, evidence)[0] == pytest.approx(-np.log(3 / 8 * 5 / 8))
     posterior = Calibration(np.ones(1), np.zeros(1), 0.5, 0).posterior(np.zeros((4, 1)), evidence)
@@ -139,11 +139,11 @@ def test_the_likelihood_and_the_posterior_by_hand():
 
 
 def test_both_gradients_match_finite_differences():
-    rng, moments = (
+    rng, timed_labels = (
         np.random.default_rng(0),
-        [Moment(1, 0, 0, 1, True, True), Moment(0, 1, 1, 3, False, True)],
+        [TimedLabel(1, 0, 0, 1, True, True), TimedLabel(0, 1, 1, 3, False, True)],
     )
-    stretches, evidence = evidence_of([5, 4, 1], [[1, 0], [0, 1], [0, 0]], moments)
+    instances, evidence = evidence_of([5, 4, 1], [[1, 0], [0, 1], [0, 0]], timed_labels)
     values = np.append(rng.standard_normal(2 * evidence.tiles.sum()), 0.6)
 
     def of_tags(values):
@@ -154,7 +154,7 @@ def test_both_gradients_match_finite_differences():
 
     with tempfile.TemporaryFile() as file:
         spool = Spool(
-            file, ((0, s, rng.standard_normal((s.end - s.start, 3), np.float32)) for s in stretches)
+            file, ((0, s, rng.standard_normal((s.end - s.start, 3), np.float32)) for s in instances)
         )
         regression = Regression(spool, evidence, rng.random(evidence.known.shape, np.float32))
         weights = rng.standard_normal(8)

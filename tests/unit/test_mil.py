@@ -5,10 +5,10 @@ from sklearn.metrics import roc_auc_score
 
 from helpers import QUICK, banded_data, banded_set
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.models.mil import model as mil
-from weaksound.models.mil.loss import TagModel, pool
-from weaksound.models.mil.model import Mil
 from weaksound.models.mil.spec import MilSettings
+from weaksound.models.mil_network import model as mil
+from weaksound.models.mil_network.loss import TagModel, pool
+from weaksound.models.mil_network.model import MilNetwork
 
 
 def test_pooling_by_hand():
@@ -32,7 +32,7 @@ def test_it_notices_missing_tags_and_ranks_them_above_absent_classes():
     full = banded_set(400, 2, rng)
     sparse, chances = full.labels & (rng.random(full.labels.shape) < 0.3), []
     for tags in (full.labels, sparse):
-        model = Mil(MilSettings(**QUICK["mil"] | {"steps": 200}))
+        model = MilNetwork(MilSettings(**QUICK["mil"] | {"steps": 200}))
         model.fit(TrainingData(Labelled(full.clips, tags), full.head(1)), seed=0)
         chances.append(model.weights["tag_chance"].mean())
     assert chances[1] < chances[0] - 0.2
@@ -41,7 +41,10 @@ def test_it_notices_missing_tags_and_ranks_them_above_absent_classes():
 
 def test_pieces_join_without_a_seam(monkeypatch):
     data, _ = banded_data()
-    model, clip = Mil(MilSettings(**QUICK["mil"] | {"steps": 20})), data.train.clips.frames[:701]
+    model, clip = (
+        MilNetwork(MilSettings(**QUICK["mil"] | {"steps": 20})),
+        data.train.clips.frames[:701],
+    )
     model.fit(data, seed=0)
     whole = model.score_frames(clip)
     monkeypatch.setattr(mil, "_PIECE_FRAMES", 128)

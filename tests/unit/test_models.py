@@ -1,6 +1,7 @@
 """What holds for every model of the registry."""
 
 import functools
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -17,22 +18,26 @@ from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.models.base import FrameModel, Labelled
 from weaksound.models.registry import MODELS
-from weaksound.models.stored import Part, StoredModel
+from weaksound.models.stored import Member, StoredModel
 from weaksound.models.torch_support import require_device
-from weaksound.models.training import fit_part
+from weaksound.models.training import fit_member
 
-# Those that read spectrograms. test_linear.py covers what reads embeddings.
-NAMES = [name for name, entry in MODELS.items() if entry.code and entry.features != "embedding"]
+# Those that read spectrograms. test_linear.py covers the linear model.
+NAMES = [
+    name
+    for name, entry in MODELS.items()
+    if entry.code and entry.features in ("mel", "cqt") and name != "mil_network"  # `mil` is that
+]
 CLASSES = ["a", "b", "$c$", "=d"]
 
 
 def train(name, data, seed=0, device="cpu", **settings):
     settings = QUICK.get(MODELS[name].section or name, {}) | settings
-    return fit_part(name, settings, data, seed=seed, device=device)[0].model
+    return fit_member(name, settings, data, seed=seed, device=device)[0].model
 
 
 def stored(**models):
-    parts = {name: Part(name, model, "mel") for name, model in models.items()}
+    parts = {name: Member(name, model, "mel") for name, model in models.items()}
     return StoredModel("mine", parts, {}, False, Decoder.of(CLASSES, np.full(4, 0.3)))
 
 
@@ -146,6 +151,27 @@ def test_a_fusion_of_two_strides_keeps_each_frames_time():
     first, second = (model.score_frames(clips[1]) + 1e-3 for model in members.values())
     np.testing.assert_allclose(fused.steps[1], np.sqrt(first * second), rtol=2e-3)
     assert fused.grid.step == 0.01
+
+
+@pytest.mark.parametrize(
+    ("name", "whole_recordings", "settings", "chosen", "ignored"),
+    [
+        ("mil", True, {"penalty": 1, "steps": 9, "channels": 96}, "LinearMil", "steps"),
+        ("mil", False, {"penalty": 1, "steps": 9}, "MilNetwork", "penalty"),
+        ("mil", True, {"on_recordings": "network", "steps": 9}, "MilNetwork", None),
+        ("mil_linear", False, {"on_recordings": "network"}, "LinearMil", "on_recordings"),
+        ("mil_network", True, {}, "MilNetwork", None),
+    ],
+)
+def test_mil_chooses_by_task_and_names_the_settings_that_it_then_ignores(
+    name, whole_recordings, settings, chosen, ignored, monkeypatch, caplog
+):
+    for model in ("linear.model.LinearMil", "mil_network.model.MilNetwork"):
+        monkeypatch.setattr(f"weaksound.models.{model}.fit", lambda *_: [])
+    data = replace(banded_data()[0], whole_recordings=whole_recordings)
+    member, _ = fit_member(name, settings, data, seed=0, device="cpu")
+    assert type(member.model).__name__ == chosen
+    assert re.findall("ignores your (.+);", caplog.text) == ([ignored] if ignored else [])
 
 
 def test_a_newer_format_and_a_foreign_file_are_refused(tmp_path):

@@ -30,8 +30,8 @@ def test_models_of_version_1_give_the_scores_they_gave():
         StoredModel.load(RELEASED / "model_v1.h5"),
         np.load(RELEASED / "model_v1_scores.npz"),
     )
-    assert len(fusion.parts) == 10
-    for name, part in fusion.parts.items():
+    assert len(fusion.members) == 10
+    for name, part in fusion.members.items():
         scores = part.model.tag(Clips(then["frames"], then["offsets"]))
         np.testing.assert_allclose(scores, then[name], atol=2e-3, err_msg=name)
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weaksound.mixing.labels import keep_labels, weak_labels
-from weaksound.mixing.recipes import draw_events, place_events, render
+from weaksound.mixing.layouts import draw_events, place_events, render
 
 
 @pytest.mark.parametrize(

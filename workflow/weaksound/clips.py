@@ -28,9 +28,9 @@ class Clips:
     @classmethod
     def of(cls, clips: Iterable[Array]) -> "Clips":
         """Join one or more (time, bands) arrays."""
-        parts = list(clips)
-        offsets = np.cumsum([0, *map(len, parts)])
-        return cls(np.concatenate(parts, dtype=np.float32), offsets)
+        arrays = list(clips)
+        offsets = np.cumsum([0, *map(len, arrays)])
+        return cls(np.concatenate(arrays, dtype=np.float32), offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -73,7 +73,7 @@ def fuse(members: list[Scores]) -> Scores:
     clips = []
     for index in range(len(fused.presence)):
         rows = [steps[index].repeat(stride, axis=0) for steps, stride in timed]
-        clips.append(geometric_mean([part[: min(map(len, rows))] for part in rows]))
+        clips.append(geometric_mean([own[: min(map(len, rows))] for own in rows]))
     widest = max((member.row_grid for member in members), key=lambda grid: grid.window)
     return replace(fused, steps=Clips.of(clips), row_grid=widest)
 

@@ -131,5 +131,5 @@ def _shifted(files: Sequence[Heard]) -> list[Heard]:
     joined, rng = np.concatenate([file.steps for file in files]), np.random.default_rng(0)
     for column in joined.T:
         column[:] = np.roll(column, round(len(column) * rng.uniform(0.25, 0.75)))
-    parts = np.split(joined, np.cumsum([len(file.steps) for file in files])[:-1])
-    return [file._replace(steps=steps) for file, steps in zip(files, parts, strict=True)]
+    by_file = np.split(joined, np.cumsum([len(file.steps) for file in files])[:-1])
+    return [file._replace(steps=steps) for file, steps in zip(files, by_file, strict=True)]

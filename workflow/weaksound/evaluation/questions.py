@@ -7,8 +7,14 @@ from weaksound.clips import Array
 from weaksound.evaluation.suspects import APART_SECONDS
 
 _CANDIDATES_PER_QUESTION = 50
-_LATER_PEAK, _SAME_RECORDING = 0.3, 0.5
-"""What is left of a question's worth for each better peak, and each earlier question, there."""
+_LATER_PEAK = 0.3
+"""What is left of a question's worth for each better peak of its class in its recording."""
+_SAME_RECORDING = 0.5
+"""What is left of it for each earlier question about its recording."""
+_LEAST_DOUBT = 0.02
+"""Even a score of 1 leaves this chance of a no, so that the surest suspects are still asked."""
+_UNTAGGED_WORTH, _TAGGED_WORTH = 2, 0.6
+"""These weigh the two kinds of question: the best of the first is a little ahead."""
 
 
 def examples(moments: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
@@ -37,13 +43,16 @@ def questions(moments: pd.DataFrame, settled: pd.DataFrame, count: int) -> pd.Da
     pool = pool.assign(worth=_worth(pool)).nlargest(_CANDIDATES_PER_QUESTION * count, "worth")
     worth, seconds = pool["worth"].to_numpy(copy=True), pool["seconds"].to_numpy()
     (paths, _), (labels, names) = pd.factorize(pool["path"]), pd.factorize(pool["class"])
-    of_class = np.zeros(len(names))
+    asked_of_class = np.zeros(len(names))
     order: list[int] = []
     while len(order) < count and worth.any():
-        order.append(best := int((worth / (1 + of_class[labels])).argmax()))
-        of_class[labels[best]] += 1
-        worth[paths == paths[best]] *= _SAME_RECORDING
-        worth[(paths == paths[best]) & (abs(seconds - seconds[best]) < APART_SECONDS)] = 0
+        # A class counts for less with each question about it, so that all get their turn.
+        best = int((worth / (1 + asked_of_class[labels])).argmax())
+        order.append(best)
+        asked_of_class[labels[best]] += 1
+        in_same_recording = paths == paths[best]
+        worth[in_same_recording] *= _SAME_RECORDING
+        worth[in_same_recording & (abs(seconds - seconds[best]) < APART_SECONDS)] = 0
     return pool.iloc[order].drop(columns="worth")
 
 
@@ -54,6 +63,11 @@ def _worth(moments: pd.DataFrame) -> Array:
     since most of the audio is a no already. A tag whose best moment scores low is wrong, or else
     is what the model has yet to learn.
     """
-    score, is_tag = moments["score"], moments["tagged"] & (moments["rank"] == 0)
-    doubt = 2 * score * np.sqrt(1.02 - score) * _LATER_PEAK ** moments["rank"]
-    return np.asarray(np.where(is_tag, 0.6 * (1 - score), doubt))
+    chance_of_yes, rank = moments["score"], moments["rank"]
+    chance_of_no = 1 - chance_of_yes
+    # Highest at a score of about two thirds: in doubt, but leaning towards a yes.
+    doubt = chance_of_yes * np.sqrt(chance_of_no + _LEAST_DOUBT)
+    if_untagged = _UNTAGGED_WORTH * doubt * _LATER_PEAK**rank
+    if_tagged = _TAGGED_WORTH * chance_of_no
+    # A tag vouches for the best moment of its recording, and not for the later ones.
+    return np.asarray(np.where(moments["tagged"] & (rank == 0), if_tagged, if_untagged))

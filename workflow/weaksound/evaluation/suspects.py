@@ -32,12 +32,12 @@ def best_moments(
     left = np.where(steps == maximum_filter1d(steps, 2 * reach + 1, axis=0), steps, -1)
     for label, at in zip(verdicts["class"], verdicts["onset"], strict=True):
         left[abs(times - at) < _SAME_SOUND_SECONDS, list(classes).index(label)] = -1
-    parts, columns = [], np.arange(len(classes))
+    by_rank, columns = [], np.arange(len(classes))
     for rank in range(_PEAKS_PER_PAIR):
         best = left.argmax(axis=0)
-        parts.append((columns, times[best], left[best, columns], np.full(len(best), rank)))
+        by_rank.append((columns, times[best], left[best, columns], np.full(len(best), rank)))
         left[abs(times[:, None] - times[best]) < _SAME_SOUND_SECONDS] = -1
-    column, at, score, ranks = map(np.concatenate, zip(*parts, strict=True))
+    column, at, score, ranks = map(np.concatenate, zip(*by_rank, strict=True))
     kept = score >= 0
     return pd.DataFrame(
         {

@@ -14,7 +14,7 @@ from weaksound.core.scores import Scores, fuse
 from weaksound.corpus.containers import BadRecordingError
 from weaksound.inference.sources import sources_of
 from weaksound.models.base import ProjectingModel
-from weaksound.models.stored import Part, StoredModel
+from weaksound.models.stored import Member, StoredModel
 
 
 class Scorer:
@@ -50,7 +50,7 @@ class Scorer:
     def score(self, rows: Mapping[str, Rows], grids: Mapping[str, Grid]) -> Scores:
         """Score one recording. Both mappings go by the keys of the model's `sources`."""
         members = []
-        for name, member in self.model.parts.items():
+        for name, member in self.model.members.items():
             key = self.sources[name].key
             if isinstance(member.model, ProjectingModel):
                 scores = member.model.score_vectors(rows[key])
@@ -66,7 +66,7 @@ class Scorer:
         assert scores.steps is not None, "callers ask `gives_times` first"
         return (decoder or self.model.decoder).detections(scores.steps[0], scores.grid, seconds)
 
-    def _score_features(self, member: Part, rows: Rows, grid: Grid) -> Scores:
+    def _score_features(self, member: Member, rows: Rows, grid: Grid) -> Scores:
         """Such a model holds a whole clip in memory, so a long recording becomes several clips.
 
         A class is as present as in the best of them, and its share is their mean.

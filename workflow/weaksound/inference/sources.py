@@ -58,7 +58,7 @@ def sources_of(model: StoredModel) -> dict[str, RowSource]:
             model.fingerprints.get(member.kind, ""),
             member.model.projection if isinstance(member.model, ProjectingModel) else None,
         )
-        for name, member in model.parts.items()
+        for name, member in model.members.items()
     }
 
 

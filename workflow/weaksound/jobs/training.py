@@ -20,8 +20,8 @@ from weaksound.features.weights import read_encoder
 from weaksound.jobs.logs import NOTE
 from weaksound.jobs.run import Run
 from weaksound.models.base import Curve, TrainingData, spread_rows
-from weaksound.models.stored import Part, StoredModel
-from weaksound.models.training import fit_part
+from weaksound.models.stored import Member, StoredModel
+from weaksound.models.training import fit_member
 from weaksound.tasks.mixtures import Mixtures
 
 logger = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     validation = evidence = None
     if members:
         fused = [StoredModel.load(path) for path in members]
-        parts = {name: part for member in fused for name, part in member.parts.items()}
+        parts = {name: part for member in fused for name, part in member.members.items()}
         if not folds:
             validation = geometric_mean([np.asarray(member.held_out) for member in fused])
     else:
@@ -106,12 +106,14 @@ def _judge(evidence: _HeldOut, *, calibrated: bool) -> tuple[Array, Array]:
     return choose_thresholds(*evidence), failed & shows_skill(evidence.tags, evidence.tags)
 
 
-def _fit(run: Run, data: TrainingData) -> tuple[Part, Curve]:
+def _fit(run: Run, data: TrainingData) -> tuple[Member, Curve]:
     (kind,) = run.task.features
-    return fit_part(run.registered, run.settings, data, seed=run.seed, device=run.device, kind=kind)
+    return fit_member(
+        run.registered, run.settings, data, seed=run.seed, device=run.device, kind=kind
+    )
 
 
-def _validate(run: Run, part: Part, data: TrainingData) -> Array:
+def _validate(run: Run, part: Member, data: TrainingData) -> Array:
     """Return the highest scores of some validation clips, by a fit that has not seen them."""
     if data.refit:
         logger.info("training again, without the validation clips, for the thresholds")

@@ -11,7 +11,7 @@ from weaksound.core.seeds import derive_rng
 from weaksound.core.storage import create_hdf5
 from weaksound.corpus.catalogue import Corpus
 from weaksound.mixing.backgrounds import draw_backgrounds
-from weaksound.mixing.recipes import draw_events
+from weaksound.mixing.layouts import draw_events
 from weaksound.mixing.settings import SegmentSettings
 
 SETS = ("train", "validation", "test")

@@ -1,4 +1,4 @@
-"""Turning one set's draws into waveforms, and completing their recipes on the way."""
+"""Turning one set's draws into waveforms, and completing their layouts on the way."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,24 +9,24 @@ import numpy as np
 from weaksound.clips import Array
 from weaksound.corpus.audio import read_waveform
 from weaksound.mixing.backgrounds import add_background, decoded, gain_for, stretch_of
-from weaksound.mixing.recipes import place_events, render
+from weaksound.mixing.layouts import place_events, render
 
 
 def mix_set(
-    recipes: h5py.Group,
+    layouts: h5py.Group,
     events: list[Path],
     backgrounds: list[Path],
     *,
     overlap: int,
     sample_rate: int,
 ) -> Iterator[Array]:
-    """Yield each segment of `recipes`, which gains the onsets, lengths and backgrounds' gains."""
-    rows = recipes["event_recording"][:]
+    """Yield each segment of `layouts`, which gains the onsets, lengths and backgrounds' gains."""
+    rows = layouts["event_recording"][:]
     waveforms = {i: read_waveform(events[i], sample_rate) for i in np.unique(rows)}
     lengths = np.array([[len(waveforms[i]) for i in row] for row in rows])
     onsets = place_events(lengths, overlap)
     for key, values in (("event_onset", onsets), ("event_length", lengths)):
-        recipes.create_dataset(key, data=values).attrs["units"] = "samples"
+        layouts.create_dataset(key, data=values).attrs["units"] = "samples"
     mixtures = (
         render([waveforms[i] for i in row], starts)
         for row, starts in zip(rows, onsets, strict=True)
@@ -35,13 +35,13 @@ def mix_set(
         yield from mixtures
         return
 
-    used, which = np.unique(recipes["background_recording"], return_inverse=True)
-    starts = np.rint(recipes["background_start"][:] * sample_rate).astype(int)
-    gains, scratch = [], Path(recipes.file.filename).parent
+    used, which = np.unique(layouts["background_recording"], return_inverse=True)
+    starts = np.rint(layouts["background_start"][:] * sample_rate).astype(int)
+    gains, scratch = [], Path(layouts.file.filename).parent
     with decoded([backgrounds[i] for i in used], sample_rate, scratch) as noises:
-        drawn = zip(mixtures, which, starts, recipes["background_snr_db"][:], strict=True)
+        drawn = zip(mixtures, which, starts, layouts["background_snr_db"][:], strict=True)
         for mixture, index, start, snr_db in drawn:
             noise = stretch_of(noises[index], start, len(mixture))
             gains.append(gain_for(mixture, noise, snr_db))
             yield add_background(mixture, noise, gains[-1])
-    recipes["background_gain"] = gains
+    layouts["background_gain"] = gains

@@ -1,4 +1,4 @@
-"""Reading one segment back, with its recipe."""
+"""Reading one segment back, with its layout."""
 
 import os
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from weaksound.core.errors import InputError
 from weaksound.core.storage import open_hdf5
 from weaksound.corpus.audio import read_waveform
 from weaksound.mixing.backgrounds import add_background, stretch_of
-from weaksound.mixing.recipes import render
+from weaksound.mixing.layouts import render
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def spread_rows(total: int, count: int) -> Array:
     return np.linspace(0, total - 1, min(count, total)).astype(int)
 
 
-class Moment(NamedTuple):
+class TimedLabel(NamedTuple):
     """The class `label` is `present`, or absent, in the rows `start` to `end` of one clip."""
 
     clip: int
@@ -42,17 +42,17 @@ class Labelled:
     labels: Array
     groups: Array | None = None
     """For a model that `streams`: an id for each clip. Like ones belong on one side of a split."""
-    moments: tuple[Moment, ...] = ()
+    timed_labels: tuple[TimedLabel, ...] = ()
     """For a model that `streams`: the times that the user gave."""
 
     @classmethod
-    def join(cls, *parts: "Labelled | None") -> "Labelled":
+    def join(cls, *given: "Labelled | None") -> "Labelled":
         """Put sets end to end."""
-        sets = [part for part in parts if part is not None]
+        sets = [own for own in given if own is not None]
         if len(sets) == 1:
             return sets[0]
-        clips = Clips.of(clip for part in sets for clip in part.clips)
-        return cls(clips, np.concatenate([part.labels for part in sets]))
+        clips = Clips.of(clip for own in sets for clip in own.clips)
+        return cls(clips, np.concatenate([own.labels for own in sets]))
 
     def head(self, count: int) -> "Labelled":
         """Return a view of the first `count` clips."""

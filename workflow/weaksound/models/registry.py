@@ -32,7 +32,11 @@ class Form:
     """If a kind of feature is registered under this name, it is read in their place."""
     cuda: bool = False
     streams: bool = False
-    """Whether it reads one clip at a time, and takes given times as `moments`, not as excerpts."""
+    """Whether it reads one clip at a time, and takes `timed_labels` in place of excerpts."""
+    name: str = ""
+    """What it is called, where one entry stands for several models."""
+    ignores: tuple[str, ...] = ()
+    """The keys of the entry's settings that have no effect on it."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from weaksound.models.base import FrameModel, Model
 from weaksound.models.registry import MODELS
 
 
-class Part(NamedTuple):
+class Member(NamedTuple):
     """A model, and the name that its class is registered under."""
 
     registered: str
@@ -39,7 +39,7 @@ class Part(NamedTuple):
         *,
         kind: str | None = None,
         whole_recordings: bool = False,
-    ) -> "Part":
+    ) -> "Member":
         """Build a model of the registry."""
         entry = MODELS[registered]
         checked = entry.settings(**settings)
@@ -68,9 +68,9 @@ class StoredModel:
     """One model, or the late fusion of several: the geometric mean of their scores."""
 
     name: str
-    parts: dict[str, Part]
+    members: dict[str, Member]
     features: dict[str, dict[str, Any]]
-    """The settings of each kind of feature that the parts read."""
+    """The settings of each kind of feature that the members read."""
     single_label: bool
     decoder: Decoder
     """What makes events of its scores."""
@@ -97,14 +97,16 @@ class StoredModel:
     @property
     def scores_frames(self) -> bool:
         """Whether its scores have times."""
-        return all(isinstance(part.model, FrameModel) for part in self.parts.values())
+        return all(isinstance(member.model, FrameModel) for member in self.members.values())
 
     def score(self, clips: dict[str, Clips], grids: dict[str, Grid]) -> Scores:
         """Score clips that are given in each kind of feature, whose rows lie on `grids`."""
         return fuse(
             [
-                replace(part.score(clips[part.kind], len(self.classes)), row_grid=grids[part.kind])
-                for part in self.parts.values()
+                replace(
+                    member.score(clips[member.kind], len(self.classes)), row_grid=grids[member.kind]
+                )
+                for member in self.members.values()
             ]
         )
 
@@ -125,36 +127,36 @@ class StoredModel:
             file.attrs["fingerprints"] = json.dumps(self.fingerprints)
             for kind, weights in self.encoders.items():
                 file.create_group(f"encoders/{kind}").update(weights)
-            for name, part in self.parts.items():
+            for name, member in self.members.items():
                 group = file.create_group(f"parts/{name}")
                 group.attrs.update(
-                    model=part.registered,
-                    settings=part.model.settings.model_dump_json(),
-                    features=part.kind,
-                    whole_recordings=part.whole_recordings,
+                    model=member.registered,
+                    settings=member.model.settings.model_dump_json(),
+                    features=member.kind,
+                    whole_recordings=member.whole_recordings,
                 )
-                group.update(part.model.weights)
+                group.update(member.model.weights)
 
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> "StoredModel":
         """Read what `save` wrote."""
         with open_hdf5(path, "model", apart=True) as file:
-            parts = {}
+            members = {}
             for name, group in file["parts"].items():
                 registered = group.attrs.get("model", name)
                 MODELS.stored(registered, path)
-                part = Part.untrained(
+                member = Member.untrained(
                     registered,
                     json.loads(group.attrs["settings"]),
                     device,
                     kind=group.attrs.get("features"),
                     whole_recordings=bool(group.attrs.get("whole_recordings")),
                 )
-                part.model.weights = _arrays(group)
-                parts[name] = part
+                member.model.weights = _arrays(group)
+                members[name] = member
             return cls(
                 name=file.attrs["model"],
-                parts=parts,
+                members=members,
                 features=json.loads(file.attrs["features"]),
                 single_label=bool(file.attrs["single_label"]),
                 decoder=_decoder(file),
@@ -187,6 +189,6 @@ def read_decoder(path: Path) -> Decoder:
 
 
 def read_weights(path: Path, key: str) -> dict[str, Array]:
-    """Return the array `key` of each part that has one, without loading any model's code."""
+    """Return the array `key` of each member that has one, without loading any model's code."""
     with open_hdf5(path, "model") as file:
         return {name: group[key][()] for name, group in file["parts"].items() if key in group}

@@ -1,17 +1,21 @@
 """Fitting any model of the registry."""
 
+import logging
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from weaksound.core.errors import InputError
+from weaksound.core.section import Section
 from weaksound.models.base import Curve, TrainingData
 from weaksound.models.registry import MODELS
-from weaksound.models.stored import Part
+from weaksound.models.stored import Member
+
+logger = logging.getLogger(__name__)
 
 
-def fit_part(
+def fit_member(
     registered: str,
     settings: dict[str, Any],
     data: TrainingData,
@@ -19,14 +23,27 @@ def fit_part(
     seed: int,
     device: str,
     kind: str | None = None,
-) -> tuple[Part, Curve]:
+) -> tuple[Member, Curve]:
     """Return a trained model, which has seen exemplars only if its entry asks for them."""
     if MODELS[registered].exemplars == "unused":
         data = replace(data, exemplars=None)
-    part = Part.untrained(
+    member = Member.untrained(
         registered, settings, device, kind=kind, whole_recordings=data.whole_recordings
     )
-    curve = part.model.fit(data, seed)
-    if not all(np.isfinite(array).all() for array in part.model.weights.values()):
+    _name_ignored_settings(registered, member.model.settings, data.whole_recordings)
+    curve = member.model.fit(data, seed)
+    if not all(np.isfinite(array).all() for array in member.model.weights.values()):
         raise InputError(f"{registered}: training diverged; go back towards its default settings")
-    return part, curve
+    return member, curve
+
+
+def _name_ignored_settings(registered: str, settings: Section, whole_recordings: bool) -> None:
+    """Warn of what the user has changed from its default, and this task's model does not read."""
+    form = MODELS[registered].form_for(settings, whole_recordings=whole_recordings)
+    changed = settings.model_dump(include=set(form.ignores), exclude_defaults=True)
+    if changed:
+        task = "whole recordings" if whole_recordings else "mixtures"
+        logger.warning(
+            "%s: what trains on %s is %s, which ignores your %s; see docs/models.md",
+            *(registered, task, form.name, ", ".join(changed)),
+        )

@@ -1,4 +1,4 @@
-"""Timed labels and verdicts as every model can learn from them: as moments, or as more clips."""
+"""Timed labels and verdicts as every model can learn from them: by rows, or as more clips."""
 
 import math
 
@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array, Clips
-from weaksound.models.base import Labelled, Moment
+from weaksound.models.base import Labelled, TimedLabel
 
 _MARGIN_SECONDS, _LEAST_SECONDS, _MOST_GAP_SECONDS = 0.05, 0.3, 10
 _VERDICT_SECONDS = 0.5
 """A verdict holds this far to either side of its time."""
 
 
-def moments_of(known: pd.DataFrame, lengths: Array, hop_seconds: float) -> tuple[Moment, ...]:
+def timed_labels_of(
+    known: pd.DataFrame, lengths: Array, hop_seconds: float
+) -> tuple[TimedLabel, ...]:
     """Return the rows of `Corpus.timed` in rows of features."""
     clips, spans = known["clip"].to_numpy(), _spans(known) / hop_seconds
     # The rows whose middle it covers, or else the one that its own middle lies in.
@@ -22,21 +24,21 @@ def moments_of(known: pd.DataFrame, lengths: Array, hop_seconds: float) -> tuple
     )
     ends = spans[:, 1].round().astype(int).clip(starts + 1, lengths[clips])
     fields = clips, known["label"], starts, ends, known["present"], known["reviewed"]
-    return tuple(map(Moment._make, zip(*(field.tolist() for field in fields), strict=True)))
+    return tuple(map(TimedLabel._make, zip(*(field.tolist() for field in fields), strict=True)))
 
 
 def excerpts_of(known: pd.DataFrame, whole: Labelled, hop_seconds: float) -> Labelled | None:
     """Return clips cut at the times in the rows of `Corpus.timed`."""
-    parts, classes = [], np.arange(whole.labels.shape[1])
+    excerpts, classes = [], np.arange(whole.labels.shape[1])
     for clip, own in known.groupby("clip"):
         labels = (own[["label"]].to_numpy() == classes) & own[["present"]].to_numpy()
         timed = labels[~own["reviewed"]].any(axis=0)
         # Verdicts alone say nothing of the rest of a recording.
         is_exhaustive = timed.any() and not (whole.labels[clip] & ~timed).any()
-        parts.append(
+        excerpts.append(
             cut_excerpts(whole.clips[clip], _spans(own), labels, hop_seconds, gaps=is_exhaustive)
         )
-    return Labelled.join(*parts) if parts else None
+    return Labelled.join(*excerpts) if excerpts else None
 
 
 def _spans(known: pd.DataFrame) -> Array:
@@ -67,7 +69,7 @@ def cut_excerpts(
             covered[start:end] = True
         for start, end in np.flatnonzero(np.diff(~covered, prepend=0, append=0)).reshape(-1, 2):
             if (seconds := (end - start) * hop_seconds) >= _LEAST_SECONDS:
-                parts = min(math.ceil(seconds / _MOST_GAP_SECONDS), end - start)
-                clips += np.array_split(clip[start:end], parts)
+                count = min(math.ceil(seconds / _MOST_GAP_SECONDS), end - start)
+                clips += np.array_split(clip[start:end], count)
     tags += [np.zeros_like(labels[0])] * (len(clips) - len(tags))
     return Labelled(Clips.of(clips), np.stack(tags))

@@ -1,4 +1,4 @@
-"""The paper's task. Recipes, withheld labels and test clips stay out of its training data."""
+"""The paper's task. Layouts, withheld labels and test clips stay out of its training data."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -16,7 +16,7 @@ from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.splits import inseparable_units
 from weaksound.features.reading import read_hop, read_recordings
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.tasks.excerpts import excerpts_of, moments_of
+from weaksound.tasks.excerpts import excerpts_of, timed_labels_of
 
 
 class Examination(NamedTuple):
@@ -109,7 +109,7 @@ class Recordings:
         known, hop = self.corpus.timed(rows), read_hop(self.features[kind])
         if self.streams:
             units = inseparable_units(self.corpus.recordings)[rows]
-            return Labelled(clips, labels, units, moments_of(known, clips.lengths, hop)), None
+            return Labelled(clips, labels, units, timed_labels_of(known, clips.lengths, hop)), None
         heard = known[known["present"]]
         with_heard = labels.copy()
         with_heard[heard["clip"], heard["label"]] = True

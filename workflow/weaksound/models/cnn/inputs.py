@@ -6,7 +6,7 @@ import numpy as np
 
 from weaksound.clips import Array, Clips
 from weaksound.models.cnn.spec import CnnSettings
-from weaksound.models.shared.scaling import band_means, band_moments
+from weaksound.models.shared.scaling import band_means, band_statistics
 
 
 class Inputs:
@@ -26,7 +26,7 @@ class Inputs:
     def statistics(settings: CnnSettings, clips: Clips) -> dict[str, Array]:
         """Return what must be known about the training clips, as arrays to store."""
         band_mean = band_means(clips)
-        mean, deviation = band_moments(clips, lambda clip: _compress(clip, band_mean, settings))
+        mean, deviation = band_statistics(clips, lambda clip: _compress(clip, band_mean, settings))
         return {"band_mean": band_mean, "mean": mean, "deviation": deviation}
 
     def __call__(self, clip: Array) -> Array:

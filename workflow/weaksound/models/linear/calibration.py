@@ -1,7 +1,7 @@
 """From held-out scores to chances, when a class that is present may well go untagged.
 
-A stretch holds a class with the chance σ(slope × score + offset). A bag holds it if any of its
-stretches does, and is then tagged with the chance ρ.
+An instance holds a class with the chance σ(slope × score + offset). A bag holds it if any of its
+instances does, and is then tagged with the chance ρ.
 """
 
 from typing import NamedTuple
@@ -11,14 +11,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from weaksound.clips import Array
-from weaksound.models.linear.stretches import Evidence
+from weaksound.models.linear import tuning
+from weaksound.models.linear.instances import Evidence
 
-# Standard deviations of the priors, on standardised scores: of the common slope, of a class's
-# offset and log slope about the common ones, and of the logit of ρ.
-_SLOPE, _OWN_OFFSET, _OWN_SLOPE, _TAG_CHANCE = 7, 1, 0.3, 4.5
-_DOUBT = 2
-"""Tags count as complete until the data say otherwise: ρ's prior is worth this many tags."""
 _CERTAIN = 9
+"""The logit of ρ stays within this bound, and has this value where no tag is missing."""
 
 
 class Calibration(NamedTuple):
@@ -35,24 +32,31 @@ class Calibration(NamedTuple):
         return np.asarray(self.slope * scores + self.offset)
 
     def posterior(self, scores: Array, evidence: Evidence) -> Array:
-        """Return the chance that each stretch holds each class, given its score and the labels."""
+        """Return the chance that each instance holds each class, given its score and the labels."""
         logits, bag = self.logits(scores[evidence.tiles]), evidence.bag[evidence.tiles]
         present = -np.expm1(-_hazards(logits, evidence))
         untagged = (1 - self.tag_chance) / (1 - self.tag_chance * present)
+        # By Bayes's rule, the label multiplies an instance's chance by P(label | held) / P(label).
         factors = np.where(evidence.tags, 1 / present, untagged)
-        # A known moment accounts for the tag, which then says nothing of the other stretches.
+        # A timed label accounts for the tag, which then says nothing of the other instances.
         factors[evidence.by_bag(np.logical_or, evidence.known[evidence.tiles] > 0)] = 1
         return evidence.targets((expit(logits) * factors[bag]).clip(0, 1))
 
 
 def calibrate(scores: Array, evidence: Evidence) -> Calibration:
-    """Fit (stretches, classes) scores of models that have not learned from those stretches."""
+    """Fit (instances, classes) scores of models that have not learned from those instances."""
     scores, classes = scores[evidence.tiles].astype(np.float64), scores.shape[1]
     centre = scores.mean(axis=0)
     spread = float((scores - centre).std()) + 1e-9
     standard = (scores - centre) / spread
-    priors = np.repeat(
-        [_SLOPE, np.inf, _TAG_CHANCE, _OWN_SLOPE, _OWN_OFFSET], [1, 1, 1, classes, classes]
+    # The values are the common slope, the common offset and the logit of ρ. Then come each class's
+    # log factor on that slope, and each class's addition to that offset.
+    priors = np.concatenate(
+        [
+            [tuning.COMMON_SLOPE_PRIOR, np.inf, tuning.TAG_CHANCE_PRIOR],
+            np.full(classes, tuning.OWN_SLOPE_PRIOR),
+            np.full(classes, tuning.OWN_OFFSET_PRIOR),
+        ]
     )
 
     def unpack(values: Array) -> tuple[Array, Array, Array, float]:
@@ -60,16 +64,29 @@ def calibrate(scores: Array, evidence: Evidence) -> Calibration:
         return factors, values[0] * factors, values[1] + offsets, float(expit(values[2]))
 
     def objective(values: Array) -> tuple[float, Array]:
+        """Return the negative log posterior, and its gradient.
+
+        With the values a, b, r, u_c and v_c, in that order, and the standardised scores s:
+
+            logit = a exp(u_c) s + b + v_c,  ρ = σ(r)
+            loss = tag_loss + Σ (value / prior)² / 2 − PRIOR_TAGS log ρ
+
+        Let S_c = Σ s ∂tag_loss/∂logit and O_c = Σ ∂tag_loss/∂logit, over the tiles. Then, beside
+        each value's own value / prior²:
+
+            ∂/∂a = Σ_c S_c exp(u_c),  ∂/∂u_c = S_c a exp(u_c),  ∂/∂b = Σ_c O_c,  ∂/∂v_c = O_c
+            ∂/∂r = (ρ ∂tag_loss/∂ρ − PRIOR_TAGS) (1 − ρ)
+        """
         factors, slopes, offsets, chance = unpack(values)
         loss, by_logit, by_chance = tag_loss(slopes * standard + offsets, chance, evidence)
         by_slope, by_offset = (by_logit * standard).sum(axis=0), by_logit.sum(axis=0)
         by_common = (
             by_slope @ factors,
             by_offset.sum(),
-            (by_chance * chance - _DOUBT) * (1 - chance),
+            (by_chance * chance - tuning.PRIOR_TAGS) * (1 - chance),
         )
         gradient = np.concatenate([by_common, by_slope * slopes, by_offset])
-        loss += ((values / priors) ** 2).sum() / 2 - _DOUBT * np.log(chance)
+        loss += ((values / priors) ** 2).sum() / 2 - tuning.PRIOR_TAGS * np.log(chance)
         return loss, gradient + values / priors**2
 
     least = _CERTAIN if evidence.complete else -_CERTAIN
@@ -87,12 +104,24 @@ def calibrate(scores: Array, evidence: Evidence) -> Calibration:
 
 
 def tag_loss(logits: Array, chance: float, evidence: Evidence) -> tuple[float, Array, float]:
-    """Return the labels' negative log likelihood, and its slopes in the tiles' logits and in ρ."""
-    tags, bag, sure = (
-        evidence.tags,
-        evidence.bag[evidence.tiles],
-        evidence.known[evidence.tiles] > 0,
-    )
+    """Return the labels' negative log likelihood, and its slopes in the tiles' logits and in ρ.
+
+    For one bag and one class, where z_i are the logits of its tiles:
+
+        hazard = Σ_i log(1 + exp z_i),  absent = exp(−hazard),  present = 1 − absent
+        P(tagged) = ρ present,  P(untagged) = absent + (1 − ρ) present
+
+    The loss is −log of whichever happened. Since ∂hazard/∂z_i = σ(z_i):
+
+                  ∂loss/∂z_i                        ∂loss/∂ρ
+        tagged    −σ(z_i) absent / present          −1 / ρ
+        untagged  σ(z_i) ρ absent / P(untagged)     present / P(untagged)
+
+    A tile that is known to hold the class makes present = 1 for its bag. It adds −log σ(z_i) to the
+    loss, and σ(z_i) − 1 to its own slope.
+    """
+    tags, bag = evidence.tags, evidence.bag[evidence.tiles]
+    sure = evidence.known[evidence.tiles] > 0
     hazards = _hazards(logits, evidence)
     is_open = ~evidence.by_bag(np.logical_or, sure)
     absent = np.exp(-hazards) * is_open
@@ -108,5 +137,5 @@ def tag_loss(logits: Array, chance: float, evidence: Evidence) -> tuple[float, A
 
 
 def _hazards(logits: Array, evidence: Evidence) -> Array:
-    """Return −log of the chance that no stretch of a bag holds the class."""
+    """Return −log of the chance that no instance of a bag holds the class."""
     return evidence.by_bag(np.add, np.logaddexp(0, logits)) + 1e-12

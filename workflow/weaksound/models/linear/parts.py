@@ -6,9 +6,10 @@ import numpy as np
 
 from weaksound.clips import Array
 from weaksound.models.base import Labelled
+from weaksound.models.linear.tuning import FOLDS, PARTS
 
-PARTS, FOLDS = 12, 4
-"""Part ``p`` is in fold ``p % FOLDS``. Exemplars are in a further part, and in no fold."""
+EXEMPLARS_PART = PARTS
+"""Exemplars are in a further part, which is in no fold."""
 
 
 def deal(sets: Sequence[Labelled], rng: np.random.Generator) -> Array:
@@ -21,6 +22,7 @@ def deal(sets: Sequence[Labelled], rng: np.random.Generator) -> Array:
     counts = np.zeros((units.max() + 1, labels.shape[1]))
     np.add.at(counts, units, labels)
     # By rarest class, so that dealing in turn spreads each class over the parts.
-    rarest = np.where(counts > 0, labels.sum(axis=0), np.inf).argmin(axis=1) + counts.any(axis=1)
+    rarest = np.where(counts > 0, labels.sum(axis=0), np.inf).argmin(axis=1)
+    rarest += counts.any(axis=1)  # which leaves 0 to the units with no tag
     order = np.lexsort((rng.random(len(counts)), rarest))
     return np.asarray(np.argsort(order)[units] % PARTS)

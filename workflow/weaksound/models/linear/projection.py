@@ -6,14 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from weaksound.clips import Array, Clips
-
-_SAMPLED_ROWS = 12_000
-_ROWS_PER_AXIS = 6
-"""With fewer, each row would have an axis of its own, which new audio does not."""
-_OUTLIER = 2
-"""Rows are scaled down softly to this root mean square, in standard deviations."""
-_SHRINKAGE = 5
-"""Directions with less than this many times the mean variance are not lifted to the others'."""
+from weaksound.models.linear import tuning
 
 
 class Projection(NamedTuple):
@@ -33,11 +26,13 @@ class Projection(NamedTuple):
         unturned = cls(mean.astype(np.float32), spread.astype(np.float32), np.zeros(0))
         rows = unturned._standardised(rows)
         covariance = rows.T @ rows / len(rows)
-        dimensions = min(dimensions, len(mean), 1 + len(rows) // _ROWS_PER_AXIS)
+        dimensions = min(dimensions, len(mean), 1 + len(rows) // tuning.ROWS_PER_AXIS)
+        # Two steps of the power method from random directions find the leading axes well enough.
         start = rng.standard_normal((len(mean), dimensions), np.float32)
         basis, _ = np.linalg.qr(covariance @ (covariance @ start))
         variances, turn = np.linalg.eigh(basis.T @ covariance @ basis)
-        lifted = variances.clip(0) + _SHRINKAGE * covariance.diagonal().mean() + 1e-12
+        # Whitened, and then scaled so that a row's expected squared length is 1.
+        lifted = variances.clip(0) + tuning.SHRINKAGE * covariance.diagonal().mean() + 1e-12
         length = np.sqrt((variances.clip(0) / lifted).sum()) + 1e-12
         return unturned._replace(axes=(basis @ turn / np.sqrt(lifted) / length).astype(np.float32))
 
@@ -50,7 +45,9 @@ class Projection(NamedTuple):
     def _standardised(self, rows: Array) -> Array:
         with np.errstate(over="ignore"):
             scaled = np.clip((rows - self.mean) / self.spread, -1e6, 1e6)
-        scaled /= np.sqrt(1 + squared_lengths(scaled) / rows.shape[1] / _OUTLIER**2)[:, None]
+        scaled /= np.sqrt(
+            1 + squared_lengths(scaled) / rows.shape[1] / tuning.OUTLIER_DEVIATIONS**2
+        )[:, None]
         return np.asarray(scaled)
 
 
@@ -60,7 +57,7 @@ def squared_lengths(vectors: Array) -> Array:
 
 
 def _sample(sets: Sequence[Clips], rng: np.random.Generator) -> Array:
-    share = _SAMPLED_ROWS / sum(clips.lengths.sum() for clips in sets)
+    share = tuning.SAMPLED_ROWS / sum(clips.lengths.sum() for clips in sets)
     rows = np.concatenate(
         [
             clip[(rng.random(len(clip)) < share) & clip.any(axis=1)]

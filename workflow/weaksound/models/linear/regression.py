@@ -1,4 +1,4 @@
-"""Logistic regression on stretches, each scored by a soft maximum over its rows."""
+"""Logistic regression on instances, each scored by a soft maximum over its rows."""
 
 from collections.abc import Sequence
 
@@ -7,17 +7,15 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from weaksound.clips import Array
+from weaksound.models.linear.instances import Evidence
 from weaksound.models.linear.spool import Spool
-from weaksound.models.linear.stretches import Evidence
-
-SOFTNESS = 2
-"""In logits."""
+from weaksound.models.linear.tuning import SOFTNESS
 
 
 def pool(scores: Array, counts: Array) -> tuple[Array, Array]:
-    """Return the log-mean-exp of (stretches, rows, classes) scores, and each row's share in it.
+    """Return the log-mean-exp of (instances, rows, classes) scores, and each row's share in it.
 
-    A stretch is taken to have `counts` rows; those beyond its own hold nothing.
+    An instance is taken to have `counts` rows; those beyond its own hold nothing.
     """
     best = scores.max(axis=1, keepdims=True)
     weights = np.exp(np.maximum((scores - best) / SOFTNESS, -30))
@@ -26,12 +24,13 @@ def pool(scores: Array, counts: Array) -> tuple[Array, Array]:
 
 
 class Regression:
-    """The loss of `targets`, the (stretches, classes) chances that each class is there."""
+    """The loss of `targets`, the (instances, classes) chances that each class is there."""
 
     def __init__(self, spool: Spool, evidence: Evidence, targets: Array) -> None:
         self._spool, self._targets = spool, targets
-        lengths = [stretch.end - stretch.start for stretch in spool.stretches]
-        # A given moment should by itself make a stretch of the usual length count.
+        lengths = [instance.end - instance.start for instance in spool.instances]
+        # A short timed label is pooled as if it lay in a tile of the usual length, so that its
+        # sound learns a score that is high enough to carry a whole tile.
         usual = np.median(np.compress(evidence.tiles, lengths))
         self.counts = np.where(evidence.tiles, lengths, np.maximum(lengths, usual)).astype(
             np.float32
@@ -59,7 +58,17 @@ class Regression:
         return found.x.reshape(self._start.shape).astype(np.float32), losses
 
     def loss(self, flat: Array, parts: Sequence[int], penalty: float) -> tuple[float, Array]:
-        """Return the penalised cross-entropy on some parts, and its gradient."""
+        """Return the penalised cross-entropy on some parts, and its gradient.
+
+        For one class, with rows x_r of an instance, its target t, and T = SOFTNESS:
+
+            z = T log(Σ_r exp(w·x_r / T) / count) + b
+            loss = Σ_instances (log(1 + exp z) − t z) + penalty ‖w‖² / 2
+            ∂loss/∂b = Σ_instances (σ(z) − t)
+            ∂loss/∂w = Σ_instances (σ(z) − t) Σ_r share_r x_r + penalty w
+
+        where share_r is the softmax of w·x_r / T over the instance's rows.
+        """
         exact = flat.reshape(self._start.shape)
         weights, gradient = exact.astype(np.float32), penalty * exact
         loss, gradient[-1] = penalty / 2 * float((exact[:-1] ** 2).sum()), 0

@@ -7,50 +7,50 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from weaksound.clips import Array
-from weaksound.models.linear.stretches import Stretch
+from weaksound.models.linear.instances import Instance
 
 _BLOCK_ROWS = 512
 """Few enough for a block to stay in the cache between the two products of an update."""
 
 
 class Block(NamedTuple):
-    """Stretches of one length and one part."""
+    """Instances of one length and one part."""
 
     part: int
     numbers: Array
     vectors: Array
-    """(stretches, rows, dimensions)."""
+    """(instances, rows, dimensions)."""
     vetoes: list[tuple[int, slice, int]]
 
     def times(self, weights: Array) -> Array:
-        """Return (stretches, rows, classes) products with (dimensions, classes) weights."""
+        """Return (instances, rows, classes) products with (dimensions, classes) weights."""
         products = self.vectors.reshape(-1, len(weights)) @ weights
         return np.asarray(products.reshape(*self.vectors.shape[:2], -1))
 
     def weighted_sum(self, shares: Array) -> Array:
-        """Sum the vectors to (dimensions, classes), by (stretches, rows, classes) shares."""
+        """Sum the vectors to (dimensions, classes), by (instances, rows, classes) shares."""
         flat = self.vectors.reshape(-1, self.vectors.shape[2])
         return np.asarray(shares.reshape(len(flat), -1).T @ flat).T
 
     def veto(self, scores: Array, by: float) -> None:
-        """Lower (stretches, rows, classes) scores where a listener did not hear the class."""
-        for stretch, rows, label in self.vetoes:
-            scores[stretch, rows, label] -= by
+        """Lower (instances, rows, classes) scores where a listener did not hear the class."""
+        for instance, rows, label in self.vetoes:
+            scores[instance, rows, label] -= by
 
 
 class Spool:
-    """Stretches go in one by one, and come out in blocks."""
+    """Instances go in one by one, and come out in blocks."""
 
-    def __init__(self, file: IO[bytes], cuts: Iterable[tuple[int, Stretch, Array]]) -> None:
-        """Write `cuts`, each a part, a stretch and its (rows, dimensions) vectors."""
-        self.stretches: list[Stretch] = []
+    def __init__(self, file: IO[bytes], cuts: Iterable[tuple[int, Instance, Array]]) -> None:
+        """Write `cuts`, each a part, an instance and its (rows, dimensions) vectors."""
+        self.instances: list[Instance] = []
         self._file = file
         self._index: list[tuple[Block, int, tuple[int, ...]]] = []
         waiting: dict[tuple[int, int], dict[int, Array]] = defaultdict(dict)
-        for part, stretch, vectors in cuts:
+        for part, instance, vectors in cuts:
             key = part, len(vectors)
-            waiting[key][len(self.stretches)] = vectors.copy()  # a view would hold the recording
-            self.stretches.append(stretch)
+            waiting[key][len(self.instances)] = vectors.copy()  # a view would hold the recording
+            self.instances.append(instance)
             self.dimensions = vectors.shape[1]
             if len(waiting[key]) * len(vectors) >= _BLOCK_ROWS:
                 self._write(part, waiting.pop(key))
@@ -72,7 +72,7 @@ class Spool:
         vetoes = [
             (place, *veto)
             for place, number in enumerate(members)
-            for veto in self.stretches[number].vetoes
+            for veto in self.instances[number].vetoes
         ]
         block = Block(part, np.array(list(members)), np.zeros(0), vetoes)
         self._index.append((block, self._file.tell(), vectors.shape))

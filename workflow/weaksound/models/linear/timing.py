@@ -6,25 +6,44 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 from scipy.special import expit
 
 from weaksound.clips import Array
-from weaksound.models.linear.regression import SOFTNESS
+from weaksound.models.linear import tuning
 
 _SUREST = 15
 """Logits level off here, so that float32 still ranks their chances."""
-_LOST_PER_LEAD, _MOST_LOST = 4, 5
 
 
-def step_scores(scores: Array, span: int, nearby: int) -> Array:
-    """Return (rows, classes) scores that peak at the pooled score of the stretch around them."""
-    length, width = len(scores), min(span, len(scores))
-    weights = np.exp(np.clip(scores.astype(np.float64) / SOFTNESS, -300, 300))
-    pooled = SOFTNESS * np.log(sliding_window_view(weights, width, axis=0).mean(axis=2))
-    starts = (np.arange(length) - width // 2).clip(0, length - width)
-    # Pauses within a sound are filled. Rows overlap, which widens it: so it is narrowed by more.
-    filled = maximum_filter1d(np.pad(scores, ((nearby, nearby), (0, 0)), "edge"), nearby, axis=0)
-    shape = minimum_filter1d(filled, nearby + 2, axis=0)[nearby:-nearby]
-    peaks = maximum_filter1d(shape, 3, axis=0, mode="nearest")
-    best = sliding_window_view(peaks, width, axis=0).max(axis=2)
-    return np.asarray((pooled - best)[starts] + shape)
+def step_scores(scores: Array, instance_rows: int, nearby: int) -> Array:
+    """Return (rows, classes) scores that can be calibrated as those of instances are.
+
+    The model has learned to score instances, and not single rows. So the rows' scores give only the
+    outline of each sound. Its height comes from the instance around it: the outline is moved up or
+    down until its peak there equals that instance's pooled score.
+    """
+    length, width = len(scores), min(instance_rows, len(scores))
+    weights = np.exp(np.clip(scores.astype(np.float64) / tuning.SOFTNESS, -300, 300))
+    pooled = tuning.SOFTNESS * np.log(sliding_window_view(weights, width, axis=0).mean(axis=2))
+
+    outline = _outline(scores, nearby)
+    # With a row more on either side, since an instance's edge may just touch a sound.
+    widened = maximum_filter1d(outline, 3, axis=0, mode="nearest")
+    peaks = sliding_window_view(widened, width, axis=0).max(axis=2)
+
+    # Each row is in the middle of its instance, except near the ends of the recording.
+    instance_of_row = (np.arange(length) - width // 2).clip(0, length - width)
+    return np.asarray((pooled - peaks)[instance_of_row] + outline)
+
+
+def _outline(scores: Array, nearby: int) -> Array:
+    """Fill the pauses within each sound, and take a row off either end of it.
+
+    A maximum filter spreads high scores over the pauses, and a minimum filter of the same width
+    would bring the sound's outer edges back to where they were. But each row of features also
+    hears its two neighbours, so a sound scores high one row before it begins and one row after it
+    ends. The minimum filter is two rows wider, to take those off.
+    """
+    padded = np.pad(scores, ((nearby, nearby), (0, 0)), "edge")
+    filled = maximum_filter1d(padded, nearby, axis=0)
+    return np.asarray(minimum_filter1d(filled, nearby + 2, axis=0)[nearby:-nearby])
 
 
 def lead_of_rivals(scores: Array, nearby: int) -> Array:
@@ -38,8 +57,8 @@ def without_echoes(logits: Array, nearby: int) -> Array:
 
     A class that is all but certain by itself keeps its event, since sounds do overlap.
     """
-    lead = lead_of_rivals(logits, nearby)
-    return np.asarray(logits - np.minimum(_LOST_PER_LEAD * lead, _MOST_LOST))
+    loss = tuning.ECHO_LOSS_PER_LEAD * lead_of_rivals(logits, nearby)
+    return np.asarray(logits - np.minimum(loss, tuning.MOST_ECHO_LOSS))
 
 
 def chances(logits: Array) -> Array:

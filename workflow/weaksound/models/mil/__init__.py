@@ -1,1 +1,1 @@
-"""A multiple-instance network that scores every frame."""
+"""`mil`, which stands for the linear model or for the network, as the task requires."""

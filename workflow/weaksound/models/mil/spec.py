@@ -1,18 +1,21 @@
-"""The settings and needs of `mil`. config.yaml explains every key."""
+"""The settings and needs of `mil_linear`, `mil_network`, and `mil`, which chooses between them.
+
+All three read the ``mil`` block, whose keys config.yaml explains.
+"""
 
 from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
+from weaksound.core.section import Section
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.registry import Entry, Form, register_model
 
 
-class MilSettings(LinearSettings):
-    """The linear model on whole recordings, and the network on mixtures."""
+class NetworkSettings(Section):
+    """Those of `mil_network`."""
 
-    on_recordings: Literal["linear", "network"] = "linear"
     steps: PositiveInt = 700
     max_epochs: PositiveInt = 30
     batch_frames: Annotated[int, Field(ge=100, le=1_000_000)] = 4000
@@ -23,16 +26,42 @@ class MilSettings(LinearSettings):
     exemplar_worth: NonNegativeFloat = 10
 
 
-_NETWORK = "weaksound.models.mil.model:Mil"
+class MilSettings(NetworkSettings, LinearSettings):
+    """Those of both models, and which of them `mil` is on whole recordings."""
+
+    on_recordings: Literal["linear", "network"] = "linear"
 
 
-def _form(settings: MilSettings, whole_recordings: bool) -> Form:
-    if whole_recordings and settings.on_recordings == "linear":
-        return Form("weaksound.models.linear.model:LinearMil", "modulation", streams=True)
-    return Form(_NETWORK, "mel", cuda=True)
+_LINEAR = Form(
+    "weaksound.models.linear.model:LinearMil",
+    "modulation",
+    streams=True,
+    name="mil_linear",
+    ignores=tuple(NetworkSettings.model_fields),
+)
+_NETWORK = Form(
+    "weaksound.models.mil_network.model:MilNetwork",
+    "mel",
+    cuda=True,
+    name="mil_network",
+    ignores=tuple(LinearSettings.model_fields),
+)
 
 
-_MIL = Entry("MIL", _NETWORK, MilSettings, exemplars="optional", cuda=True, form=_form)
+def _by_task(settings: MilSettings, whole_recordings: bool) -> Form:
+    return _LINEAR if whole_recordings and settings.on_recordings == "linear" else _NETWORK
+
+
+def _always(title: str, form: Form) -> None:
+    """Register one of the two models under its own name."""
+    own = replace(form, ignores=(*form.ignores, "on_recordings"))
+    entry = Entry(title, own.code, MilSettings, own.features, "optional", own.cuda, "mil")
+    register_model(own.name, replace(entry, form=lambda settings, whole_recordings: own))
+
+
+_always("MIL, linear", _LINEAR)
+_always("MIL, network", _NETWORK)
+_MIL = Entry("MIL", _NETWORK.code, MilSettings, exemplars="optional", cuda=True, form=_by_task)
 register_model("mil", _MIL)
 register_model(
     "mil_no_exemplars", replace(_MIL, title="MIL, no exemplars", exemplars="unused", section="mil")

@@ -15,7 +15,7 @@ def band_means(clips: Clips) -> Array:
     return np.asarray(np.maximum(means, max(_EMPTY_BAND * means.max(), 1e-30)), dtype=np.float32)
 
 
-def band_moments(clips: Clips, transform: Callable[[Array], Array]) -> tuple[Array, Array]:
+def band_statistics(clips: Clips, transform: Callable[[Array], Array]) -> tuple[Array, Array]:
     """Return the mean and standard deviation per band of ``transform(clip)`` over all clips."""
     sums = np.zeros((2, clips.bands))
     for clip in clips:

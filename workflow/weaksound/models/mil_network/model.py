@@ -1,4 +1,4 @@
-"""Training and inference for `mil`; docs/models.md explains the design."""
+"""Training and inference for `mil_network`; docs/models.md explains the design."""
 
 import logging
 from collections.abc import Iterator
@@ -13,11 +13,11 @@ from weaksound.clips import Array, Clips
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores, shares
 from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
-from weaksound.models.mil.batches import Batch, Batches
-from weaksound.models.mil.inputs import GAP, audibility, compress, level
-from weaksound.models.mil.loss import TagModel, pool
-from weaksound.models.mil.network import REACH, STRIDE, FrameNetwork
-from weaksound.models.mil.spec import MilSettings
+from weaksound.models.mil.spec import NetworkSettings
+from weaksound.models.mil_network.batches import Batch, Batches
+from weaksound.models.mil_network.inputs import GAP, audibility, compress, level
+from weaksound.models.mil_network.loss import TagModel, pool
+from weaksound.models.mil_network.network import REACH, STRIDE, FrameNetwork
 from weaksound.models.shared.scaling import band_means
 from weaksound.models.torch_support import (
     export_network,
@@ -37,7 +37,7 @@ _PIECE_FRAMES = 2048
 _PRESENCE_STEPS = 251
 
 
-class Mil(OnePassFrameModel[MilSettings]):
+class MilNetwork(OnePassFrameModel[NetworkSettings]):
     """A fixed schedule, with no early stopping: the validation clips decide nothing."""
 
     @without_denormals()
@@ -61,17 +61,17 @@ class Mil(OnePassFrameModel[MilSettings]):
         )
         curve: Curve = []
         supply = batches.draw(np.random.default_rng(seed))
-        for stretch in np.array_split(np.arange(1, steps + 1), _CURVE_POINTS):
+        for updates in np.array_split(np.arange(1, steps + 1), _CURVE_POINTS):
             total = 0.0
-            for batch in islice(supply, len(stretch)):
+            for batch in islice(supply, len(updates)):
                 loss = self._loss(network, tag_model, batch, device)
                 optimiser.zero_grad()
                 torch.autograd.backward(loss)
                 optimiser.step()
                 schedule.step()
                 total += loss.item()
-            curve.append({"step": stretch[-1] * batches.size, "train_loss": total / len(stretch)})
-            logger.info("update %d of %d: loss %.4f", stretch[-1], steps, total / len(stretch))
+            curve.append({"step": updates[-1] * batches.size, "train_loss": total / len(updates)})
+            logger.info("update %d of %d: loss %.4f", updates[-1], steps, total / len(updates))
 
         chance = tag_model.chance(torch.tensor([data.single_label], device=device))[0]
         self.weights = export_network(network)
@@ -130,8 +130,8 @@ class Mil(OnePassFrameModel[MilSettings]):
 def _presence(heard: Array) -> Array:
     """Return the most that Σp² / Σp reaches in any window of (steps, classes) probabilities."""
     squares, sums = (
-        uniform_filter1d(part, _PRESENCE_STEPS, axis=0, mode="constant")
-        for part in (heard**2, heard)
+        uniform_filter1d(values, _PRESENCE_STEPS, axis=0, mode="constant")
+        for values in (heard**2, heard)
     )
     # Only windows that lie within the clip, or else the one that holds all of it.
     edge = min(_PRESENCE_STEPS, len(heard) - 1) // 2

@@ -7,8 +7,8 @@ import numpy as np
 
 from weaksound.clips import Array, Clips
 from weaksound.models.base import Labelled
-from weaksound.models.mil.inputs import GAP, augment, level, overlay, pack
-from weaksound.models.mil.spec import MilSettings
+from weaksound.models.mil.spec import NetworkSettings
+from weaksound.models.mil_network.inputs import GAP, augment, level, overlay, pack
 
 _LEAST_EXEMPLAR_SHARE = 0.1
 _LEAST_BATCHES = 3
@@ -33,7 +33,7 @@ class Batches:
         train: Labelled,
         exemplars: Clips | None,
         band_mean: Array,
-        settings: MilSettings,
+        settings: NetworkSettings,
         *,
         complete: bool,
     ) -> None:

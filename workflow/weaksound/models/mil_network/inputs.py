@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from weaksound.clips import Array
-from weaksound.models.mil.network import STRIDE
+from weaksound.models.mil_network.network import STRIDE
 
 GAP = 8 * STRIDE
 """Frames of silence around every clip."""

@@ -1,0 +1,1 @@
+"""`mil_network`: a small convolutional network that learns from missing tags."""
