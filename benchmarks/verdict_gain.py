@@ -64,7 +64,7 @@ def on_new_files(study: Study, folder: Path) -> Callable[[], float]:
     )
 
     def measure() -> float:
-        runs.train(study, key).execute()
+        runs.train_final(study, key).execute()
         scores = StoredModel.load(runs.model_file(study, key)).score(
             {kind: clips}, {kind: Grid.of_step(1)}
         )

@@ -68,7 +68,7 @@ def forget_plugins(monkeypatch):
     from weaksound.core import plugins
     from weaksound.features.registry import KINDS
     from weaksound.models.registry import MODELS
-    from weaksound.study import digests
+    from weaksound.study import digests, weights
 
     built_in = [(registry, dict(registry)) for registry in (MODELS, KINDS)]
 
@@ -77,6 +77,7 @@ def forget_plugins(monkeypatch):
             registry._entries = dict(entries)
         for cached in (plugins._import_file, plugins._installed, digests._digest, digests._parse):
             cached.cache_clear()
+        weights.known_fingerprints.clear()
 
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

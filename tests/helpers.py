@@ -121,13 +121,25 @@ def write_tagged(folder, count=24):
     return {"corpus": "mine", "corpora": {"mine": {"source": "recordings", "tags": "tags.csv"}}}
 
 
+def swap(one, other):
+    """Exchange two files' names, and give them one date."""
+    spare = one.rename(one.with_name("spare"))
+    other.rename(one)
+    spare.rename(other)
+    for path in (one, other):
+        os.utime(path, (1e9, 1e9))
+
+
 def jobs_of(study, run):
     """Return every job behind a run, in an order that works."""
     split = "final" if run.fold is None else f"fold{run.fold}"
     kinds = study.feature_kinds(run.model, whole_recordings=run.whole_recordings)
     jobs = [corpus.index(study), corpus.annotate(study), corpus.split(study, split)]
     jobs += [features.fetch_encoder(study, kind) for kind in kinds if study.kind_of(kind).fetch]
-    jobs += [features.recording_features(study, kind) for kind in kinds]
+    for kind in kinds:
+        shards = features.corpus_shards(study)
+        jobs += [features.recording_features(study, kind, shard) for shard in shards]
+        jobs.append(features.join_recordings(study, kind))
     if run.n_tr:
         jobs += [mixing.index_backgrounds(study)] if study.segments.background else []
         jobs += [mixing.draw(study, run.fold), mixing.label(study, run.fold, run.n_lbl)]
@@ -137,7 +149,7 @@ def jobs_of(study, run):
     if run.fold is None:
         for fold in range(study.fold_count):
             jobs += jobs_of(study, run._replace(fold=fold))
-        return [*jobs, runs.train(study, run)]
+        return [*jobs, runs.train_final(study, run)]
     return [*jobs, runs.train(study, run), runs.score(study, run)]
 
 

@@ -128,7 +128,7 @@ def test_it_is_the_default_and_its_model_needs_nothing_but_its_own_file(here):
 
     write_encoder(here / "encoder", "whisper", seed=1)
     ran = build(overlay, RunKey("pretrained", 0))
-    assert ran == ["fetch_encoder", "recording_features", "train", "score"]
+    assert ran == ["fetch_encoder", "recording_features", "join_recordings", "train", "score"]
     with h5py.File(kept) as old, h5py.File("results/mine/tagging/pretrained/fold0/model.h5") as now:
         assert old.attrs["fingerprints"] != now.attrs["fingerprints"]
     shutil.rmtree("encoder")

@@ -22,7 +22,7 @@ from helpers import (
 )
 from weaksound.core.scores import read_scores
 from weaksound.corpus import containers
-from weaksound.features import extractor, writing
+from weaksound.features import cache, extractor, writing
 from weaksound.models.linear.projection import Projection
 from weaksound.models.mfcc_svm.model import MfccSvm
 from weaksound.models.stored import StoredModel
@@ -172,6 +172,7 @@ def test_given_times_tell_apart_two_classes_that_always_occur_together(here, for
 def test_the_memory_of_recording_features_does_not_grow_with_the_corpus(here, monkeypatch):
     monkeypatch.setattr(extractor, "_PIECE_SAMPLES", 8000)
     monkeypatch.setattr(writing, "_VALUES_AT_ONCE", 10_000)
+    monkeypatch.setattr(cache, "_ROWS_AT_ONCE", 100)
     peaks = []
     for name, count in (("few", 2), ("many", 20)):
         for take in range(count):
@@ -179,7 +180,8 @@ def test_the_memory_of_recording_features_does_not_grow_with_the_corpus(here, mo
         overlay = {"corpus": name, "corpora": {name: {"source": name}}, "features": {"fmax": 4000}}
         corpus.index(study := settings_with(overlay)).execute()
         tracemalloc.start()
-        features.recording_features(study, "mel").execute()
+        features.recording_features(study, "mel", 1).execute()
+        features.join_recordings(study, "mel").execute()
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     with h5py.File("results/many/features/mel/recordings.h5") as file:

@@ -97,8 +97,8 @@ def test_a_small_study_runs_through_slurm(tmp_path):
     cluster, local = Project(tmp_path / "cluster", SMALL), Project(tmp_path / "local", SMALL)
     done = through_slurm(cluster, "reports/figure2.pdf", gpu_partition="absent")
     assert done.returncode == 0, done.stderr
-    # Two groups (draw with label, and both evaluations), two feature files and two runs.
-    assert done.stderr.count("has been submitted with SLURM jobid") == 6
+    # The index, two groups (draw with label, and both evaluations), two feature files and two runs.
+    assert done.stderr.count("has been submitted with SLURM jobid") == 7
     assert cluster.planned("reports/figure2.pdf") == {}
     local.run("reports/figure2.csv")
     tables = [(project.folder / "reports/figure2.csv").read_text() for project in (cluster, local)]

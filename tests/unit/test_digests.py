@@ -5,7 +5,7 @@ import pytest
 from helpers import ROOT
 from weaksound.core.plugins import load_plugins
 from weaksound.models.registry import MODELS
-from weaksound.study.digests import logic_digest
+from weaksound.study.digests import PLUMBING, logic_digest
 
 PLUGIN = '''"""A model."""
 import math
@@ -47,6 +47,12 @@ def test_only_logic_counts(here, forget_plugins, name, old, new, matters):
     assert (digest() != before) == matters
 
 
+def pretend_to_edit(monkeypatch, module):
+    edited = ROOT / "workflow/weaksound" / module
+    read = type(edited).read_bytes
+    monkeypatch.setattr(type(edited), "read_bytes", lambda p: read(p) + b"\nX = 1" * (p == edited))
+
+
 @pytest.mark.parametrize(
     ("module", "affected"),
     [
@@ -54,10 +60,8 @@ def test_only_logic_counts(here, forget_plugins, name, old, new, matters):
         ("models/lrm_nmd/packs.py", {"lrm_nmd", "cnmf"}),
         ("models/shared/cepstra.py", {"exemplar", "mfcc_gmm", "mfcc_svm"}),
         ("models/cnn/spec.py", set()),
-        ("models/base.py", set()),
-        ("models/torch_support.py", set()),
+        ("models/base.py", {name for name, entry in MODELS.items() if entry.code}),
         ("core/errors.py", set()),
-        ("clips.py", set()),
     ],
 )
 def test_an_edit_reaches_the_models_that_use_it(forget_plugins, monkeypatch, module, affected):
@@ -65,7 +69,33 @@ def test_an_edit_reaches_the_models_that_use_it(forget_plugins, monkeypatch, mod
         forget_plugins()
         return {name: logic_digest(entry.code) for name, entry in MODELS.items()}
 
-    before, edited = digests(), ROOT / "workflow/weaksound" / module
-    read = type(edited).read_bytes
-    monkeypatch.setattr(type(edited), "read_bytes", lambda p: read(p) + b"\nX = 1" * (p == edited))
+    before = digests()
+    pretend_to_edit(monkeypatch, module)
     assert {name for name, digest in digests().items() if digest != before[name]} == affected
+
+
+@pytest.mark.parametrize(
+    ("module", "function"),
+    [
+        ("tasks/excerpts.py", "training:train"),
+        ("jobs/training.py", "training:train"),
+        ("core/scores.py", "scoring:score"),  # the fusion
+        ("jobs/pointing.py", "pointing:point"),
+        ("corpus/audio.py", "recording_features:recording_features"),
+    ],
+)
+def test_code_is_logic_unless_it_is_declared_plumbing(
+    forget_plugins, monkeypatch, module, function
+):
+    def digests():
+        forget_plugins()
+        return [logic_digest(f"weaksound.jobs.{own}") for own in (function, "download:download")]
+
+    before = digests()
+    pretend_to_edit(monkeypatch, module)
+    assert [old != new for old, new in zip(before, digests(), strict=True)] == [True, False]
+
+
+def test_every_module_that_is_declared_plumbing_exists():
+    library = ROOT / "workflow/weaksound"
+    assert [own for own in PLUMBING if not list(library.glob(f"{own.replace('.', '/')}.py"))] == []

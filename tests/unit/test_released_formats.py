@@ -10,6 +10,7 @@ from weaksound.cli.main import main
 from weaksound.clips import Clips
 from weaksound.core.scores import read_scores
 from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
+from weaksound.features.cache import open_shard
 from weaksound.features.reading import read_recordings, read_segments
 from weaksound.features.weights import digest_weights, read_encoder
 from weaksound.mixing.replay import read_segment
@@ -64,6 +65,13 @@ def test_segments_of_version_2_have_their_background_and_scores_their_times():
     scores, labels = read_scores(RELEASED / "scores_v1.h5", "recordings")
     assert (scores.presence.shape, labels.shape, scores.grid.step) == ((4, 2), (4, 2), 0.01)
     assert read_recordings(RELEASED / "recordings_v2.h5", [0, 7]).lengths.tolist() == [9, 13]
+
+
+def test_a_shard_of_version_1_gives_its_rows():
+    with open_shard(RELEASED / "shard_v1.h5") as shard:
+        assert shard.is_intact("second")
+        ((kind, rows),) = shard.pieces("second")
+    assert (kind, rows.tolist()) == ("mel", [[4, 5], [6, 7]])
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.h5")), ids=lambda path: path.stem)

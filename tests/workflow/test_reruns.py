@@ -78,7 +78,7 @@ def test_a_reinstall_comments_and_plumbing_redo_nothing(project, tmp_path):
     again = Project(project.folder, project.overlay, copy_checkout(tmp_path))
     for path in tmp_path.rglob("*.py"):
         path.write_text(f"{path.read_text()}\n# edited\n")
-    for name in ("core/errors.py", "core/storage.py", "jobs/training.py", "models/base.py"):
+    for name in ("core/errors.py", "core/storage.py", "jobs/job.py", "models/registry.py"):
         with (tmp_path / "workflow/weaksound" / name).open("a") as file:
             file.write("EDITED = True\n")
     assert again.planned(FIGURE) == {}
@@ -103,6 +103,25 @@ def test_a_moved_folder_without_snakemakes_records_is_never_stale(project, tmp_p
         assert read_segment(segments, "train", 0, None).waveform().any()
     finally:
         (tmp_path / "away").rename(project.folder / "my corpus {1}")
+
+
+def test_dates_decide_nothing(project, tmp_path):
+    """A plain copy gives new dates, and unzipping in another time zone can give future ones."""
+    shutil.copytree(project.folder, tmp_path / "copy", copy_function=shutil.copyfile)
+    copy, tomorrow = (
+        Project(tmp_path / "copy", project.overlay, project.checkout),
+        time.time() + 9e4,
+    )
+    for number, path in enumerate(sorted(copy.folder.glob("re*/**/*"), reverse=True)):
+        os.utime(path, (tomorrow + number, tomorrow + number))
+    write_audio(copy.folder / "my corpus {1}/.hidden/new.wav", tone(700))
+    assert copy.planned(FIGURE) == {}
+
+    before = outcome(copy, NMD_RUN)
+    copy.run(f"{NMD_RUN}/scores.json", lrm_nmd={"iterations": 1})
+    assert outcome(copy, NMD_RUN) != before
+    # The table was not asked for, and is still dated tomorrow.
+    assert {"bootstrap"} <= set(copy.planned(FIGURE, lrm_nmd={"iterations": 1})) <= REPORTING
 
 
 def test_each_study_keeps_its_reports_and_the_active_one_is_shown(project, tmp_path):

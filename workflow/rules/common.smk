@@ -1,16 +1,16 @@
 # The checked settings, and the glue between a rule and its step in weaksound.study.steps.
 #
-# A step plans a job: its function, its inputs and the settings that it reads. A finished job leaves
-# that recipe in the study's folder, so what is out of date does not depend on .snakemake/.
+# A step declares what its jobs read, write and need, and the function that they call. A finished job
+# leaves a record of that in the study's folder, so what is out of date depends neither on dates nor
+# on .snakemake/. See docs/adding-a-step.md.
 
 import functools
 import re
 import sys
-import uuid
 
 from weaksound.core.errors import InputError
 from weaksound.jobs.publishing import is_published
-from weaksound.study import budget, plan, slurm, sources
+from weaksound.study import budget, plan, slurm, sources, staleness
 from weaksound.study.loading import load_settings
 from weaksound.study.steps import corpus, features, mixing, reports, runs, tagging
 
@@ -29,18 +29,32 @@ STUDY = checked(load_settings, config)
 checked(sources.check_ownership, STUDY)
 
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
-RESULTS = str(STUDY.folder)
-REPORTS = f"{RESULTS}/reports"
-LOGS = f"{RESULTS}/logs"
-BENCHMARKS = f"{RESULTS}/benchmarks"
+REPORTS = f"{STUDY.folder}/reports"
+LOGS = f"{STUDY.folder}/logs"
+BENCHMARKS = f"{STUDY.folder}/benchmarks"
 DATA = str(sources.data_folder(STUDY))
 
-# Newer than any result. It is an input of every job, but an ancient one unless the job is stale.
-CHANGED = Path(".snakemake", "settings-code-or-data-changed")
+# The outputs that the HTML report shows, each with its caption and its category.
+SHOWN = {
+    "{figure}.png": ("figure", "Figures"),
+    "scenes.png": ("scenes", "Figures"),
+    "tagging.png": ("tagging", "Figures"),
+    "confusion.png": ("confusion", "Diagnostics"),
+    "curves.png": ("curves", "Diagnostics"),
+    "atoms.png": ("atoms", "Diagnostics"),
+    "tables.html": ("tables", "Tables"),
+    "provenance.html": ("provenance", "Tables"),
+    "claims.html": ("claims", "Claims"),
+}
+
+staleness.ignore_dates()
 if workflow.is_main_process:
-    CHANGED.parent.mkdir(exist_ok=True)
-    CHANGED.write_text(uuid.uuid4().hex)
-    slurm.end_forgotten_jobs()
+    staleness.renew_marker()
+
+
+onstart:
+    if workflow.executor_plugin.name == "slurm":
+        slurm.end_forgotten_jobs()
 
 
 wildcard_constraints:
@@ -49,14 +63,22 @@ wildcard_constraints:
     fold=r"0|[1-9]\d*",
     n_ovl=r"100|[1-9]?\d",
     n_lbl=r"[1-9]\d*",
+    shard=r"[1-9]\d*",
     task=f"runs|{plan.whole_task(STUDY)}",
     place=plan.PLACE,
     table="|".join(reports.TABLES),
     figure="|".join(plan.FIGURES),
 
 
-def run_of(wildcards):
-    return plan.RunKey.parse(wildcards.model, wildcards.get("place", ""))
+def keywords_of(wildcards):
+    """Return the wildcards as a step takes them: as numbers, or as the key of a run."""
+    if "model" in wildcards.keys():
+        return {"key": plan.RunKey.parse(wildcards.model, wildcards.get("place", ""))}
+    numbers = "fold", "n_ovl", "n_lbl", "shard"
+    return {
+        name: int(value) if name in numbers else value
+        for name, value in wildcards.items()
+    }
 
 
 @functools.cache
@@ -66,64 +88,66 @@ def plan_job(step, **keywords):
 
 def job_of(step):
     """Return a function from wildcards to the step's job."""
-
-    def job(wildcards):
-        if "model" in wildcards.keys():
-            return plan_job(step, key=run_of(wildcards))
-        return plan_job(
-            step,
-            **{
-                k: int(v) if k in ("fold", "n_ovl", "n_lbl") else v
-                for k, v in wildcards.items()
-            },
-        )
-
-    return job
+    return lambda wildcards: plan_job(step, **keywords_of(wildcards))
 
 
 def trigger(is_current):
-    return ancient(str(CHANGED)) if is_current else str(CHANGED)
+    return ancient(staleness.CHANGED) if is_current else staleness.CHANGED
 
 
 def inputs_of(step):
-    """Return an input function: the job's inputs, and the trigger of a changed recipe."""
+    """Return an input function: the job's inputs, and the trigger if it is out of date."""
 
     def inputs(wildcards):
         job = job_of(step)(wildcards)
-        return [*map(str, job.inputs), trigger(job.is_current())]
+        # A compute node runs the job that it is sent, and has nothing to decide.
+        is_current = workflow.is_main_process and checked(job.is_current)
+        only_after = [ancient(str(path)) for path in job.after]
+        return [*map(str, job.inputs), *only_after, trigger(is_current)]
 
     return inputs
 
 
-def publishing_trigger(wildcards):
-    name = wildcards.name
-    return trigger(is_published(Path(REPORTS, name), Path("reports", name)))
+def outputs_of(step):
+    """Return the step's outputs, with its folders and the files of the HTML report marked."""
+    outputs = []
+    for path in step.patterns(STUDY):
+        if path.endswith("/"):
+            path = directory(path.removesuffix("/"))
+        elif Path(path).name in SHOWN:
+            caption, category = SHOWN[Path(path).name]
+            path = report(path, caption=f"../report/{caption}.rst", category=category)
+        outputs.append(path)
+    return outputs
 
 
-def doubling(amount):
-    """Return a resource that doubles with every attempt; `amount` may depend on the wildcards."""
-    return lambda wildcards, attempt: budget.scaled(
-        amount(wildcards) if callable(amount) else amount, attempt
-    )
+def resources_of(step):
+    """Return the step's memory and run time, which double with every attempt, and its GPU."""
+
+    def doubling(amount):
+        def resource(wildcards, attempt):
+            first = (
+                amount(STUDY, **keywords_of(wildcards)) if callable(amount) else amount
+            )
+            return budget.scaled(first, attempt)
+
+        return resource
+
+    def gpus(wildcards):
+        return int(step.uses_gpu(STUDY, **keywords_of(wildcards)))
+
+    resources = {"mem_mb": doubling(step.mem_mb), "runtime": doubling(step.minutes)}
+    if step.uses_gpu:
+        resources["gpu"] = gpus
+        if STUDY.gpu_partition:
+            resources["slurm_partition"] = partition_by(gpus)
+    return resources
 
 
-def of_run(estimate):
-    return doubling(lambda wildcards: estimate(STUDY, run_of(wildcards)))
-
-
-def gpus(wildcards):
-    if "kind" in wildcards.keys():
-        return int(STUDY.device_of(STUDY.kind_of(wildcards.kind)) == "cuda")
-    return int(runs.device_of(STUDY, run_of(wildcards)) == "cuda")
-
-
-def gpu_partition():
+def partition_by(gpus):
     """Return the resource that sends GPU jobs to their partition, and leaves the others be."""
-    if STUDY.gpu_partition is None:
-        return {}
-    default = (workflow.resource_settings.default_resources or {}).get(
-        "slurm_partition"
-    )
+    defaults = workflow.resource_settings.default_resources or {}
+    default = defaults.get("slurm_partition")
 
     def partition(wildcards, input, attempt, threads, rulename, async_run):
         if gpus(wildcards):
@@ -134,18 +158,12 @@ def gpu_partition():
             and default.evaluate(wildcards, **context, async_run=async_run).value
         )
 
-    return {"slurm_partition": partition}
+    return partition
 
 
-def as_table(stem):
-    return multiext(stem, ".csv", ".tex")
-
-
-def shown(name, caption, category):
-    """Return a report's path, marked for the HTML report."""
-    return report(
-        f"{REPORTS}/{name}", caption=f"../report/{caption}.rst", category=category
-    )
+def publishing_trigger(wildcards):
+    name = wildcards.name
+    return trigger(is_published(Path(REPORTS, name), Path("reports", name)))
 
 
 def default_targets(wildcards):

@@ -4,11 +4,11 @@
 if STUDY.entry.synthetic_takes:
 
     rule synthesise:
+        """Generate the built-in corpus."""
         input:
             inputs_of(corpus.synthesise),
         output:
-            directory(f"{DATA}/audio"),
-            f"{DATA}/receipt.json",
+            outputs_of(corpus.synthesise),
         log:
             f"{DATA}/synthesise.log",
         localrule: True
@@ -22,11 +22,11 @@ if STUDY.entry.synthetic_takes:
 elif not sources.is_folder(STUDY):
 
     rule download:
+        """Fetch a zip or tar file, and unpack its recordings."""
         input:
             inputs_of(corpus.download),
         output:
-            directory(f"{DATA}/audio"),
-            f"{DATA}/receipt.json",
+            outputs_of(corpus.download),
         log:
             f"{DATA}/download.log",
         retries: 0
@@ -41,20 +41,21 @@ elif not sources.is_folder(STUDY):
 
 
 rule index:
+    """Decode and check the recordings that the corpus uses: audio.csv."""
     input:
         inputs_of(corpus.index),
     output:
-        f"{RESULTS}/audio.csv",
+        outputs_of(corpus.index),
     log:
         f"{LOGS}/index.log",
     benchmark:
         f"{BENCHMARKS}/index.tsv"
     retries: 0
-    # What it finds wrong with the files should reach the terminal.
-    localrule: True
     conda:
         ENVIRONMENT
     threads: 8
+    resources:
+        **resources_of(corpus.index),
     params:
         job=job_of(corpus.index),
     script:
@@ -62,12 +63,11 @@ rule index:
 
 
 rule annotate:
+    """Join the recordings with their labels: recordings.csv and annotations.csv."""
     input:
         inputs_of(corpus.annotate),
     output:
-        f"{RESULTS}/recordings.csv",
-        multiext(f"{RESULTS}/annotations", ".csv", ".h5"),
-        f"{RESULTS}/corpus.json",
+        outputs_of(corpus.annotate),
     log:
         f"{LOGS}/annotate.log",
     benchmark:
@@ -83,10 +83,11 @@ rule annotate:
 
 
 rule split:
+    """Assign the recordings to the sets of one fold, or of the final model."""
     input:
         inputs_of(corpus.split),
     output:
-        f"{RESULTS}/splits/{{split}}.csv",
+        outputs_of(corpus.split),
     log:
         f"{LOGS}/split/{{split}}.log",
     benchmark:

@@ -2,10 +2,11 @@
 
 
 rule fetch_encoder:
+    """Fetch the weights that a kind of feature needs."""
     input:
         inputs_of(features.fetch_encoder),
     output:
-        f"{RESULTS}/features/{{kind}}/encoder.h5",
+        outputs_of(features.fetch_encoder),
     log:
         f"{LOGS}/fetch_encoder/{{kind}}.log",
     retries: 0
@@ -20,36 +21,48 @@ rule fetch_encoder:
 
 
 rule recording_features:
+    """Compute one kind of feature for one shard of the corpus's recordings."""
     input:
         inputs_of(features.recording_features),
-        # Only linked to, so new labels recompute nothing.
-        ancient(f"{RESULTS}/annotations.h5"),
     output:
-        f"{RESULTS}/features/{{kind}}/recordings.h5",
+        outputs_of(features.recording_features),
     log:
-        f"{LOGS}/recording_features/{{kind}}.log",
+        f"{LOGS}/recording_features/{{kind}}/{{shard}}.log",
     benchmark:
-        f"{BENCHMARKS}/recording_features/{{kind}}.tsv"
+        f"{BENCHMARKS}/recording_features/{{kind}}/{{shard}}.tsv"
     conda:
         ENVIRONMENT
     resources:
-        **gpu_partition(),
-        mem_mb=doubling(2000),
-        runtime=doubling(
-            lambda wildcards: budget.extraction_minutes(STUDY, wildcards.kind)
-        ),
-        gpu=gpus,
+        **resources_of(features.recording_features),
     params:
         job=job_of(features.recording_features),
     script:
         "../scripts/job.py"
 
 
+rule join_recordings:
+    """Put the shards' features into recordings.h5."""
+    input:
+        inputs_of(features.join_recordings),
+    output:
+        outputs_of(features.join_recordings),
+    log:
+        f"{LOGS}/join_recordings/{{kind}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(features.join_recordings),
+    script:
+        "../scripts/job.py"
+
+
 rule segment_features:
+    """Mix a fold's segments at one overlap, and compute one kind of feature."""
     input:
         inputs_of(features.segment_features),
     output:
-        f"{RESULTS}/features/{{kind}}/fold{{fold}}/ovl{{n_ovl}}.h5",
+        outputs_of(features.segment_features),
     log:
         f"{LOGS}/segment_features/{{kind}}/fold{{fold}}/ovl{{n_ovl}}.log",
     benchmark:
@@ -57,14 +70,7 @@ rule segment_features:
     conda:
         ENVIRONMENT
     resources:
-        **gpu_partition(),
-        gpu=gpus,
-        mem_mb=doubling(2000),
-        runtime=doubling(
-            lambda wildcards: budget.mixing_minutes(
-                STUDY, wildcards.kind, int(wildcards.n_ovl)
-            )
-        ),
+        **resources_of(features.segment_features),
     params:
         job=job_of(features.segment_features),
     script:

@@ -4,19 +4,21 @@
 if STUDY.segments.background:
 
     rule index_backgrounds:
+        """Decode and check the noise that goes under the segments."""
         input:
             inputs_of(mixing.index_backgrounds),
         output:
-            f"{RESULTS}/backgrounds.csv",
+            outputs_of(mixing.index_backgrounds),
         log:
             f"{LOGS}/index_backgrounds.log",
         benchmark:
             f"{BENCHMARKS}/index_backgrounds.tsv"
         retries: 0
-        localrule: True
         conda:
             ENVIRONMENT
         threads: 8
+        resources:
+            **resources_of(mixing.index_backgrounds),
         params:
             job=job_of(mixing.index_backgrounds),
         script:
@@ -24,10 +26,11 @@ if STUDY.segments.background:
 
 
 rule draw:
+    """Draw which recordings each segment of a fold holds."""
     input:
         inputs_of(mixing.draw),
     output:
-        f"{RESULTS}/draws/fold{{fold}}.h5",
+        outputs_of(mixing.draw),
     log:
         f"{LOGS}/draw/fold{{fold}}.log",
     benchmark:
@@ -35,8 +38,7 @@ rule draw:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=doubling(1000),
-        runtime=doubling(5),
+        **resources_of(mixing.draw),
     params:
         job=job_of(mixing.draw),
     script:
@@ -44,10 +46,11 @@ rule draw:
 
 
 rule label:
+    """Withhold the labels of a fold's segments, down to one count."""
     input:
         inputs_of(mixing.label),
     output:
-        f"{RESULTS}/labels/fold{{fold}}/lbl{{n_lbl}}.h5",
+        outputs_of(mixing.label),
     log:
         f"{LOGS}/label/fold{{fold}}/lbl{{n_lbl}}.log",
     benchmark:
@@ -55,8 +58,7 @@ rule label:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=doubling(1000),
-        runtime=doubling(2),
+        **resources_of(mixing.label),
     params:
         job=job_of(mixing.label),
     script:

@@ -2,12 +2,11 @@
 
 
 rule plot_figure:
+    """Draw Figure 1 or 2."""
     input:
         inputs_of(reports.plot_figure),
     output:
-        f"{REPORTS}/{{figure}}.pdf",
-        shown("{figure}.png", "figure", "Figures"),
-        as_table(f"{REPORTS}/{{figure}}_vs_paper") if STUDY.is_nar else [],
+        outputs_of(reports.plot_figure),
     log:
         f"{LOGS}/plot/{{figure}}.log",
     localrule: True
@@ -20,11 +19,11 @@ rule plot_figure:
 
 
 rule plot_scenes:
+    """Draw the single-label study."""
     input:
         inputs_of(reports.plot_scenes),
     output:
-        f"{REPORTS}/scenes.pdf",
-        shown("scenes.png", "scenes", "Figures"),
+        outputs_of(reports.plot_scenes),
     log:
         f"{LOGS}/plot/scenes.log",
     localrule: True
@@ -37,11 +36,11 @@ rule plot_scenes:
 
 
 rule plot_tagging:
+    """Draw a tagged corpus's measures per class."""
     input:
         inputs_of(tagging.plot),
     output:
-        f"{REPORTS}/tagging.pdf",
-        shown("tagging.png", "tagging", "Figures"),
+        outputs_of(tagging.plot),
     log:
         f"{LOGS}/plot/tagging.log",
     localrule: True
@@ -54,10 +53,11 @@ rule plot_tagging:
 
 
 rule review:
+    """Build the page on which suspects are judged."""
     input:
         inputs_of(tagging.review),
     output:
-        f"{REPORTS}/review.html",
+        outputs_of(tagging.review),
     log:
         f"{LOGS}/review.log",
     localrule: True
@@ -71,14 +71,11 @@ rule review:
 
 
 rule plot_diagnostics:
+    """Draw the confusions, training curves and atoms of Figure 2's runs."""
     input:
         inputs_of(reports.plot_diagnostics),
     output:
-        [
-            shown(f"{name}.png", name, "Diagnostics")
-            for name in ["confusion", "curves"]
-            + ["atoms"] * bool(reports.models_with_atoms(STUDY))
-        ],
+        outputs_of(reports.plot_diagnostics),
     log:
         f"{LOGS}/plot/diagnostics.log",
     localrule: True
@@ -91,12 +88,11 @@ rule plot_diagnostics:
 
 
 rule describe_study:
+    """Write the pages of tables, run times, settings and versions."""
     input:
         inputs_of(reports.describe_study),
     output:
-        shown("tables.html", "tables", "Tables"),
-        shown("provenance.html", "provenance", "Tables"),
-        as_table(f"{REPORTS}/costs"),
+        outputs_of(reports.describe_study),
     log:
         f"{LOGS}/describe_study.log",
     localrule: True
@@ -109,6 +105,7 @@ rule describe_study:
 
 
 rule publish:
+    """Copy the active study's reports to reports/."""
     input:
         publishing_trigger,
         report=f"{REPORTS}/{{name}}",

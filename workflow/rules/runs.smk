@@ -3,15 +3,13 @@
 # Every job takes one thread. Runs far outnumber cores, and a fixed order of arithmetic keeps scores
 # the same under any --cores.
 
-RUN = f"{RESULTS}/{{task}}/{{model}}/{{place}}"
-
 
 rule train:
+    """Train one model for one fold."""
     input:
         inputs_of(runs.train),
     output:
-        f"{RUN}/model.h5",
-        f"{RUN}/curve.csv",
+        outputs_of(runs.train),
     log:
         f"{LOGS}/train/{{model}}/{{task}}/{{place}}.log",
     benchmark:
@@ -19,33 +17,39 @@ rule train:
     conda:
         ENVIRONMENT
     resources:
-        **gpu_partition(),
-        mem_mb=of_run(budget.training_mb),
-        runtime=of_run(budget.training_minutes),
-        gpu=gpus,
+        **resources_of(runs.train),
     params:
         job=job_of(runs.train),
     script:
         "../scripts/job.py"
 
 
-use rule train as train_final with:
+rule train_final:
+    """Train one model on all recordings."""
+    input:
+        inputs_of(runs.train_final),
     output:
-        f"{RESULTS}/final/{{model}}.h5",
-        f"{RESULTS}/final/{{model}}_curve.csv",
+        outputs_of(runs.train_final),
     log:
         f"{LOGS}/train_final/{{model}}.log",
     benchmark:
         f"{BENCHMARKS}/train_final/{{model}}.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_of(runs.train_final),
+    params:
+        job=job_of(runs.train_final),
+    script:
+        "../scripts/job.py"
 
 
 rule score:
+    """Score one trained model on its test sets."""
     input:
         inputs_of(runs.score),
     output:
-        f"{RUN}/scores.h5",
-        f"{RUN}/scores.json",
-        f"{RUN}/{runs.table_name(STUDY)}",
+        outputs_of(runs.score),
     log:
         f"{LOGS}/score/{{model}}/{{task}}/{{place}}.log",
     benchmark:
@@ -53,8 +57,7 @@ rule score:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=of_run(budget.scoring_mb),
-        runtime=of_run(budget.scoring_minutes),
+        **resources_of(runs.score),
     params:
         job=job_of(runs.score),
     script:
@@ -62,10 +65,11 @@ rule score:
 
 
 rule point:
+    """Find where each class peaks in each recording."""
     input:
         inputs_of(tagging.point),
     output:
-        f"{RESULTS}/tagging/{{model}}/times.csv",
+        outputs_of(tagging.point),
     log:
         f"{LOGS}/point/{{model}}.log",
     benchmark:
@@ -73,8 +77,7 @@ rule point:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=doubling(3000),
-        runtime=of_run(budget.training_minutes),
+        **resources_of(tagging.point),
     params:
         job=job_of(tagging.point),
     script:

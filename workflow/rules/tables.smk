@@ -2,10 +2,11 @@
 
 
 rule aggregate:
+    """Gather the runs of a figure or a study into a table."""
     input:
         inputs_of(reports.aggregate),
     output:
-        as_table(f"{REPORTS}/{{table}}"),
+        outputs_of(reports.aggregate),
     log:
         f"{LOGS}/aggregate/{{table}}.log",
     localrule: True
@@ -18,10 +19,11 @@ rule aggregate:
 
 
 rule summarise:
+    """Gather both figures' runs of one fold, or of one overlap."""
     input:
         inputs_of(reports.summarise),
     output:
-        as_table(f"{RESULTS}/summary/{{part}}"),
+        outputs_of(reports.summarise),
     log:
         f"{LOGS}/summarise/{{part}}.log",
     wildcard_constraints:
@@ -36,11 +38,11 @@ rule summarise:
 
 
 rule bootstrap:
+    """Put intervals on a table's accuracies, and on the differences between models."""
     input:
         inputs_of(reports.bootstrap),
     output:
-        as_table(f"{REPORTS}/{{table}}_intervals"),
-        as_table(f"{REPORTS}/{{table}}_differences"),
+        outputs_of(reports.bootstrap),
     log:
         f"{LOGS}/bootstrap/{{table}}.log",
     localrule: True
@@ -53,11 +55,11 @@ rule bootstrap:
 
 
 rule claims:
+    """Test each finding of the paper."""
     input:
         inputs_of(reports.claims),
     output:
-        as_table(f"{REPORTS}/claims"),
-        shown("claims.html", "claims", "Claims"),
+        outputs_of(reports.claims),
     log:
         f"{LOGS}/claims.log",
     localrule: True
@@ -70,12 +72,11 @@ rule claims:
 
 
 rule aggregate_tagging:
+    """Sum up a tagged corpus's held-out scores, and list the suspects."""
     input:
         inputs_of(tagging.aggregate),
     output:
-        as_table(f"{REPORTS}/tagging"),
-        as_table(f"{REPORTS}/tagging_summary"),
-        f"{REPORTS}/suspects.csv",
+        outputs_of(tagging.aggregate),
     log:
         f"{LOGS}/aggregate/tagging.log",
     localrule: True

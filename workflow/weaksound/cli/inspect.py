@@ -63,8 +63,7 @@ def _find_labels(features: Path, n_lbl: int | None) -> Path | None:
 def _show_segment(
     path: Path, name: str, index: int, n_lbl: int | None, plot: Path, wav: Path | None
 ) -> None:
-    import soundfile
-
+    from weaksound.corpus.wav_writing import write_wav
     from weaksound.mixing.replay import read_segment
     from weaksound.reports.segment import plot_segment
     from weaksound.reports.style import save
@@ -80,5 +79,5 @@ def _show_segment(
     print(f"Wrote {plot}")
     if wav:
         with atomic(wav) as partial:  # float, because a sum of events can pass full scale
-            soundfile.write(partial, segment.waveform(), segment.sample_rate, "FLOAT", format="WAV")
+            write_wav(partial, segment.waveform(), segment.sample_rate, "FLOAT")
         print(f"Wrote {wav}")

@@ -1,10 +1,13 @@
 """Writing files whole or not at all, and HDF5 files that state their format."""
 
+import errno
+import io
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
 
@@ -19,7 +22,9 @@ FORMAT_VERSIONS = {
     "annotations": 1,
     "scores": 1,
     "encoder": 1,
+    "shard": 1,
 }
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -33,6 +38,10 @@ def atomic(path: Path) -> Iterator[Path]:
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(path)
+    except OSError as error:
+        if error.errno in _NO_ROOM and error.filename is None:
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
 
@@ -57,14 +66,49 @@ def write_text(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
+class _WatchedFile(io.FileIO):
+    """A file that remembers a failed write.
+
+    HDF5 writes much of its data as objects are dropped, where h5py can only ignore an exception,
+    and it cannot close a file cleanly after one. So it is told that every write has succeeded.
+    """
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = memoryview(data).cast("B")
+        size = len(rest)
+        with self._watching():
+            while len(rest) and not self.failure:
+                rest = rest[super().write(rest) :]
+        return size
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._watching():
+            super().truncate(size)
+        return size or 0
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = self.failure or error
+
+
 @contextmanager
 def create_hdf5(path: Path, kind: str, description: str) -> Iterator[h5py.File]:
     """Create a weaksound file of one of the kinds in `FORMAT_VERSIONS`, atomically."""
-    with atomic(path) as partial, h5py.File(partial, "w", locking=False) as file:
-        file.attrs["format"] = f"weaksound.{kind}"
-        file.attrs["format_version"] = FORMAT_VERSIONS[kind]
-        file.attrs["description"] = description
-        yield file
+    with atomic(path) as partial, _WatchedFile(partial, "w+") as watched:
+        try:
+            with h5py.File(watched, "w") as file:
+                file.attrs["format"] = f"weaksound.{kind}"
+                file.attrs["format_version"] = FORMAT_VERSIONS[kind]
+                file.attrs["description"] = description
+                yield file
+        finally:
+            if watched.failure:  # it is also the cause of any error that came after it
+                raise watched.failure
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Finding the audio files of a folder. The Snakefile imports this, so it stays light."""
 
-import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
@@ -52,13 +51,3 @@ def find_files(root: Path, is_wanted: Callable[[PurePosixPath], bool]) -> list[s
 
 def _raise(error: OSError) -> None:
     raise error
-
-
-def fingerprint(source: Path) -> str:
-    """Return a digest that changes when a file, or a recording in a folder, does."""
-    digest = hashlib.sha256()
-    for name in find_audio(source) if source.is_dir() else [""]:
-        path = source / name
-        status = path.stat() if path.exists() else path.lstat()
-        digest.update(os.fsencode(f"{name}:{status.st_size}:{status.st_mtime_ns}\n"))
-    return digest.hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
@@ -13,8 +14,14 @@ class CorpusFiles:
     matrix: Path
     description: Path
 
+    NAMES: ClassVar[dict[str, str]] = {
+        "recordings": "recordings.csv",
+        "annotations": "annotations.csv",
+        "matrix": "annotations.h5",
+        "description": "corpus.json",
+    }
+
     @classmethod
     def below(cls, folder: Path) -> "CorpusFiles":
         """Name them in a study's folder."""
-        names = "recordings.csv", "annotations.csv", "annotations.h5", "corpus.json"
-        return cls(*(folder / name for name in names))
+        return cls(**{field: folder / name for field, name in cls.NAMES.items()})

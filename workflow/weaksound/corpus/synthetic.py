@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from numpy.random import Generator
 
 from weaksound.clips import Array
 from weaksound.core.seeds import derive_rng
+from weaksound.corpus.wav_writing import write_wav
 
 SAMPLE_RATE = 44_100
 _NOISE_FLOOR = 0.001
@@ -128,4 +128,4 @@ def write_synthetic(folder: Path, takes: int) -> None:
         (folder / name).mkdir()
         for take in range(1, takes + 1):
             path = folder / name / f"{name}{take:03d}.wav"
-            soundfile.write(path, synthesise(name, take), SAMPLE_RATE, "PCM_16")
+            write_wav(path, synthesise(name, take), SAMPLE_RATE)

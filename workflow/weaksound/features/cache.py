@@ -1,78 +1,140 @@
-"""The features of whole recordings. They depend on audio alone, and each is computed once."""
+"""A shard's file of features, from which each recording's rows are taken instead of computed again.
 
-import json
-import logging
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from itertools import pairwise
+The file has a group for each kind of feature, with `frames` and `offsets`. Recordings are known by
+a key that follows from their content, so a stored row can never belong to another recording.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import h5py
-import pandas as pd
+import numpy as np
 
 from weaksound.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.core.storage import create_hdf5, open_hdf5
-from weaksound.corpus.audio import stream_waveform
-from weaksound.corpus.catalogue import locate
-from weaksound.features.kinds import make_extractor, resolve_sample_rate
-from weaksound.features.weights import write_encoder
-from weaksound.features.writing import LAYOUT, describe, write_clips
-
-logger = logging.getLogger(__name__)
+from weaksound.corpus.shards import lies_within
 
 _ROWS_AT_ONCE = 2000
+_CHUNK_VALUES = 1 << 16
+_ABOUT = "A group per kind of feature. Recording keys[i] is frames[offsets[i]:offsets[i + 1]]."
 
 
-def write_recording_features(
-    path: Path,
-    root: Path,
-    audio: pd.DataFrame,
-    spec: dict[str, Any],
-    *,
-    logic: str,
-    labels: Path,
-    weights: dict[str, Array],
-    device: str,
-) -> None:
-    """Write the features of each row of `audio`, with links to the file of their `labels`.
+class StoredShard:
+    """An open file of a shard."""
 
-    Those that the last such file holds are copied from it, if settings, weights and `logic` agree.
+    def __init__(self, file: h5py.File) -> None:
+        self.file = file
+        self.places = {key: place for place, key in enumerate(file["keys"].asstr()[:])}
+        self._checksums = file["checksums"][:]
+        self._frames = {kind: group["frames"] for kind, group in file["rows"].items()}
+        self._offsets = {kind: group["offsets"][:] for kind, group in file["rows"].items()}
+
+    def pieces(self, key: str) -> Iterator[tuple[str, Array]]:
+        """Yield a recording's rows in bounded pieces, each with its kind of feature."""
+        for kind, frames in self._frames.items():
+            start, end = self._offsets[kind][self.places[key] :][:2]
+            for row in range(start, end, _ROWS_AT_ONCE):
+                yield kind, frames[row : min(row + _ROWS_AT_ONCE, end)]
+
+    def is_intact(self, key: str) -> bool:
+        """Whether it holds a recording's rows, and they are what was written."""
+        if key not in self.places:
+            return False
+        checksums = dict.fromkeys(self._frames, 0)
+        try:
+            for kind, piece in self.pieces(key):
+                checksums[kind] = zlib.crc32(piece.tobytes(), checksums[kind])
+        except OSError:
+            return False
+        return bool(sum(checksums.values()) == self._checksums[self.places[key]])
+
+
+class ShardWriter:
+    """Adds recordings to a new file of a shard."""
+
+    def __init__(self, file: h5py.File) -> None:
+        self.file = file
+        self.keys: dict[str, int] = {}
+        """The recordings so far, each with the checksum of its rows."""
+        self._rows = file.create_group("rows")
+        self._frames: dict[str, h5py.Dataset] = {}
+        self._offsets: dict[str, list[int]] = {}
+
+    def add(self, key: str, pieces: Iterable[tuple[str, Array]]) -> None:
+        """Write a recording's rows. If `pieces` raises an error, none of them count."""
+        ends = {kind: offsets[-1] for kind, offsets in self._offsets.items()}
+        checksums: dict[str, int] = {}
+        for kind, piece in pieces:
+            if kind not in self._frames:
+                self._begin(kind, piece)
+            start = ends.get(kind, 0)
+            ends[kind] = start + len(piece)
+            self._frames[kind].resize(ends[kind], axis=0)
+            self._frames[kind][start:] = piece
+            checksums[kind] = zlib.crc32(piece.tobytes(), checksums.get(kind, 0))
+        for kind, end in ends.items():
+            self._offsets[kind].append(end)
+        self.keys[key] = sum(checksums.values())
+
+    def finish(self) -> None:
+        """Write where each recording lies."""
+        for kind, offsets in self._offsets.items():
+            self._frames[kind].resize(offsets[-1], axis=0)
+            self._rows[kind]["offsets"] = np.array(offsets)
+        self.file["keys"] = np.array(list(self.keys), "S")
+        self.file["checksums"] = np.array(list(self.keys.values()), np.int64)
+
+    def _begin(self, kind: str, piece: Array) -> None:
+        bands = piece.shape[1]
+        self._offsets[kind] = [0] * (len(self.keys) + 1)
+        self._frames[kind] = self._rows.create_group(kind).create_dataset(
+            "frames",
+            (0, bands),
+            piece.dtype,
+            maxshape=(None, bands),
+            chunks=(max(1, min(1024, _CHUNK_VALUES // bands)), bands),
+        )
+
+
+@contextmanager
+def create_shard(path: Path, origin: str) -> Iterator[ShardWriter]:
+    """Write a shard's file. `origin` says how its rows are computed: settings, weights and code."""
+    with create_hdf5(path, "shard", _ABOUT) as file:
+        file.attrs["origin"] = origin
+        writer = ShardWriter(file)
+        yield writer
+        writer.finish()
+
+
+@contextmanager
+def open_shard(path: Path) -> Iterator[StoredShard]:
+    """Open a shard's file for reading."""
+    with open_hdf5(path, "shard") as file:
+        yield StoredShard(file)
+
+
+@contextmanager
+def earlier_shards(path: Path, origin: str) -> Iterator[list[StoredShard]]:
+    """Open the files that may hold rows for the shard at `path`, computed in the same way.
+
+    These are its own last file, and those of the shards that it was divided from or joined from.
     """
-    spec = resolve_sample_rate(spec, audio)
-    extractor = make_extractor(spec, weights, device)
-    keys = audio["digest"] + "@" + audio["sample_rate"].astype(str)
-    # A second name for the last file, since Snakemake deletes a job's output before it starts.
-    last = path.with_name(f".last.{path.name}")
+    own, found = int(path.stem), []
     with ExitStack() as stack:
-        known: dict[str, tuple[int, int]] = {}
-        with suppress(InputError):
-            old = stack.enter_context(open_hdf5(last, "recordings"))
-            origin = old.attrs["features"], old.attrs["logic"], old.attrs.get("fingerprint", "")
-            if origin == (json.dumps(spec), logic, extractor.fingerprint):
-                frames, offsets = old["frames"], old["offsets"][:]
-                known = dict(zip(old["audio_keys"].asstr()[:], pairwise(offsets), strict=True))
+        for other in sorted(path.parent.glob("[0-9]*.h5")):
+            if lies_within(own, int(other.stem)) or lies_within(int(other.stem), own):
+                with suppress(InputError, OSError, KeyError):  # a damaged file is of no use
+                    shard = stack.enter_context(open_shard(other))
+                    found += [shard] if shard.file.attrs["origin"] == origin else []
+        yield found
 
-        def pieces(source: Path, key: str) -> Iterator[Array]:
-            if key not in known:
-                return extractor.stream(stream_waveform(source, extractor.sample_rate))
-            start, end = known[key]
-            return (
-                frames[row : min(row + _ROWS_AT_ONCE, end)]
-                for row in range(start, end, _ROWS_AT_ONCE)
-            )
 
-        logger.info("computing %d of %d recordings", (~keys.isin(list(known))).sum(), len(keys))
-        with create_hdf5(path, "recordings", f"Features of whole recordings. {LAYOUT}") as file:
-            describe(file, spec, extractor)
-            file.attrs["logic"] = logic
-            write_encoder(file, weights)
-            file.update(paths=list(audio["path"]), audio_keys=list(keys))
-            for name in ("classes", "labels"):
-                file[name] = h5py.ExternalLink(os.path.relpath(labels, path.parent), name)
-            write_clips(file, map(pieces, locate(root, audio), keys), extractor)
-    last.unlink(missing_ok=True)
-    with suppress(OSError):  # a file system without hard links computes everything again
-        last.hardlink_to(path)
+def remove_other_shards(tables: list[Path]) -> None:
+    """Delete the files of shards that have been divided or joined, given those of today."""
+    current = {table.stem for table in tables}
+    for path in tables[0].parent.glob("[0-9]*"):
+        if path.stem not in current:
+            path.unlink()

@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 
 from weaksound.clips import Clips, LazyClips
+from weaksound.core.grid import Grid
 from weaksound.core.storage import open_hdf5
 
 
@@ -46,6 +47,14 @@ def read_hop(path: Path) -> float:
     """Return the seconds from one row of a file's features to the next."""
     with open_hdf5(path, "recordings", "segments") as file:
         return float(file.attrs["hop_seconds"])
+
+
+def read_grid(path: Path) -> Grid:
+    """Return when each row of a file's features lies. The first release stored only the hop."""
+    with open_hdf5(path, "recordings", "segments") as file:
+        hop = float(file.attrs["hop_seconds"])
+        start, window = file.attrs.get("start_seconds", 0), file.attrs.get("window_seconds", hop)
+        return Grid(float(start), hop, float(window))
 
 
 def read_fingerprint(path: Path) -> str:

@@ -64,15 +64,14 @@ def annotate(
     root: str | Path,
     audio: Path,
     receipt: Path | None,
-    *,
-    files: CorpusFiles,
+    **files: Path,
 ) -> None:
-    """Join the indexed recordings with their labels, groups and folds."""
+    """Join the indexed recordings with their labels, groups and folds, and write `CorpusFiles`."""
     listed = with_verdicts(listing.list_corpus(Path(root), name, entry), Path(root), entry)
     corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
     if receipt:
         corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])
-    corpus.save(files)
+    corpus.save(CorpusFiles(**files))
     counts = corpus.label_matrix()[~corpus.recordings["exemplar"]].sum(axis=0)
     found = ", ".join(f"{c} ({n})" for c, n in zip(corpus.classes, counts, strict=True))
     logger.log(NOTE, "%d recordings, with the classes %s", len(corpus.recordings), found)

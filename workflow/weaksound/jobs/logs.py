@@ -14,7 +14,7 @@ logging.addLevelName(NOTE, "NOTE")
 
 @contextmanager
 def logged(path: str) -> Iterator[None]:
-    """Run a job's body. An `InputError` ends it with its message and no traceback."""
+    """Run a job's body. A fault in a setting or a file ends it with one line, and no traceback."""
     terminal = logging.StreamHandler()
     terminal.setLevel(NOTE)
     file = logging.FileHandler(path, "w", encoding="utf-8", errors="backslashreplace")
@@ -26,6 +26,9 @@ def logged(path: str) -> Iterator[None]:
         yield
     except InputError as error:
         logger.error("%s", error)
+        sys.exit(1)
+    except OSError as error:
+        logger.error("%s", error, exc_info=not error.filename)
         sys.exit(1)
     except Exception:
         logger.exception("the job failed")

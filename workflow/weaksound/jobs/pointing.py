@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Clips
-from weaksound.core.grid import Grid
 from weaksound.core.tables import write_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
-from weaksound.features.reading import read_hop, read_recordings
+from weaksound.features.reading import read_grid, read_recordings
 from weaksound.models.stored import StoredModel
 
 
@@ -27,7 +26,7 @@ def point(
     clips = {
         kind: read_recordings(path, recordings.index, lazy=True) for kind, path in features.items()
     }
-    grids = {kind: Grid.of_step(read_hop(path)) for kind, path in features.items()}
+    grids = {kind: read_grid(path) for kind, path in features.items()}
     for row, (path, seconds) in enumerate(recordings[["path", "seconds"]].to_numpy()):
         own = {kind: Clips.of([clips[kind][row]]) for kind in clips}
         scores = [fit.score(own, grids) for fit in fits]

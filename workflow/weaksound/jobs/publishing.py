@@ -25,14 +25,15 @@ def publish(reports: Path, copies: Path) -> None:
             (copies / Path(name).name).unlink(missing_ok=True)
     # Several of these jobs may run at once, beside others that are redoing a report.
     partial = copies / f".partial.{os.getpid()}"
-    partial.write_text(json.dumps({"from": str(reports), "names": names}))
-    partial.replace(copies / _MANIFEST)
-    for name in names:
-        with suppress(FileNotFoundError):
-            if _is_same(reports / name, copies / name):
-                (copies / name).touch()
-            else:
-                shutil.copyfile(reports / name, partial).replace(copies / name)
+    try:
+        partial.write_text(json.dumps({"from": str(reports), "names": names}))
+        partial.replace(copies / _MANIFEST)
+        for name in names:
+            with suppress(FileNotFoundError):
+                if not _is_same(reports / name, copies / name):
+                    shutil.copyfile(reports / name, partial).replace(copies / name)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _manifest(copies: Path) -> dict[str, Any]:

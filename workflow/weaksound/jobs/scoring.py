@@ -3,12 +3,11 @@
 import json
 from pathlib import Path
 
-from weaksound.core.grid import Grid
 from weaksound.core.scores import fuse, read_scores, write_scores
 from weaksound.core.storage import write_text
 from weaksound.core.tables import write_table
 from weaksound.evaluation.runs import class_table, summarise, tag_table
-from weaksound.features.reading import read_hop
+from weaksound.features.reading import read_grid
 from weaksound.jobs.run import Run
 from weaksound.models.stored import StoredModel, read_weights
 
@@ -22,7 +21,7 @@ def score(
         found = {name: fuse([read_scores(path, name)[0] for path in members]) for name in tests}
     else:
         stored = StoredModel.load(model)
-        grids = {kind: Grid.of_step(read_hop(path)) for kind, path in run.task.features.items()}
+        grids = {kind: read_grid(path) for kind, path in run.task.features.items()}
         found = {name: stored.score(test.clips, grids) for name, test in tests.items()}
     labels = {name: test.labels for name, test in tests.items()}
     write_scores(scores, corpus.classes, found, labels)

@@ -26,7 +26,7 @@ def segment_features(
     features: Path,
     device: str,
 ) -> None:
-    """Write the segments' features beside their recipes."""
+    """Write the segments' features beside their layouts."""
     loaded = Corpus.load(corpus)
     spec = resolve_sample_rate(spec, loaded.recordings)
     extractor = make_extractor(spec, read_encoder(encoder), device)
@@ -45,7 +45,12 @@ def segment_features(
             backgrounds = [root.expanduser() / name for name in file["background_paths"].asstr()]
         for name in SETS:
             mixtures = mix_set(
-                file[name], events, backgrounds, overlap=overlap, sample_rate=extractor.sample_rate
+                file[name],
+                events,
+                backgrounds,
+                overlap=overlap,
+                sample_rate=extractor.sample_rate,
+                scratch=features.parent,
             )
             write_clips(file[name], ([extractor(mixture)] for mixture in mixtures), extractor)
 

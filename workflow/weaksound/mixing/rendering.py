@@ -19,6 +19,7 @@ def mix_set(
     *,
     overlap: int,
     sample_rate: int,
+    scratch: Path,
 ) -> Iterator[Array]:
     """Yield each segment of `layouts`, which gains the onsets, lengths and backgrounds' gains."""
     rows = layouts["event_recording"][:]
@@ -37,7 +38,7 @@ def mix_set(
 
     used, which = np.unique(layouts["background_recording"], return_inverse=True)
     starts = np.rint(layouts["background_start"][:] * sample_rate).astype(int)
-    gains, scratch = [], Path(layouts.file.filename).parent
+    gains = []
     with decoded([backgrounds[i] for i in used], sample_rate, scratch) as noises:
         drawn = zip(mixtures, which, starts, layouts["background_snr_db"][:], strict=True)
         for mixture, index, start, snr_db in drawn:

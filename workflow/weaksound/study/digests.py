@@ -1,23 +1,46 @@
 """Digests of the logic behind a job, so that an edit reruns just the jobs that it can affect.
 
-Logic is a model's or an extractor's folder, a plug-in, and the code that splits, mixes, measures
-and draws. The rest is plumbing: tests hold its outputs fixed, so editing it redoes nothing.
+A job's logic is all the code that its function imports, directly or not, with the classes that it
+finds by name. Only the modules that are declared plumbing here are left out.
 """
 
 import ast
 import hashlib
 import importlib.util
-import re
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_LOGIC = re.compile(
-    r"weaksound\.((models|features)\.\w+\.\w+|(mixing|evaluation|reports|jobs\.reports)\.[\w.]+"
-    r"|corpus\.(splits|stable_parts|synthetic))"
+PLUMBING = (
+    # These move bytes and messages about. tests/jobs/test_plumbing.py holds their outputs fixed.
+    "core.contents",
+    "core.devices",
+    "core.errors",
+    "core.plugins",
+    "core.registry",
+    "core.storage",
+    "core.tables",
+    "corpus.archives",
+    "corpus.discover",
+    "corpus.fetch",
+    "corpus.files",
+    "corpus.shards",
+    "features.cache",
+    "jobs.download",
+    "jobs.job",
+    "jobs.logs",
+    "plugin",
+    # These describe settings, and the values that a job reads are in its signature already.
+    "core.section",
+    "corpus.settings",
+    "features.registry",
+    "features.*.spec",
+    "mixing.settings",
+    "models.registry",
+    "models.*.spec",
 )
-# These hold values, and the values that a job reads are in its recipe already.
-_VALUES = (".spec", ".settings")
+"""Modules of this library whose edits redo nothing."""
 _LIBRARY_PARENT = Path(__file__).resolve().parents[2]
 
 
@@ -39,14 +62,13 @@ def _digest(*names: str) -> str:
         if (module := pending.pop()) not in texts:
             texts[module], imported = _parse(module)
             pending += imported
-    logic = sorted(text for module, text in texts.items() if _is_logic(module.name))
-    return hashlib.sha256("\0".join(logic).encode()).hexdigest()[:16]
+    logic = sorted(text for module, text in texts.items() if text and _is_logic(module.name))
+    return hashlib.sha256("\0".join(logic).encode()).hexdigest()[:16] if logic else ""
 
 
+@cache
 def _is_logic(name: str) -> bool:
-    if name.partition(".")[0] != "weaksound":
-        return True
-    return bool(_LOGIC.fullmatch(name)) and not name.endswith(_VALUES)
+    return not any(fnmatchcase(name, f"weaksound.{pattern}") for pattern in PLUMBING)
 
 
 def _find(name: str) -> _Module:
@@ -64,10 +86,11 @@ def _parse(module: _Module) -> tuple[str, list[_Module]]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 names = _imported(module, node, alias)
-                own = [other for name in names if (other := _logic_module(name, module))]
+                own = [other for name in names if (other := _followed_module(name, module))]
                 found += own
                 # Plumbing may move, and imports may be sorted, without any effect.
-                if own or not names[0].startswith("weaksound"):
+                is_foreign = names[0].partition(".")[0] != "weaksound"
+                if is_foreign or any(_is_logic(other.name) for other in own[-1:]):
                     imports.append(f"{names[-1]} as {alias.asname}")
     return "\n".join([*sorted(set(imports)), ast.unparse(_Essence().generic_visit(tree))]), found
 
@@ -81,15 +104,15 @@ def _imported(module: _Module, node: ast.Import | ast.ImportFrom, alias: ast.ali
     return [source, f"{source}.{alias.name}"]
 
 
-def _logic_module(name: str, importer: _Module) -> _Module | None:
+def _followed_module(name: str, importer: _Module) -> _Module | None:
     """Find a module of this library, of the importer's package, or in a file beside a plug-in."""
     top = (parts := name.split("."))[0]
     depth = importer.name.count(".") + (importer.file.stem == "__init__")
     root = _LIBRARY_PARENT if top == "weaksound" else importer.file.parents[depth]
     is_installed = root.name in ("site-packages", "dist-packages")
-    if not _is_logic(name) or (
-        is_installed and top not in ("weaksound", importer.name.split(".")[0])
-    ):
+    if is_installed and top not in ("weaksound", importer.name.split(".")[0]):
+        return None
+    if name == "weaksound":  # it only offers `load_model`, which leads to much that no job runs
         return None
     path = root.joinpath(*parts)
     files = [path.with_suffix(".py"), path / "__init__.py"]

@@ -13,6 +13,7 @@ GRIDS = (*FIGURES, "comparison")
 _NUMBER = r"[1-9]\d*"
 PLACE = rf"fold(0|{_NUMBER})(/ovl(100|[1-9]?\d)/lbl{_NUMBER}/tr{_NUMBER})?(/repeat{_NUMBER})?"
 """A run's path below its model's folder."""
+RUN_FOLDER = "{task}/{model}/{place}"
 _FOLDERS = {"fold": "fold", "n_ovl": "ovl", "n_lbl": "lbl", "n_tr": "tr", "repeat": "repeat"}
 
 
@@ -46,11 +47,16 @@ class RunKey(NamedTuple):
         """Whether it trains on the recordings as they are."""
         return self.n_tr is None
 
+    def wildcards(self, study: Study) -> dict[str, str]:
+        """Return the parts of `RUN_FOLDER`."""
+        axes = self.axes
+        place = "/".join(f"{word}{axes[name]}" for name, word in _FOLDERS.items() if name in axes)
+        task = "runs" if self.n_tr else whole_task(study)
+        return {"task": task, "model": self.model, "place": place}
+
     def folder(self, study: Study) -> Path:
         """Return where the files of a fold's run go."""
-        task = "runs" if self.n_tr else whole_task(study)
-        place = (f"{word}{self.axes[name]}" for name, word in _FOLDERS.items() if name in self.axes)
-        return study.folder.joinpath(task, self.model, *place)
+        return study.folder / RUN_FOLDER.format_map(self.wildcards(study))
 
 
 def whole_task(study: Study) -> str:

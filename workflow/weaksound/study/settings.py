@@ -1,11 +1,11 @@
 """The whole configuration, and the checks that span its blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
@@ -16,6 +16,8 @@ from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.jobs.job import digest_of
 from weaksound.mixing.settings import LabelSettings, SegmentSettings
 from weaksound.models.registry import MODELS, Entry, Form
+
+_T = TypeVar("_T")
 
 
 class Figure1(Section):
@@ -123,6 +125,11 @@ class Study(Section):
             ("figure2.n_tr", self.figure2.n_tr),
         ):
             yield from ((key, name, [*self.model_names, "default"]) for name in sizes)
+
+    @cached_property
+    def findings(self) -> dict[object, Any]:
+        """What each function that is called `once_per_study` has returned."""
+        return {}
 
     @property
     def name(self) -> str:
@@ -233,6 +240,19 @@ class Study(Section):
     def device_of(self, user: Form | FeatureKind) -> str:
         """Return where a model or an extractor runs: on the chosen device if it can."""
         return self.device if user.cuda else "cpu"
+
+
+def once_per_study(function: Callable[[Study], _T]) -> Callable[[Study], _T]:
+    """Remember a look at the user's files, so that all the jobs of one plan share it."""
+
+    @wraps(function)
+    def remembered(study: Study) -> _T:
+        if function not in study.findings:
+            study.findings[function] = function(study)
+        found: _T = study.findings[function]
+        return found
+
+    return remembered
 
 
 def _features_name(form: Form) -> str:

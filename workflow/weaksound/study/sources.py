@@ -1,15 +1,18 @@
-"""Where the active corpus lies, and whether the user's files have changed."""
+"""Where the active corpus lies, and which of the user's files a study reads."""
 
 import hashlib
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import fingerprint
+from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
-from weaksound.study.settings import Study
+from weaksound.corpus.listing import list_corpus
+from weaksound.jobs.logs import silenced
+from weaksound.study.settings import Study, once_per_study
 
 
 def is_folder(study: Study) -> bool:
@@ -26,17 +29,13 @@ def data_folder(study: Study) -> Path:
     return Path("data", f"{study.corpus}-{hashlib.sha256(origin.encode()).hexdigest()[:8]}")
 
 
-def audio_root(study: Study) -> str | Path:
-    """Return the recordings' folder: as text if it is the user's, as a path if a job makes it."""
-    return str(study.entry.source) if is_folder(study) else data_folder(study) / "audio"
-
-
 @contextmanager
 def users_file(key: str, value: str, *, folder: bool | None = None) -> Iterator[Path]:
     """Yield the path that the setting `key` names, and blame that setting if it cannot be read."""
     path = Path(value).expanduser()
     try:
-        if folder is not None and path.exists() and path.is_dir() != folder:
+        path.stat()
+        if folder is not None and path.is_dir() != folder:
             raise InputError(f"{key}: {path} should {'not ' * path.is_dir()}be a folder")
         yield path
     except OSError as error:
@@ -44,17 +43,42 @@ def users_file(key: str, value: str, *, folder: bool | None = None) -> Iterator[
         raise InputError(f"{key}: cannot read {where} ({error.strerror}); correct it") from None
 
 
-def audio_state(key: str, value: str | None, *, folder: bool | None = None) -> str | None:
-    """Return a digest that changes when the archive, or a recording in the folder, does."""
-    if value is None:
-        return None
-    with users_file(key, value, folder=folder) as path:
-        return fingerprint(path)
+def audio_below(key: str, value: str) -> list[str]:
+    """Return the recordings in the folder that the setting `key` names."""
+    with users_file(key, value, folder=True) as folder:
+        return [str(folder / name) for name in find_audio(folder)]
 
 
-def folder_state(folder: Path) -> dict[str, str]:
-    """Return what changes when a file directly in `folder` does."""
-    return {path.name: fingerprint(path) for path in sorted(folder.iterdir()) if path.is_file()}
+def table_paths(study: Study) -> list[Path]:
+    """Return the corpus's tables of tags and of timed labels, once they are seen to exist."""
+    key, paths = f"corpora.{study.corpus}", []
+    if study.entry.tags:
+        with users_file(f"{key}.tags", study.entry.tags, folder=False) as path:
+            paths.append(path)
+    if study.entry.annotations:
+        with users_file(f"{key}.annotations", study.entry.annotations) as path:
+            paths += sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
+    return paths
+
+
+@once_per_study
+def corpus_audio(study: Study) -> list[str]:
+    """Return the user's own recordings that the corpus uses. Others beside them do not matter."""
+    entry, key = study.entry, f"corpora.{study.corpus}"
+    exemplars = audio_below(f"{key}.exemplars", entry.exemplars) if entry.exemplars else []
+    if not is_folder(study):
+        return exemplars
+    table_paths(study)
+    # The job `annotate` says what the listing passes over.
+    with users_file(f"{key}.source", str(entry.source)) as root, silenced():
+        listed = list_corpus(root, study.corpus, entry).entries
+    return [os.path.expanduser(own.path if own.exemplar else root / own.path) for own in listed]
+
+
+def files_named_in(values: Iterable[object]) -> list[str]:
+    """Return the files that some settings name, such as a plug-in's weights."""
+    paths = [os.path.expanduser(value) for value in values if isinstance(value, str)]
+    return [path for path in paths if os.path.isfile(path)]
 
 
 def check_ownership(study: Study) -> None:

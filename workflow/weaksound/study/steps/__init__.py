@@ -1,1 +1,1 @@
-"""Each rule's job: its function, files and settings, given the study and the wildcards."""
+"""Every step of the workflow: what it writes, what it needs, and the function that it calls."""

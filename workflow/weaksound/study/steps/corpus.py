@@ -1,45 +1,39 @@
 """From a source to checked tables of recordings, and their splits."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from weaksound.core.contents import stamp_of
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.facts import Fact
 from weaksound.corpus.tables.labelled import read_facts
 from weaksound.corpus.tables.verdicts import read_verdicts
 from weaksound.jobs.job import Job, digest_of
-from weaksound.study.digests import logic_digest
 from weaksound.study.settings import Study
-from weaksound.study.sources import audio_root, audio_state, data_folder, is_folder, users_file
+from weaksound.study.sources import corpus_audio, data_folder, is_folder, table_paths, users_file
+from weaksound.study.step import step
+
+_UNPACKED = {"audio": "audio/", "receipt": "receipt.json"}
 
 
-def audio_file(study: Study) -> Path:
-    """Return the table of the usable audio."""
-    return study.folder / "audio.csv"
-
-
-def split_file(study: Study, fold: int | None) -> Path:
-    """Return the table of a fold's sets, or of the final model's."""
-    return study.folder / "splits" / ("final.csv" if fold is None else f"fold{fold}.csv")
-
-
+@step(_UNPACKED, folder=data_folder)
 def synthesise(study: Study) -> Job:
     """Generate the built-in corpus."""
-    function = "weaksound.jobs.synthesise:synthesise"
-    takes = {"takes": study.entry.synthetic_takes}
-    return Job(function, data_folder(study), takes, _unpacked(study), logic_digest(function))
+    return Job("weaksound.jobs.synthesise:synthesise", {"takes": study.entry.synthetic_takes})
 
 
+@step(_UNPACKED, folder=data_folder)
 def download(study: Study) -> Job:
-    """Fetch and unpack an archive."""
-    entry = study.entry
+    """Fetch and unpack a zip or tar file."""
+    entry, sources = study.entry, []
+    if not entry.is_remote:
+        with users_file(f"corpora.{study.corpus}.source", str(entry.source)) as path:
+            sources = [str(path)]
     return Job(
         "weaksound.jobs.download:download",
-        data_folder(study),
         {"source": entry.source, "checksum": entry.checksum},
-        _unpacked(study),
-        watched={} if entry.is_remote else {"source": _state(study, "source")},
+        sources=sources,
         limits={"unpacked_gb": study.limits.unpacked_gb},
         options={"name": study.corpus, "homepage": entry.homepage},
         # Snakemake deletes outputs first, and the address may no longer answer.
@@ -47,51 +41,64 @@ def download(study: Study) -> Job:
     )
 
 
+@step({"audio": "audio.csv"}, mem_mb=2000, minutes=60)
 def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
-    watched: dict[str, Any] = {"source": _state(study, "source") if is_folder(study) else None}
-    if rows := _tag_rows(study):
-        watched["files"] = digest_of(sorted({row.names for row in rows}))
+    stamps, watched = _stamps(table_paths(study)), {}
+    if not is_folder(study):  # its files cannot be listed before they are unpacked
+        watched["files"] = digest_of(sorted({row.names for row in _tag_rows(study)}))
     if study.entry.exemplars:
-        watched["exemplars"] = _state(study, "exemplars", folder=True)
-        watched["classes"] = digest_of(
-            sorted({c for row in rows for c in (*row.tags, *(s.label for s in row.spans))})
-        )
+        watched["classes"] = digest_of(_classes_in(_tag_rows(study)))
     return Job(
         "weaksound.jobs.indexing:index",
-        study.folder,
         _listing(study, "verdicts"),
-        {"audio": audio_file(study)},
+        sources=corpus_audio(study),
         watched=watched,
+        stamps=stamps,
         limits={"recording_minutes": study.limits.recording_minutes},
     )
 
 
+@step(CorpusFiles.NAMES)
 def annotate(study: Study) -> Job:
-    """Join the labels. A table counts by what it says, not by its bytes or its date."""
+    """Join the labels. A table counts by what it says, not by its bytes or its order."""
+    verdicts = [Path(study.entry.verdicts).expanduser()] if study.entry.verdicts else []
+    stamps = _stamps(table_paths(study) + verdicts)
     facts = sorted(row._replace(source="") for row in _tag_rows(study))
-    receipt = None if is_folder(study) else _unpacked(study)["receipt"]
+    # Of two verdicts on one moment the later counts, so those must keep their order.
+    answers = sorted(verdict_rows(study), key=lambda row: _moment(*row[:3]))
+    receipt = None if is_folder(study) else download.files(study)["receipt"]
     return Job(
         "weaksound.jobs.indexing:annotate",
-        study.folder,
-        _listing(study) | {"audio": audio_file(study), "receipt": receipt},
-        {"files": CorpusFiles.below(study.folder)},
-        watched={"tags": digest_of(facts), "verdicts": digest_of(verdict_rows(study))},
+        _listing(study) | {"audio": index.file(study), "receipt": receipt},
+        watched={"tags": digest_of(facts), "verdicts": digest_of(answers)},
+        stamps=stamps,
     )
 
 
+@step({"table": "splits/{split}.csv"})
 def split(study: Study, split: str) -> Job:
     """Assign the sets of ``fold<n>`` or of ``final``."""
-    function = "weaksound.jobs.splitting:split"
     fold = None if split == "final" else int(split.removeprefix("fold"))
-    corpus = CorpusFiles.below(study.folder)
     return Job(
-        function,
-        study.folder,
-        {"corpus": corpus, "fold": fold, "parts": study.parts, "seed": study.seed},
-        {"table": split_file(study, fold)},
-        logic_digest(function),
+        "weaksound.jobs.splitting:split",
+        {"corpus": corpus_files(study), "fold": fold, "parts": study.parts, "seed": study.seed},
     )
+
+
+def audio_root(study: Study) -> str | Path:
+    """Return the recordings' folder: as text if it is the user's, as a path if a job makes it."""
+    return str(study.entry.source) if is_folder(study) else download.file(study)
+
+
+def corpus_files(study: Study) -> CorpusFiles:
+    """Return the files of the annotated corpus."""
+    return CorpusFiles.below(study.folder)
+
+
+def split_file(study: Study, fold: int | None) -> Path:
+    """Return the table of a fold's sets, or of the final model's."""
+    return split.file(study, "final" if fold is None else f"fold{fold}")
 
 
 def verdict_rows(study: Study) -> list[tuple[str, str, float, bool]]:
@@ -102,8 +109,10 @@ def verdict_rows(study: Study) -> list[tuple[str, str, float, bool]]:
         return [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
 
 
-def _unpacked(study: Study) -> dict[str, Path]:
-    return {"audio": data_folder(study) / "audio", "receipt": data_folder(study) / "receipt.json"}
+def _moment(file: str, label: str, seconds: float) -> tuple[str, str, float]:
+    """Return what two verdicts on one moment share, however they spell its file and class."""
+    bare_name = PureWindowsPath(file).name.partition(".")[0]
+    return bare_name.casefold(), label.casefold(), seconds
 
 
 def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
@@ -113,18 +122,16 @@ def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
 
 
-def _state(study: Study, key: str, *, folder: bool | None = None) -> str | None:
-    return audio_state(f"corpora.{study.corpus}.{key}", getattr(study.entry, key), folder=folder)
+def _stamps(paths: list[Path]) -> dict[str, str]:
+    return {str(path): stamp_of(path) for path in paths}
 
 
 def _tag_rows(study: Study) -> list[Fact]:
-    key, entry = f"corpora.{study.corpus}", study.entry
-    for name, value, folder in (
-        ("tags", entry.tags, False),
-        ("annotations", entry.annotations, None),
-    ):
-        if value:
-            with users_file(f"{key}.{name}", value, folder=folder) as path:
-                path.stat()
+    key = f"corpora.{study.corpus}"
     with users_file(key, "."):
-        return read_facts(entry, key).rows
+        return read_facts(study.entry, key).rows
+
+
+def _classes_in(rows: list[Fact]) -> list[str]:
+    tags = {tag for row in rows for tag in row.tags}
+    return sorted(tags | {span.label for row in rows for span in row.spans})

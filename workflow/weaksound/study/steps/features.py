@@ -1,93 +1,127 @@
 """Features, cached once for all the runs that read them."""
 
+import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weaksound.corpus.files import CorpusFiles
+from weaksound.corpus.shards import WHOLE, plan_shards
 from weaksound.jobs.job import REVISION, Job
+from weaksound.study import budget
 from weaksound.study.digests import logic_digest
 from weaksound.study.plan import RunKey
-from weaksound.study.settings import Study
-from weaksound.study.sources import audio_root, folder_state
-from weaksound.study.steps.corpus import audio_file
-from weaksound.study.steps.mixing import draws_file
+from weaksound.study.settings import Study, once_per_study
+from weaksound.study.sources import corpus_audio, files_named_in, is_folder
+from weaksound.study.step import step
+from weaksound.study.steps.corpus import audio_root, corpus_files, index
+from weaksound.study.steps.mixing import background_audio, draw
+from weaksound.study.weights import has_todays_weights
 
 
-def recording_files(study: Study, key: RunKey) -> dict[str, Path]:
-    """Return the recordings' features of each kind that a run reads."""
-    kinds = study.feature_kinds(key.model, whole_recordings=key.whole_recordings)
-    return {kind: _recordings_file(study, kind) for kind in kinds}
+def _uses_gpu(study: Study, kind: str, **_: int) -> bool:
+    return study.device_of(study.kind_of(kind)) == "cuda"
 
 
-def segments_file(study: Study, kind: str, fold: int | None, n_ovl: int | None) -> Path:
-    """Return the features of a fold's segments at one overlap."""
-    return study.folder / f"features/{kind}/fold{fold}/ovl{n_ovl}.h5"
-
-
+@step({"encoder": "features/{kind}/encoder.h5"})
 def fetch_encoder(study: Study, kind: str) -> Job:
     """Fetch the weights that a kind of feature needs."""
     fetch, options = study.kind_of(kind).fetch, study.feature_forms[kind].options
-    folders = [Path(value).expanduser() for value in options.values() if isinstance(value, str)]
+    named = [Path(value).expanduser() for value in options.values() if isinstance(value, str)]
+    in_folders = [str(file) for path in named if path.is_dir() for file in sorted(path.iterdir())]
     return Job(
         "weaksound.jobs.encoder:fetch_encoder",
-        study.folder,
         {"fetch": fetch, "options": options},
-        {"encoder": _encoder_file(study, kind)},
-        logic_digest(fetch),
-        watched={"files": [folder_state(folder) for folder in folders if folder.is_dir()]},
-        plugins=tuple(study.plugins),
+        code=[fetch],
+        sources=files_named_in([*options.values(), *in_folders]),
     )
 
 
-def recording_features(study: Study, kind: str) -> Job:
-    """Compute one kind of feature for every recording. Their labels are only linked to."""
-    logic = logic_digest(study.kind_of(kind).code)
-    return Job(
+@step(
+    {"table": "features/{kind}/shards/{shard}.csv"},
+    mem_mb=2000,
+    minutes=lambda study, kind, shard: budget.extraction_minutes(study, [kind]),
+    uses_gpu=_uses_gpu,
+)
+def recording_features(study: Study, kind: str, shard: int) -> Job:
+    """Compute one kind of feature for the corpus's recordings in one shard."""
+    function, code = (
         "weaksound.jobs.recording_features:recording_features",
-        study.folder,
-        {"root": audio_root(study), "audio": audio_file(study), **_extraction(study, kind)},
-        {"features": _recordings_file(study, kind)},
-        logic,
-        options={"logic": f"{REVISION}-{logic}", "labels": CorpusFiles.below(study.folder).matrix},
-        plugins=tuple(study.plugins),
+        study.kind_of(kind).code,
+    )
+    rows = recording_features.file(study, kind, shard).with_suffix(".h5")
+    arguments = {"root": audio_root(study), "audio": index.file(study), "shard": shard}
+    return Job(
+        function,
+        arguments | _extraction(study, kind),
+        code=[code],
+        options={"logic": f"{REVISION}-{logic_digest(function, code)}"},
+        kept=[rows],
+        still_holds=partial(has_todays_weights, rows),
     )
 
 
+@step({"features": "features/{kind}/recordings.h5"})
+def join_recordings(study: Study, kind: str) -> Job:
+    """Put the shards' features into one file, in the order of the corpus's table."""
+    shards = [recording_features.file(study, kind, shard) for shard in corpus_shards(study)]
+    # The labels are only linked to, so that new ones recompute nothing.
+    labels = corpus_files(study).matrix
+    return Job(
+        "weaksound.jobs.recording_features:join_recordings",
+        {"audio": index.file(study), "shards": shards, "encoder": encoder_file(study, kind)},
+        options={"labels": labels},
+        after=[labels],
+    )
+
+
+@step(
+    {"features": "features/{kind}/fold{fold}/ovl{n_ovl}.h5"},
+    mem_mb=2000,
+    minutes=lambda study, kind, fold, n_ovl: budget.mixing_minutes(study, kind, n_ovl),
+    uses_gpu=_uses_gpu,
+)
 def segment_features(study: Study, kind: str, fold: int, n_ovl: int) -> Job:
     """Mix a fold's segments, and compute one kind of feature."""
-    function, background = (
-        "weaksound.jobs.segment_features:segment_features",
-        study.segments.background,
-    )
+    background = study.segments.background
     arguments = {
-        "corpus": CorpusFiles.below(study.folder),
-        "draws": draws_file(study, fold),
+        "corpus": corpus_files(study),
+        "draws": draw.file(study, fold),
         **_extraction(study, kind),
         "overlap": n_ovl,
         "background_root": background.source if background else None,
     }
     return Job(
-        function,
-        study.folder,
+        "weaksound.jobs.segment_features:segment_features",
         arguments,
-        {"features": segments_file(study, kind, fold, n_ovl)},
-        logic_digest(function, study.kind_of(kind).code),
-        plugins=tuple(study.plugins),
+        code=[study.kind_of(kind).code],
+        sources=corpus_audio(study) + background_audio(study),
+        still_holds=partial(has_todays_weights, segment_features.file(study, kind, fold, n_ovl)),
     )
 
 
+@once_per_study
+def corpus_shards(study: Study) -> list[int]:
+    """Return the shards of the corpus. One that is not unpacked yet cannot be divided."""
+    if not is_folder(study):
+        return [WHOLE]
+    sizes = {path: os.path.getsize(path) for path in corpus_audio(study) if os.path.exists(path)}
+    return list(plan_shards(sizes)) or [WHOLE]
+
+
+def recording_files(study: Study, key: RunKey) -> dict[str, Path]:
+    """Return the recordings' features of each kind that a run reads."""
+    kinds = study.feature_kinds(key.model, whole_recordings=key.whole_recordings)
+    return {kind: join_recordings.file(study, kind) for kind in kinds}
+
+
+def encoder_file(study: Study, kind: str) -> Path | None:
+    """Return the fetched weights of a kind of feature, if it needs any."""
+    return fetch_encoder.file(study, kind) if study.kind_of(kind).fetch else None
+
+
 def _extraction(study: Study, kind: str) -> dict[str, Any]:
-    described = study.kind_of(kind)
     return {
         "spec": study.feature_spec(kind),
-        "encoder": _encoder_file(study, kind) if described.fetch else None,
-        "device": study.device_of(described),
+        "encoder": encoder_file(study, kind),
+        "device": study.device_of(study.kind_of(kind)),
     }
-
-
-def _encoder_file(study: Study, kind: str) -> Path:
-    return study.folder / f"features/{kind}/encoder.h5"
-
-
-def _recordings_file(study: Study, kind: str) -> Path:
-    return study.folder / f"features/{kind}/recordings.h5"

@@ -1,74 +1,54 @@
 """Which events each segment holds, over which background, and which keep their label."""
 
-from pathlib import Path
-
-from weaksound.corpus.files import CorpusFiles
 from weaksound.jobs.job import Job
-from weaksound.study.digests import logic_digest
 from weaksound.study.settings import Study
-from weaksound.study.sources import audio_state
-from weaksound.study.steps.corpus import split_file
+from weaksound.study.sources import audio_below
+from weaksound.study.step import step
+from weaksound.study.steps.corpus import corpus_files, split_file
 
 
-def draws_file(study: Study, fold: int | None) -> Path:
-    """Return the file of a fold's draws."""
-    return study.folder / f"draws/fold{fold}.h5"
-
-
-def labels_file(study: Study, fold: int | None, n_lbl: int | None) -> Path:
-    """Return the file of a fold's weak labels."""
-    return study.folder / f"labels/fold{fold}/lbl{n_lbl}.h5"
-
-
+@step({"audio": "backgrounds.csv"}, mem_mb=2000, minutes=60)
 def index_backgrounds(study: Study) -> Job:
     """Check the noise."""
     assert study.segments.background is not None
-    source = study.segments.background.source
     return Job(
         "weaksound.jobs.indexing:index_backgrounds",
-        study.folder,
-        {"root": source},
-        {"audio": _backgrounds_file(study)},
-        watched={"source": audio_state("segments.background.source", source, folder=True)},
+        {"root": study.segments.background.source},
+        sources=background_audio(study),
         limits={"recording_minutes": study.limits.recording_minutes},
     )
 
 
+@step({"draws": "draws/fold{fold}.h5"}, mem_mb=1000, minutes=5)
 def draw(study: Study, fold: int) -> Job:
     """Draw a fold's segments."""
-    function = "weaksound.jobs.drawing:draw"
     arguments = {
-        "corpus": CorpusFiles.below(study.folder),
+        "corpus": corpus_files(study),
         "split": split_file(study, fold),
-        "backgrounds": _backgrounds_file(study) if study.segments.background else None,
+        "backgrounds": index_backgrounds.file(study) if study.segments.background else None,
         "settings": study.segments,
         "fold": fold,
         "parts": study.parts,
         "seed": study.seed,
     }
-    return Job(
-        function,
-        study.folder,
-        arguments,
-        {"draws": draws_file(study, fold)},
-        logic_digest(function),
-        limits={"mixture_hours": study.limits.mixture_hours},
-    )
+    limits = {"mixture_hours": study.limits.mixture_hours}
+    return Job("weaksound.jobs.drawing:draw", arguments, limits=limits)
 
 
+@step({"path": "labels/fold{fold}/lbl{n_lbl}.h5"}, mem_mb=1000, minutes=2)
 def label(study: Study, fold: int, n_lbl: int) -> Job:
     """Withhold labels, down to one count."""
-    function = "weaksound.mixing.labels:write_labels"
     arguments = {
-        "draws": draws_file(study, fold),
+        "draws": draw.file(study, fold),
         "omission": study.labels.omission,
         "n_lbl": n_lbl,
         "fold": fold,
         "seed": study.seed,
     }
-    outputs = {"path": labels_file(study, fold, n_lbl)}
-    return Job(function, study.folder, arguments, outputs, logic_digest(function))
+    return Job("weaksound.mixing.labels:write_labels", arguments)
 
 
-def _backgrounds_file(study: Study) -> Path:
-    return study.folder / "backgrounds.csv"
+def background_audio(study: Study) -> list[str]:
+    """Return the recordings of noise, if the segments get any."""
+    background = study.segments.background
+    return audio_below("segments.background.source", background.source) if background else []

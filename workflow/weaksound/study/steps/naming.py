@@ -2,38 +2,30 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
-from weaksound.jobs.job import Job
-from weaksound.study.digests import logic_digest
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
+from weaksound.study.steps.runs import score
 
 
-def report_job(study: Study, function: str, arguments: dict[str, Any], **outputs: Any) -> Job:
-    """Plan a function of `weaksound.jobs.reports`."""
-    function = f"weaksound.jobs.reports.{function}"
-    return Job(function, study.folder, arguments, outputs, logic_digest(function))
+def as_table(stem: str) -> list[str]:
+    """Return the outputs of a report's table: CSV and LaTeX."""
+    return [f"reports/{stem}.csv", f"reports/{stem}.tex"]
 
 
-def run_files(study: Study, runs: list[RunKey], name: str) -> list[Path]:
-    """Return one file of each run."""
-    return [run.folder(study) / name for run in runs]
+def as_picture(stem: str) -> list[str]:
+    """Return the outputs of a report's figure: PDF and PNG."""
+    return [f"reports/{stem}.pdf", f"reports/{stem}.png"]
 
 
-def report_file(study: Study, name: str) -> Path:
-    """Return a file of the study's reports."""
-    return study.folder / "reports" / name
+def summaries_of(study: Study, runs: list[RunKey]) -> list[Path]:
+    """Return each run's summary of its scores."""
+    return [score.files(study, run)["summary"] for run in runs]
 
 
-def table_files(study: Study, stem: str) -> list[Path]:
-    """Return a table as CSV and as LaTeX."""
-    return [report_file(study, f"{stem}.csv"), report_file(study, f"{stem}.tex")]
-
-
-def picture_files(study: Study, stem: str) -> list[Path]:
-    """Return a figure as PDF and as PNG."""
-    return [report_file(study, f"{stem}.pdf"), report_file(study, f"{stem}.png")]
+def predictions_of(study: Study, runs: list[RunKey]) -> list[Path]:
+    """Return each run's table of its test recordings."""
+    return [score.files(study, run)["table"] for run in runs]
 
 
 def titles_of(study: Study, models: list[str]) -> dict[str, str]:

@@ -3,76 +3,108 @@
 from pathlib import Path
 
 from weaksound.core.seeds import derive_seed
-from weaksound.corpus.files import CorpusFiles
 from weaksound.jobs.job import Job
 from weaksound.jobs.run import Run
 from weaksound.models.registry import Form
-from weaksound.study.digests import logic_digest
-from weaksound.study.plan import RunKey, check_run
+from weaksound.study import budget
+from weaksound.study.plan import RUN_FOLDER, RunKey, check_run
 from weaksound.study.settings import Study
-from weaksound.study.steps.corpus import split_file
-from weaksound.study.steps.features import recording_files, segments_file
-from weaksound.study.steps.mixing import labels_file
+from weaksound.study.sources import files_named_in
+from weaksound.study.step import Outputs, Step, step
+from weaksound.study.steps.corpus import corpus_files, split_file
+from weaksound.study.steps.features import recording_files, segment_features
+from weaksound.study.steps.mixing import label
 from weaksound.tasks.mixtures import Mixtures
 from weaksound.tasks.recordings import Recordings
 
 
-def table_name(study: Study) -> str:
-    """Return the name of a run's table of test recordings."""
-    return "held_out.csv" if study.entry.is_tagged else "predictions.csv"
+def _training_mb(study: Study, key: RunKey) -> float:
+    return budget.training_mb(study, key, recording_files(study, key).values())
 
 
-def train(study: Study, key: RunKey) -> Job:
-    """Train one model."""
-    check_run(study, key)
-    function, entry = "weaksound.jobs.training:train", study.entry_of(key.model)
-    code = _form(study, key).code
-    folds = range(study.fold_count) if key.fold is None else ()
-    arguments = {
-        "run": _run(study, key),
-        "members": [model_file(study, member) for member in _members(study, key)],
-        "folds": [_scores_file(study, key._replace(fold=fold)) for fold in folds],
+def _scoring_mb(study: Study, key: RunKey) -> float:
+    return 2000 if key.n_tr else _training_mb(study, key)
+
+
+def _uses_gpu(study: Study, key: RunKey) -> bool:
+    return study.device_of(_form(study, key)) == "cuda"
+
+
+def _scoring_outputs(study: Study) -> Outputs:
+    table = "held_out.csv" if study.entry.is_tagged else "predictions.csv"
+    return {
+        "scores": f"{RUN_FOLDER}/scores.h5",
+        "summary": f"{RUN_FOLDER}/scores.json",
+        "table": f"{RUN_FOLDER}/{table}",
     }
-    return Job(
-        function,
-        study.folder,
-        arguments,
-        _trained(study, key),
-        logic_digest(function, code),
-        watched={
-            "class": getattr(code, "__name__", code),
-            "exemplars": entry.exemplars,
-        },
-        plugins=tuple(study.plugins),
-    )
 
 
+@step(
+    {"model": f"{RUN_FOLDER}/model.h5", "curve": f"{RUN_FOLDER}/curve.csv"},
+    mem_mb=_training_mb,
+    minutes=budget.training_minutes,
+    uses_gpu=_uses_gpu,
+)
+def train(study: Study, key: RunKey) -> Job:
+    """Train one model for one fold."""
+    assert key.fold is not None, "a model with no fold is for train_final"
+    return _training(study, key, folds=[])
+
+
+@step(
+    {"model": "final/{model}.h5", "curve": "final/{model}_curve.csv"},
+    mem_mb=_training_mb,
+    minutes=budget.training_minutes,
+    uses_gpu=_uses_gpu,
+)
+def train_final(study: Study, key: RunKey) -> Job:
+    """Train one model on all recordings. The scores of its folds say how good it is."""
+    folds = [score.file(study, key._replace(fold=fold)) for fold in range(study.fold_count)]
+    return _training(study, key, folds)
+
+
+@step(_scoring_outputs, mem_mb=_scoring_mb, minutes=budget.scoring_minutes)
 def score(study: Study, key: RunKey) -> Job:
     """Score one trained model on its test sets."""
     check_run(study, key)
-    function, folder = "weaksound.jobs.scoring:score", key.folder(study)
     arguments = {
         "run": _run(study, key),
         "model": model_file(study, key),
-        "members": [_scores_file(study, member) for member in _members(study, key)],
+        "members": [score.file(study, member) for member in _members(study, key)],
     }
-    outputs = {
-        "scores": _scores_file(study, key),
-        "summary": folder / "scores.json",
-        "table": folder / table_name(study),
-    }
-    logic = logic_digest(function)
-    return Job(function, study.folder, arguments, outputs, logic, plugins=tuple(study.plugins))
+    return Job("weaksound.jobs.scoring:score", arguments, code=model_code(study, key))
+
+
+def training_step(key: RunKey) -> Step:
+    """Return the step that trains a run."""
+    return train_final if key.fold is None else train
 
 
 def model_file(study: Study, key: RunKey) -> Path:
     """Return a run's trained model."""
-    return _trained(study, key)["model"]
+    return training_step(key).file(study, key)
 
 
-def device_of(study: Study, key: RunKey) -> str:
-    """Return where a run trains."""
-    return study.device_of(_form(study, key))
+def model_code(study: Study, key: RunKey) -> list[str | type | None]:
+    """Return the classes that score with a run's model: its own, or those of its members."""
+    forms = study.forms_behind(key.model, whole_recordings=key.whole_recordings)
+    return [form.code for form in forms]
+
+
+def _training(study: Study, key: RunKey, folds: list[Path]) -> Job:
+    check_run(study, key)
+    run, code = _run(study, key), _form(study, key).code
+    members = [model_file(study, member) for member in _members(study, key)]
+    return Job(
+        "weaksound.jobs.training:train",
+        {"run": run, "members": members, "folds": folds},
+        code=[code],
+        sources=files_named_in(run.settings.values()),
+        watched={
+            "class": getattr(code, "__name__", code),
+            "exemplars": study.entry_of(key.model).exemplars,
+        },
+    )
 
 
 def _form(study: Study, key: RunKey) -> Form:
@@ -80,20 +112,17 @@ def _form(study: Study, key: RunKey) -> Form:
 
 
 def _run(study: Study, key: RunKey) -> Run:
-    whole = (
-        CorpusFiles.below(study.folder),
-        split_file(study, key.fold),
-        recording_files(study, key),
-    )
+    whole = corpus_files(study), split_file(study, key.fold), recording_files(study, key)
     forms = study.forms_behind(key.model, whole_recordings=key.whole_recordings)
     # A fusion reads no clips at all.
     streams = len(forms) > 1 or forms[0].streams
     task = Recordings(*whole, streams=streams)
     if key.n_tr:
-        segments = {kind: segments_file(study, kind, key.fold, key.n_ovl) for kind in task.features}
-        task = Mixtures(
-            *whole, segments, labels_file(study, key.fold, key.n_lbl), key.n_tr, streams=streams
-        )
+        segments = {
+            kind: segment_features.file(study, kind, key.fold, key.n_ovl) for kind in task.features
+        }
+        labels = label.file(study, key.fold, key.n_lbl)
+        task = Mixtures(*whole, segments, labels, key.n_tr, streams=streams)
     # The model's name is left out, so that variants start from the same random numbers.
     place: list[int | str] = [number for number in key[1:] if isinstance(number, int)]
     return Run(
@@ -102,21 +131,10 @@ def _run(study: Study, key: RunKey) -> Run:
         study.settings_of(key.model).model_dump(mode="json"),
         task,
         derive_seed(study.seed, "train", *(place or ["final"])),
-        device_of(study, key),
+        study.device_of(_form(study, key)),
         key.axes,
     )
 
 
 def _members(study: Study, key: RunKey) -> list[RunKey]:
     return [key._replace(model=name) for name in study.members(key.model)]
-
-
-def _trained(study: Study, key: RunKey) -> dict[str, Path]:
-    if key.fold is None:
-        folder = study.folder / "final"
-        return {"model": folder / f"{key.model}.h5", "curve": folder / f"{key.model}_curve.csv"}
-    return {"model": key.folder(study) / "model.h5", "curve": key.folder(study) / "curve.csv"}
-
-
-def _scores_file(study: Study, key: RunKey) -> Path:
-    return key.folder(study) / "scores.h5"

@@ -1,99 +1,82 @@
 """The reports of a tagged corpus."""
 
-from dataclasses import replace
-from pathlib import Path
-
-from weaksound.corpus.files import CorpusFiles
 from weaksound.jobs.job import Job, digest_of
 from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.reports.review.page import read_parts
-from weaksound.study import plan
-from weaksound.study.digests import logic_digest
+from weaksound.study import budget, plan
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
-from weaksound.study.steps.corpus import verdict_rows
+from weaksound.study.sources import corpus_audio
+from weaksound.study.step import step
+from weaksound.study.steps.corpus import corpus_files, verdict_rows
 from weaksound.study.steps.features import recording_files
-from weaksound.study.steps.naming import (
-    picture_files,
-    report_file,
-    report_job,
-    run_files,
-    table_files,
-    titles_of,
-)
-from weaksound.study.steps.runs import model_file
+from weaksound.study.steps.naming import as_picture, as_table, predictions_of, titles_of
+from weaksound.study.steps.runs import model_code, model_file
 
 
+@step({"table": "tagging/{model}/times.csv"}, mem_mb=3000, minutes=budget.training_minutes)
 def point(study: Study, key: RunKey) -> Job:
     """Find the times of suspects, with a model's folds and its final fit."""
-    function, folds = "weaksound.jobs.pointing:point", [*range(study.fold_count), None]
+    folds = [*range(study.fold_count), None]
     arguments = {
-        "corpus": CorpusFiles.below(study.folder),
+        "corpus": corpus_files(study),
         "features": recording_files(study, key),
         "models": [model_file(study, key._replace(fold=fold)) for fold in folds],
     }
-    outputs = {"table": _times_file(study, key.model)}
-    return Job(
-        function,
-        study.folder,
-        arguments,
-        outputs,
-        logic_digest(function),
-        plugins=tuple(study.plugins),
-    )
+    return Job("weaksound.jobs.pointing:point", arguments, code=model_code(study, key))
 
 
+@step(
+    {
+        "precision": as_table("tagging"),
+        "summary": as_table("tagging_summary"),
+        "suspects": "reports/suspects.csv",
+    }
+)
 def aggregate(study: Study) -> Job:
     """Sum up the out-of-fold scores, and describe the final models."""
     arguments = {
-        "corpus": CorpusFiles.below(study.folder),
-        "held_out": run_files(
-            study, plan.fold_runs(study, "tagging", study.models), "held_out.csv"
-        ),
+        "corpus": corpus_files(study),
+        "held_out": predictions_of(study, plan.fold_runs(study, "tagging", study.models)),
         "folds": _folds(study),
         "finals": {model: model_file(study, RunKey(model)) for model in study.models},
-        "times": {model: _times_file(study, model) for model in study.models},
+        "times": {model: point.file(study, RunKey(model)) for model in study.models},
         "seed": study.seed,
         "has_tags": bool(study.entry.tags),
     }
-    return report_job(
-        study,
-        "tagging:tagging",
-        arguments,
-        precision=table_files(study, "tagging"),
-        summary=table_files(study, "tagging_summary"),
-        suspects=report_file(study, "suspects.csv"),
-    )
+    return Job("weaksound.jobs.reports.tagging:tagging", arguments)
 
 
+@step({"picture": as_picture("tagging")})
 def plot(study: Study) -> Job:
     """Draw the measures per class."""
     arguments = {
-        "precision": report_file(study, "tagging.csv"),
-        "summary": report_file(study, "tagging_summary.csv"),
+        "precision": aggregate.files(study)["precision"][0],
+        "summary": aggregate.files(study)["summary"][0],
         "corpus": study.title,
         "titles": titles_of(study, study.models),
     }
-    return report_job(study, "figures:tagging", arguments, picture=picture_files(study, "tagging"))
+    return Job("weaksound.jobs.reports.figures:tagging", arguments)
 
 
+@step({"page": "reports/review.html"})
 def review(study: Study) -> Job:
     """Build the page on which suspects are judged."""
     plan.require_tags(study)
     arguments = {
-        "corpus": CorpusFiles.below(study.folder),
-        "summary": report_file(study, "tagging_summary.csv"),
+        "corpus": corpus_files(study),
+        "summary": aggregate.files(study)["summary"][0],
         "folds": _folds(study),
         "verdicts": verdict_rows(study),
         "title": study.title,
         **study.review.model_dump(),
     }
-    job = report_job(study, "review:review", arguments, page=report_file(study, "review.html"))
-    return replace(job, watched={"page": digest_of(read_parts())})
-
-
-def _times_file(study: Study, model: str) -> Path:
-    return study.folder / "tagging" / model / "times.csv"
+    return Job(
+        "weaksound.jobs.reports.review:review",
+        arguments,
+        sources=corpus_audio(study),
+        watched={"page": digest_of(read_parts())},
+    )
 
 
 def _folds(study: Study) -> dict[str, list[FoldFiles]]:

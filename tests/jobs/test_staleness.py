@@ -9,12 +9,22 @@ import pandas as pd
 import pytest
 from snakemake.utils import update_config
 
-from helpers import build, jobs_of, settings_with, tone, write_audio, write_events, write_tagged
+from helpers import (
+    build,
+    jobs_of,
+    settings_with,
+    swap,
+    tone,
+    write_audio,
+    write_events,
+    write_tagged,
+)
 from weaksound.core.errors import InputError
+from weaksound.corpus import shards
 from weaksound.features.mel.extractor import Mel
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import corpus, reports
+from weaksound.study.steps import corpus, features, reports
 
 FOLD = RunKey("mfcc_svm", 0)
 FEATURES = "results/mine/features/mel/recordings.h5"
@@ -35,6 +45,73 @@ def test_a_table_counts_by_what_it_says(here, tagged):
     assert build(tagged, FOLD) == []
 
 
+def test_a_touch_an_unlisted_file_and_a_copy_redo_nothing(here, tagged, monkeypatch):
+    for path in here.rglob("*.*"):
+        os.utime(path)
+    write_audio(here / "recordings/unlisted.wav", tone(700))
+    assert build(tagged, FOLD) == []
+    monkeypatch.chdir(shutil.copytree(here, f"{here}-copy", copy_function=shutil.copyfile))
+    assert build(tagged, FOLD) == []
+
+
+def test_the_order_of_verdicts_counts_only_where_they_are_on_one_moment(here, tagged):
+    def ran_with(*rows):
+        (here / "verdicts.csv").write_text("\n".join(["filename,class,seconds,present", *rows]))
+        return build(tagged, FOLD)
+
+    tagged["corpora"]["mine"]["verdicts"] = "verdicts.csv"
+    yes, no, other = "0.wav,dog,0.1,yes", "0,Dog,0.1,no", "1.wav,dog,0.1,no"
+    assert "train" in ran_with(yes, no, other)
+    assert ran_with(other, yes, no) == []
+    assert "train" in ran_with(other, no, yes)
+
+
+def assert_features_are_those_of_a_fresh_study(overlay):
+    build(overlay | {"study": "afresh"}, FOLD)
+    with h5py.File(FEATURES) as reused, h5py.File(FEATURES.replace("mine", "afresh")) as fresh:
+        for name in ("frames", "offsets", "labels"):
+            np.testing.assert_array_equal(reused[name], fresh[name])
+
+
+def test_files_of_one_size_and_date_that_swap_names_are_noticed(here):
+    overlay, pair = write_tagged(here), (here / "recordings/0.wav", here / "recordings/1.wav")
+    assert pair[0].stat().st_size == pair[1].stat().st_size
+    swap(*pair)
+    build(overlay, FOLD)
+    swap(*pair)
+    assert "train" in build(overlay, FOLD)
+    assert_features_are_those_of_a_fresh_study(overlay)
+
+
+def test_files_that_swap_during_a_run_never_keep_each_others_features(here):
+    overlay, pair = write_tagged(here), (here / "recordings/0.wav", here / "recordings/1.wav")
+    corpus.index(study := settings_with(overlay)).execute()
+    swap(*pair)
+    with pytest.raises(InputError, match="0.wav has changed since it was indexed"):
+        features.recording_features(study, "mel", 1).execute()
+    build(overlay, FOLD)
+    assert_features_are_those_of_a_fresh_study(overlay)
+
+
+def test_a_table_that_is_edited_during_a_run_and_put_back_is_read_again(here):
+    overlay = write_tagged(here)
+    jobs, text = jobs_of(settings_with(overlay), FOLD), (here / "tags.csv").read_text()
+    jobs[0].execute()
+    (here / "tags.csv").write_text(text.replace("\n0.wav,dog", "\n0.wav,gate"))
+    jobs[1].execute()
+    (here / "tags.csv").write_text(text)
+    assert build(overlay, FOLD)[0] == "annotate"
+
+
+@pytest.mark.parametrize("name", ["recordings.h5", "shards/1.h5"])
+def test_a_damaged_result_is_made_again(here, tagged, name):
+    with (here / "results/mine/features/mel" / name).open("r+b") as file:
+        file.seek(40_000)
+        file.write(bytes(1000))
+    assert "join_recordings" in build(tagged, FOLD)
+    assert_features_are_those_of_a_fresh_study(tagged)
+
+
 def test_a_corrected_tag_recomputes_no_features_but_shows_through_their_file(here, tagged):
     text = (here / "tags.csv").read_text()
     (here / "tags.csv").write_text(text.replace("\n0.wav,dog", "\n0.wav,gate"))
@@ -45,14 +122,13 @@ def test_a_corrected_tag_recomputes_no_features_but_shows_through_their_file(her
 
 def test_only_added_recordings_get_their_features_computed(here, tagged, monkeypatch):
     write_tagged(here, 26)
+    monkeypatch.setattr(shards, "SHARD_HOURS", 5 / 3600)  # so that the one shard is divided
     computed, call = [], Mel.__call__
     monkeypatch.setattr(Mel, "__call__", lambda own, w: computed.append(len(w)) or call(own, w))
-    build(tagged, FOLD)
+    assert build(tagged, FOLD).count("recording_features") > 1
     assert len(computed) == 2
-    build(tagged | {"study": "afresh"}, FOLD)
-    with h5py.File(FEATURES) as reused, h5py.File(FEATURES.replace("mine", "afresh")) as fresh:
-        for name in ("frames", "offsets", "labels"):
-            np.testing.assert_array_equal(reused[name], fresh[name])
+    assert not (here / "results/mine/features/mel/shards/1.h5").exists()
+    assert_features_are_those_of_a_fresh_study(tagged)
     computed.clear()
     build(tagged | {"features": {"fmin": 200}}, FOLD)
     assert len(computed) == 26
@@ -71,7 +147,7 @@ def test_a_limit_reruns_a_job_only_if_it_would_change_its_outcome(here):
     assert outcomes == [(True, 23), (False, 23), (True, 24), (False, 24), (True, 23)]
 
 
-def test_a_job_that_fails_leaves_no_recipe_to_vouch_for_old_outputs(tagged):
+def test_a_job_that_fails_leaves_no_record_to_vouch_for_old_outputs(tagged):
     with pytest.raises(InputError, match="too long"):
         build(tagged | {"limits": {"recording_minutes": 1e-4}}, FOLD)
     assert not corpus.index(settings_with(tagged)).is_current()
@@ -92,6 +168,7 @@ OTHER_VALUES = {
     "omission": "quietest",
     "pooling": "mean",
     "padding": "longest",
+    "recipe": "paper",
     "precision": "bfloat16",
     "bad_files": "skip",
     "copies": "identical",
@@ -113,9 +190,9 @@ NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
 
 
-def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
+def test_every_setting_reaches_the_signature_or_the_limits_of_some_job(here):
     for name in ("events", "other"):
-        write_events(here / name, {"a": 1})
+        write_events(here / name, {"a": 8, "b": 1})
     base = {
         "corpus": "mine",
         "corpora": {name: {"source": "events"} for name in ("mine", "twin")},
@@ -125,15 +202,15 @@ def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
     }
     base |= {grid: {"n_lbl": [1], "n_ovl": 0} for grid in plan.GRIDS}
 
-    def recipes(overlay):
+    def signatures(overlay):
         study = settings_with(overlay)
         jobs = [job for m in study.model_names for job in jobs_of(study, RunKey(m, 0, 0, 1, 50))]
         jobs += jobs_of(study, RunKey("mil", 0))
         jobs += [reports.aggregate(study, table) for table in reports.TABLES]
         jobs += [reports.plot_figure(study, "figure2")]
-        return [(job.recipe, job.limits) for job in jobs]
+        return [(job.signature, job.limits) for job in jobs]
 
-    before, settings = recipes(base), settings_with(base).model_dump()
+    before, settings = signatures(base), settings_with(base).model_dump()
     settings["corpora"] = {"mine": settings["corpora"]["mine"]}
     for path, value in leaves(settings):
         if path[-1] in NOT_READ:
@@ -145,7 +222,7 @@ def test_every_setting_reaches_the_recipe_or_the_limits_of_some_job(here):
         for key in reversed(path):
             change = {key: change}
         update_config(overlay := settings_with(base).model_dump(), change)
-        assert recipes(overlay) != before, path
+        assert signatures(overlay) != before, path
 
 
 def test_a_download_follows_its_checksum_and_limit_and_is_never_lost_to_an_upgrade(here, server):
@@ -158,8 +235,45 @@ def test_a_download_follows_its_checksum_and_limit_and_is_never_lost_to_an_upgra
         return corpus.download(settings_with(overlay))
 
     job().execute()
+    assert job().logic == ""
     assert job(limit=2, title="Mine", homepage="elsewhere").is_current()
     assert not job(limit=1e-6).is_current()
     assert not job(checksum="md5:00").is_current()
     job().record.unlink()
     assert job().is_current()
+
+
+WEIGHTED = """
+from pathlib import Path
+from weaksound import plugin
+
+class Weighted(plugin.Extractor):
+    hop, reach, frequencies = 2000, 0, [1.0]
+
+    def __init__(self, sample_rate):
+        self.sample_rate, self.fingerprint = sample_rate, Path("weights.txt").read_text()
+
+    def __call__(self, waveform):
+        return float(self.fingerprint) * waveform[::self.hop, None]
+
+plugin.register_features("weighted", plugin.FeatureKind(Weighted))
+"""
+
+
+def test_a_plug_ins_new_weights_redo_its_features(here, forget_plugins):
+    def frames_with(weights):
+        forget_plugins()
+        (here / "weights.txt").write_text(weights)
+        job = features.recording_features(study := settings_with(overlay), "weighted", 1)
+        if not (was_current := job.is_current()):
+            job.execute()
+            features.join_recordings(study, "weighted").execute()
+        with h5py.File(FEATURES.replace("mel", "weighted")) as file:
+            return file["frames"][:], was_current
+
+    (here / "mine.py").write_text(WEIGHTED)
+    overlay = write_tagged(here, 6) | {"plugins": ["mine.py"]}
+    corpus.index(settings_with(overlay)).execute()
+    frames, were_current = zip(*map(frames_with, "112"), strict=True)
+    assert were_current == (False, True, False)
+    np.testing.assert_array_equal(frames[2], 2 * frames[0])

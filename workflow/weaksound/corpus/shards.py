@@ -1,0 +1,80 @@
+"""Dividing audio files into shards that stay as they are when other files come or go.
+
+Shards are the leaves of a binary tree. Shard 1 is all of the files, and a shard n that holds too
+much is divided into the shards 2n and 2n + 1, by one more bit of each file's key. So a new file
+changes one shard, and at most divides it.
+"""
+
+import hashlib
+import os
+from collections import defaultdict
+from contextlib import suppress
+
+import soundfile
+
+WHOLE = 1
+SHARD_HOURS = 2.0
+"""The most that a shard of several files is planned to hold."""
+_SHARD_FILES = 5000
+
+_NAME_BITS, _FOLDER_BITS = 24, 24
+_KEY_BITS = _NAME_BITS + _FOLDER_BITS
+_SAMPLED_HEADERS = 9
+_USUAL_BYTES_PER_SECOND = 16_000
+"""Of a compressed format whose header libsndfile cannot read."""
+
+
+def key_of(path: str) -> int:
+    """Return the deepest shard that a file could be in.
+
+    The file's name gives the first bits, so that renaming a folder leaves its files in their
+    shards. The name of its folder gives the rest, which tell apart files of one name.
+    """
+    folder, name = os.path.split(path)
+    bits = _hash(name, _NAME_BITS) << _FOLDER_BITS | _hash(os.path.basename(folder), _FOLDER_BITS)
+    return WHOLE << _KEY_BITS | bits
+
+
+def lies_within(inner: int, outer: int) -> bool:
+    """Whether a key or a shard is `outer`, or a part of it."""
+    levels_below = inner.bit_length() - outer.bit_length()
+    return levels_below >= 0 and inner >> levels_below == outer
+
+
+def plan_shards(sizes: dict[str, int]) -> dict[int, list[str]]:
+    """Return the files of each shard that has any, given every file's size in bytes."""
+    keys = {path: key_of(path) for path in sizes}
+    seconds = _estimate_seconds(sizes, keys)
+    shards, pending = {}, [(WHOLE, list(sizes))]
+    while pending:
+        shard, paths = pending.pop()
+        hours = sum(seconds[path] for path in paths) / 3600
+        bits_left = _KEY_BITS + 1 - shard.bit_length()
+        if (hours > SHARD_HOURS or len(paths) > _SHARD_FILES) and len(paths) > 1 and bits_left:
+            halves = defaultdict(list)
+            for path in paths:
+                halves[keys[path] >> (bits_left - 1)].append(path)
+            pending += halves.items()
+        elif paths:
+            shards[shard] = paths
+    return dict(sorted(shards.items()))
+
+
+def _estimate_seconds(sizes: dict[str, int], keys: dict[str, int]) -> dict[str, float]:
+    """Tell lengths from sizes, by a few headers of each format: opening every file is too slow."""
+    by_suffix = defaultdict(list)
+    for path in sorted(sizes, key=keys.__getitem__):
+        by_suffix[path.rpartition(".")[2].lower()].append(path)
+    seconds: dict[str, float] = {}
+    for paths in by_suffix.values():
+        rates = []
+        for path in paths[:_SAMPLED_HEADERS]:
+            with suppress(soundfile.LibsndfileError, UnicodeError, ZeroDivisionError):
+                rates.append(sizes[path] / soundfile.info(path).duration)
+        rate = sorted(rates)[len(rates) // 2] if rates else _USUAL_BYTES_PER_SECOND
+        seconds |= {path: sizes[path] / rate for path in paths}
+    return seconds
+
+
+def _hash(text: str, bits: int) -> int:
+    return int.from_bytes(hashlib.sha256(os.fsencode(text)).digest()[: bits // 8], "big")
