@@ -11,11 +11,13 @@ import torch
 
 import weaksound
 from field import FIELD_RATE, scene, write_encoder, write_field
-from helpers import build, settings_with, write_audio, write_events
+from helpers import ROOT, build, settings_with, write_audio, write_events
 from weaksound.core.errors import InputError
-from weaksound.features.embedding import checkpoint
+from weaksound.features.embedding import checkpoint, whisper
 from weaksound.features.embedding.checkpoint import fetch_encoder
+from weaksound.features.embedding.pooled import PooledFrames
 from weaksound.features.kinds import make_extractor
+from weaksound.features.weights import read_encoder
 from weaksound.study.plan import RunKey
 
 pytestmark = pytest.mark.filterwarnings("ignore:At least one mel filter")  # as AST has them
@@ -48,7 +50,8 @@ def field_with(here, encoder):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_the_embedding_is_that_of_transformers(tmp_path, family):
+def test_the_embedding_is_that_of_transformers(tmp_path, family, monkeypatch):
+    monkeypatch.setattr(whisper, "has_bfloat16", lambda device: False)
     model, front = write_encoder(tmp_path, family)
     options = {"padding": "longest"} if family == "whisper" else {}
     (inputs, *_) = front(SOUND, sampling_rate=16_000, return_tensors="pt", **options).values()
@@ -60,8 +63,20 @@ def test_the_embedding_is_that_of_transformers(tmp_path, family):
             expected = model.base_model(inputs).last_hidden_state
         if family == "ast":
             expected = expected[:, 2:].reshape(1, 12, -1, 16).mean(dim=1)
-        found = extractor_of(tmp_path)._network(torch.tensor(SOUND[None]))
+        found = extractor_of(tmp_path).encoder.network(torch.tensor(SOUND[None]))
     np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+def test_bfloat16_stays_near_float32_and_released_encoders_do_not_use_it(tmp_path, monkeypatch):
+    def embeddings(*, halved):
+        monkeypatch.setattr(whisper, "has_bfloat16", lambda device: halved)
+        released = PooledFrames(read_encoder(ROOT / "tests/released/encoder_v1.h5"), "cpu")
+        return [own.embed(SOUND[None]) for own in (extractor_of(tmp_path).encoder, released)]
+
+    write_encoder(tmp_path, "whisper")
+    (new, old), (exact_new, exact_old) = embeddings(halved=True), embeddings(halved=False)
+    assert 0 < np.linalg.norm(new - exact_new) < 0.01 * np.linalg.norm(exact_new)
+    np.testing.assert_array_equal(old, exact_old)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

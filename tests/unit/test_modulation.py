@@ -34,6 +34,7 @@ def test_neither_blocks_nor_pieces_leave_a_seam(monkeypatch):
     samples = scene([(20.3, "dog"), (31, "gate")], 70, seed=0)
     whole = MODULATION(samples)
     monkeypatch.setattr(extractor, "_PIECE_STEPS", 50)
+    monkeypatch.setattr(extractor, "_FILTERED_STEPS", 7)
     streamed = np.concatenate(list(MODULATION.stream(np.array_split(samples, 37))))
     assert whole.shape == (219, len(MODULATION.frequencies))
     np.testing.assert_allclose(streamed, whole, atol=1e-5)
@@ -71,3 +72,14 @@ def test_silence_and_dither_are_rows_of_zeros_and_faint_noise_is_not(rate):
     assert not modulation(dither).any()
     assert not modulation(dither * 0).any()
     assert modulation(dither * 30).any(axis=1).all()
+
+
+def test_the_real_products_equal_complex_filters():
+    above = np.random.default_rng(0).random((3, filters.FRAMES, filters.BANDS), np.float32)
+    frames, found = above.reshape(-1, filters.BANDS), filters.responses(above)
+    sweep = filters._gabors(len(frames), np.arange(34, 64, 4), 4, 10).T
+    for own, wave in ((found[5], sweep), (found[6], sweep.conj())):
+        expected = np.abs(wave @ frames @ filters._RIPPLE_FILTERS)
+        np.testing.assert_allclose(own[1, :, 16:], expected[:, 48:], atol=1e-6)
+    expected = np.abs(sweep @ frames @ filters._COARSE_BANDS)
+    np.testing.assert_allclose(found[-3][1], expected, atol=1e-6)

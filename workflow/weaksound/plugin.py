@@ -4,6 +4,7 @@ from weaksound.clips import Array, Clips
 from weaksound.core.errors import InputError
 from weaksound.core.scores import Scores, shares
 from weaksound.core.section import Section
+from weaksound.features.encoder import Encoder
 from weaksound.features.extractor import Extractor
 from weaksound.features.registry import FeatureKind, register_features
 from weaksound.models.base import Curve, FrameModel, Labelled, Model, TrainingData
@@ -14,6 +15,7 @@ __all__ = [
     "Clips",
     "Cost",
     "Curve",
+    "Encoder",
     "Entry",
     "Extractor",
     "FeatureKind",

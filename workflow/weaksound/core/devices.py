@@ -1,4 +1,4 @@
-"""Checking that torch can run where it is asked to."""
+"""Whether torch can run where it is asked to, and at what precision."""
 
 from functools import cache
 
@@ -28,3 +28,9 @@ def require_device(name: str) -> torch.device:
                 "or set device: cpu"
             ) from None
     return device
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Return whether it is a CPU with instructions for bfloat16. Others emulate them, slowly."""
+    is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return bool(is_native and torch.backends.mkldnn.is_available())

@@ -22,6 +22,11 @@ class Grid(NamedTuple):
         """Return the grid whose windows follow one another from the recording's start."""
         return cls(0, step, step)
 
+    @classmethod
+    def centred(cls, step: float, window: float) -> "Grid":
+        """Return the grid whose rows stand for those same times, but hear a window around them."""
+        return cls(-(window - step) / 2, step, window)
+
     def every(self, stride: int) -> "Grid":
         """Return the grid whose rows each sum up `stride` rows of this one."""
         return Grid(self.start, stride * self.step, self.window + (stride - 1) * self.step)

@@ -1,5 +1,6 @@
 """Applying a local function to a signal of any length, in bounded memory."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
@@ -37,3 +38,33 @@ def in_pieces(
             pending, lead = pending[lead + size - margin :], margin
     if pending is not None:
         yield function(pending)[lead // stride :]
+
+
+def copies(blocks: Iterable[Array], count: int) -> list[Iterator[Array]]:
+    """Return `count` readers of `blocks`. A block is held only until all have had it.
+
+    `itertools.tee` would hold some fifty blocks even when its readers keep pace.
+    """
+    source, queues = iter(blocks), [deque[Array]() for _ in range(count)]
+
+    def reader(own: deque[Array]) -> Iterator[Array]:
+        while True:
+            if not own:
+                if (block := next(source, None)) is None:
+                    return
+                for queue in queues:
+                    queue.append(block)
+            yield own.popleft()
+
+    return [reader(queue) for queue in queues]
+
+
+def side_by_side(left: Iterable[Array], right: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
+    """Yield each piece of `left`, with as many rows of `right`, which may be cut elsewhere."""
+    right, pending = iter(right), list[Array]()
+    for piece in left:
+        while not pending or sum(map(len, pending)) < len(piece):
+            pending.append(next(right))
+        matching, rest = np.split(np.concatenate(pending), [len(piece)])
+        pending = [rest]
+        yield piece, matching

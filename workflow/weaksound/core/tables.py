@@ -1,13 +1,19 @@
-"""The CSV files that weaksound writes, safe to open in a spreadsheet."""
+"""The CSV files that weaksound writes, safe to open in a spreadsheet.
+
+Only reading imports pandas, which `predict` would otherwise wait for in vain.
+"""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from weaksound.core.storage import write_text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Apostrophes that were there already are escaped too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -56,6 +62,8 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 def read_table(path: Path) -> pd.DataFrame:
     """Read what `write_table` wrote. Names such as ``NA`` or ``001`` stay text."""
+    import pandas as pd
+
     table = pd.read_csv(
         path,
         dtype=dict.fromkeys(_TEXT_COLUMNS, str),
@@ -69,4 +77,6 @@ def read_table(path: Path) -> pd.DataFrame:
 
 def read_tables(paths: Iterable[Path]) -> pd.DataFrame:
     """Read tables with the same columns into one."""
+    import pandas as pd
+
     return pd.concat(map(read_table, paths), ignore_index=True)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 from weaksound.core.errors import InputError
+from weaksound.core.pieces import copies
 from weaksound.core.registry import resolve
+from weaksound.features.encoder import Encoder, FramedEncoder
 from weaksound.features.extractor import Extractor
 from weaksound.features.registry import KINDS
 from weaksound.features.weights import digest_weights
@@ -62,7 +63,12 @@ def make_extractor(
         options["weights"] = weights
     if kind.cuda:
         options["device"] = device
-    extractor: Extractor = resolve(kind.code)(**options)
+    code = resolve(kind.code)
+    if isinstance(code, type) and issubclass(code, Encoder):
+        del options["sample_rate"]  # an encoder has its own
+        extractor: Extractor = FramedEncoder(code(**options), spec["sample_rate"])
+    else:
+        extractor = code(**options)
     if weights:
         extractor.fingerprint = digest_weights(weights)
     return extractor
@@ -72,10 +78,10 @@ def stream_all(
     extractors: dict[str, Extractor], blocks: Iterable[Array], sample_rate: int
 ) -> Iterator[tuple[str, Array]]:
     """Yield pieces of each extractor's rows with its name, from one pass over a recording."""
-    copies = _copies(blocks, len(extractors))
+    readers = copies(blocks, len(extractors))
     streams = {
-        kind: own.stream(resampled(copy, sample_rate, own.sample_rate))
-        for (kind, own), copy in zip(extractors.items(), copies, strict=True)
+        kind: own.stream(resampled(reader, sample_rate, own.sample_rate))
+        for (kind, own), reader in zip(extractors.items(), readers, strict=True)
     }
     heard = dict.fromkeys(extractors, 0.0)
     while streams:
@@ -86,8 +92,3 @@ def stream_all(
         else:
             yield kind, np.asarray(piece, np.float32)
             heard[kind] += len(piece) * extractors[kind].hop / extractors[kind].sample_rate
-
-
-def _copies(blocks: Iterable[Array], count: int) -> list[Iterable[Array]]:
-    # tee holds some fifty blocks even when its readers keep pace.
-    return [blocks] if count == 1 else list(tee(blocks, count))

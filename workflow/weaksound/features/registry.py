@@ -8,7 +8,10 @@ from weaksound.core.section import Section
 
 @dataclass(frozen=True)
 class FeatureKind:
-    """An extractor's class is called with its settings and its `shares` as keywords."""
+    """An `Extractor`'s class is called with its settings and its `shares` as keywords.
+
+    So is an `Encoder`'s, but without the sample rate.
+    """
 
     code: str | type
     """The class, or ``module:Class``."""

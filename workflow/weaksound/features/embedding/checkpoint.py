@@ -13,7 +13,7 @@ from safetensors import safe_open
 
 from weaksound.clips import Array
 from weaksound.core.errors import InputError
-from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
+from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, SETTINGS_FILES, require_library
 
 _KEY = "pretrained.encoder"
 
@@ -61,6 +61,7 @@ def fetch_encoder(*, encoder: str, layers: int | None) -> dict[str, Array]:
         raise InputError(f"pretrained.layers: {encoder} has only {depth}, not {layers}; lower it")
     if not (weights := dict(_weights(folder, layout, layers))):
         raise InputError(f"{_KEY}: {encoder} has no encoder's weights in a .safetensors file")
+    config[ALLOWS_BFLOAT16] = True
     texts = (np.frombuffer(json.dumps(part).encode(), np.uint8) for part in (config, front))
     return weights | dict(zip(SETTINGS_FILES, texts, strict=True))
 

@@ -1,27 +1,24 @@
 """An encoder's embeddings, beside the modulation features, which hear above its 8 kHz too."""
 
-import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-import soxr
-import torch
-from torch import Tensor
-from torch.nn.functional import adaptive_avg_pool1d, adaptive_max_pool1d
 
 from weaksound.clips import Array
-from weaksound.core.devices import require_device
-from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
-from weaksound.features.embedding.whisper import Whisper
-from weaksound.features.modulation.extractor import Modulation
+from weaksound.core.grid import Grid
+from weaksound.core.pieces import copies, in_pieces, side_by_side
+from weaksound.features.embedding.pooled import PooledFrames
+from weaksound.features.encoder import FramedEncoder
+from weaksound.features.extractor import Extractor
+from weaksound.features.modulation.extractor import Modulation, with_neighbouring_steps
 
-_STEP_SECONDS, _CHUNK_STEPS = 0.32, 8
-_USUAL_LEVEL, _LEVELS_PER_STEP, _PAUSE = 0.02, 8, 0.01
+_PIECE_ROWS = 64
 
 
-class Embedding(Modulation):
-    """The encoder hears 2.56 s at a time, each brought to one usual level."""
+class Embedding(Extractor):
+    """The means of the modulation channels and of the encoder's, and then the maxima of both."""
+
+    units = Modulation.units
 
     def __init__(
         self,
@@ -33,56 +30,32 @@ class Embedding(Modulation):
         weights: dict[str, Array],
         device: str,
     ) -> None:
-        self._device = require_device(device)
-        config, front = (json.loads(weights[name].tobytes()) for name in SETTINGS_FILES)
-        tensors = {
-            name: torch.tensor(values, dtype=torch.float32, device=self._device)
-            for name, values in weights.items()
-            if name not in SETTINGS_FILES
-        }
-        self._network = _network(config, front, tensors)
-        self._step_samples = round(_STEP_SECONDS * front["sampling_rate"])
-        super().__init__(sample_rate=sample_rate, fmax=fmax)
+        self._modulation = Modulation(sample_rate=sample_rate, fmax=fmax)
+        self.sample_rate, self.hop = sample_rate, self._modulation.hop
+        self.reach = self._modulation.reach
+        self.encoder = PooledFrames(weights, device)
+        # Which rows are silent is for the modulation features to say: they also know dither.
+        self._framed = FramedEncoder(self.encoder, sample_rate, hop=self.hop, embeds_silence=True)
+        self.frequencies = np.append(self._modulation.frequencies, self._framed.frequencies)
 
-    @torch.no_grad()
-    def further_channels(self, waveform: Array, steps: int) -> Array:
-        """Return the mean and maximum of the encoder's frames in each step."""
-        # By steps and not by rates, since a step is a whole number of samples at either.
-        samples = soxr.resample(_peak_of_one(waveform), self.hop, self._step_samples)
-        padding = steps * self._step_samples - len(samples)
-        samples = np.pad(samples, (0, padding), "reflect" if len(samples) else "constant")
-        chunk = _CHUNK_STEPS * self._step_samples
-        whole, rest = np.split(samples, [len(samples) // chunk * chunk])
-        batches = whole.reshape(-1, chunk), rest[None]
-        return np.concatenate([self._pooled(clips) for clips in batches if clips.size])
+    @property
+    def grid(self) -> Grid:
+        """When each row lies."""
+        return self._modulation.grid
 
-    def _pooled(self, clips: Array) -> Array:
-        steps = clips.shape[1] // self._step_samples
-        levelled = np.stack([clip * _gain(clip, steps) for clip in clips])
-        hidden = self._network(torch.from_numpy(levelled).to(self._device)).mT
-        both = torch.stack([adaptive_avg_pool1d(hidden, steps), adaptive_max_pool1d(hidden, steps)])
-        return np.asarray(both.permute(1, 3, 0, 2).flatten(0, 1).cpu())
+    def __call__(self, waveform: Array) -> Array:
+        """Return a row for each step that has begun."""
+        return np.concatenate(list(self.stream([waveform])))
 
-
-def _network(
-    config: dict[str, Any], front: dict[str, Any], weights: dict[str, Tensor]
-) -> Callable[[Tensor], Tensor]:
-    if config["model_type"] == "whisper":
-        return Whisper(config, front, weights)
-    require_library(config["model_type"])
-    # Late, since importing transformers takes as long as embedding twenty minutes of audio.
-    from weaksound.features.embedding.transformer import Ast, Wav2Vec2
-
-    return (Wav2Vec2 if config["model_type"] == "wav2vec2" else Ast)(config, front, weights)
-
-
-def _peak_of_one(waveform: Array) -> Array:
-    """Any gain then squares within float32."""
-    return np.asarray(waveform / max(np.abs(waveform).max(), np.finfo(np.float32).tiny))
-
-
-def _gain(clip: Array, steps: int) -> np.float32:
-    """Return what brings the clip's median level, pauses aside, to the usual one."""
-    levels = clip.reshape(steps * _LEVELS_PER_STEP, -1).std(axis=1)
-    heard = levels[levels > _PAUSE * levels.max()]
-    return np.float32(_USUAL_LEVEL / np.median(heard) if len(heard) else 0)
+    def stream(self, blocks: Iterable[Array]) -> Iterator[Array]:
+        """Yield the rows of both, from one pass over the audio."""
+        for_modulation, for_encoder = copies(blocks, 2)
+        embeddings = in_pieces(
+            with_neighbouring_steps, self._framed.stream(for_encoder), size=_PIECE_ROWS, reach=1
+        )
+        for own, embedded in side_by_side(self._modulation.stream(for_modulation), embeddings):
+            own_means, own_maxima = np.hsplit(own, 2)
+            embedded_means, embedded_maxima = np.hsplit(embedded, 2)
+            rows = np.hstack([own_means, embedded_means, own_maxima, embedded_maxima])
+            rows[~own.any(axis=1)] = 0
+            yield rows

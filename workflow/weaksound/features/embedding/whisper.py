@@ -1,25 +1,43 @@
 """Whisper's first layers, on clips shorter than the 30 s that transformers insists on."""
 
+import math
+import re
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from weaksound.core.devices import has_bfloat16
+from weaksound.features.embedding.spec import ALLOWS_BFLOAT16
 from weaksound.features.mel.extractor import mel_filters
 
 _FRAME, _HOP = 400, 160
+_HAS_AVX512 = (
+    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
+_IN_LARGE_PRODUCTS = re.compile(r"conv\d|_proj|fc\d")
 
 
 class Whisper:
-    """Maps (clips, samples) to (clips, frames, width)."""
+    """Maps (clips, samples) to (clips, frames, width).
+
+    If `config` allows it, the large products are in bfloat16 on a CPU that has it. The spectrum,
+    the normalisations and the sums that run through the layers stay in float32.
+    """
 
     def __init__(
         self, config: dict[str, Any], front: dict[str, Any], weights: dict[str, Tensor]
     ) -> None:
-        self._weights, self._heads = weights, config["encoder_attention_heads"]
+        self._heads = config["encoder_attention_heads"]
         self._layers, rate = config["encoder_layers"], front["sampling_rate"]
         device = weights["conv1.weight"].device
+        is_halved = config.get(ALLOWS_BFLOAT16, False) and has_bfloat16(device)
+        self._dtype = torch.bfloat16 if is_halved else torch.float32
+        self._weights = {
+            name: values.to(self._dtype) if _IN_LARGE_PRODUCTS.search(name) else values
+            for name, values in weights.items()
+        }
         filters, _ = mel_filters(config["num_mel_bins"], 0, rate / 2, _FRAME, rate)
         self._filters = torch.from_numpy(filters).to(device)
         self._window = torch.hann_window(_FRAME, device=device)
@@ -31,6 +49,7 @@ class Whisper:
         ]
         levels = (self._filters @ (spectra.real**2 + spectra.imag**2)).clamp(min=1e-10).log10()
         hidden = (torch.maximum(levels, levels.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
+        hidden = hidden.to(self._dtype)
         for name, stride in (("conv1", 1), ("conv2", 2)):
             hidden = functional.gelu(functional.conv1d(hidden, *self._of(name), stride, padding=1))
         hidden = hidden.mT.contiguous() + self._weights["embed_positions.weight"][: hidden.shape[2]]
@@ -40,20 +59,29 @@ class Whisper:
 
     def _layer(self, hidden: Tensor, prefix: str) -> Tensor:
         def linear(name: str, inputs: Tensor) -> Tensor:
-            return functional.linear(inputs, *self._of(prefix + name))
+            return _linear(inputs, *self._of(prefix + name))
 
         def normed(name: str, inputs: Tensor) -> Tensor:
-            return functional.layer_norm(inputs, inputs.shape[-1:], *self._of(prefix + name))
+            outputs = functional.layer_norm(inputs, inputs.shape[-1:], *self._of(prefix + name))
+            return outputs.to(self._dtype)
 
         inputs = normed("self_attn_layer_norm", hidden)
         queries, keys, values = (
             linear(f"self_attn.{name}_proj", inputs).unflatten(2, (self._heads, -1)).transpose(1, 2)
             for name in "qkv"
         )
-        attended = functional.scaled_dot_product_attention(queries, keys, values)
+        # Spelt out, since torch's own attention is slower on so few frames.
+        attended = (queries / math.sqrt(queries.shape[-1]) @ keys.mT).softmax(dim=-1) @ values
         hidden = hidden + linear("self_attn.out_proj", attended.transpose(1, 2).flatten(2))
         widened = functional.gelu(linear("fc1", normed("final_layer_norm", hidden)))
         return hidden + linear("fc2", widened)
 
     def _of(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    """Take oneDNN's float32 product where there is AVX-512: torch's usual one leaves AMD's idle."""
+    if inputs.is_cpu and inputs.dtype == torch.float32 and _HAS_AVX512:
+        return functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
+    return functional.linear(inputs, weight, bias)

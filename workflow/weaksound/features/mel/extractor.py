@@ -31,7 +31,9 @@ class Mel(Extractor):
         fmax: float,
         frame_ms: float,
         hop_ms: float,
+        bands_at_once: int | None = None,
     ) -> None:
+        """With many bands, it is quicker to filter a few at once, over just the bins they cover."""
         self.sample_rate = sample_rate
         self.hop = round(sample_rate * hop_ms / 1000)
         self.frame = round(sample_rate * frame_ms / 1000)
@@ -46,9 +48,12 @@ class Mel(Extractor):
                 f"features.bands: {bands} bands are finer than frames of {frame_ms:g} ms resolve; "
                 "use fewer bands or a longer features.frame_ms"
             )
-        used = np.flatnonzero(filters.any(axis=0))
-        self._bins = slice(used[0], used[-1] + 1)
-        self._filters = np.ascontiguousarray(filters[:, self._bins].T)
+        self._groups, size = [], bands_at_once or bands
+        for first in range(0, bands, size):
+            own = slice(first, first + size)
+            used = np.flatnonzero(filters[own].any(axis=0))
+            bins = slice(used[0], used[-1] + 1)
+            self._groups.append((own, bins, np.ascontiguousarray(filters[own, bins].T)))
 
     def __call__(self, waveform: Array) -> Array:
         """Return (1 + samples // hop, bands) magnitudes."""
@@ -56,8 +61,9 @@ class Mel(Extractor):
         mel = np.empty((len(frames), len(self.frequencies)), np.float32)
         for start in range(0, len(frames), _FRAMES_AT_ONCE):
             piece = slice(start, start + _FRAMES_AT_ONCE)
-            spectrum = scipy.fft.rfft(frames[piece] * self._window)
-            np.matmul(np.abs(spectrum)[:, self._bins], self._filters, out=mel[piece])
+            spectrum = np.abs(scipy.fft.rfft(frames[piece] * self._window))
+            for bands, bins, filters in self._groups:
+                np.matmul(spectrum[:, bins], filters, out=mel[piece, bands])
         return mel
 
 

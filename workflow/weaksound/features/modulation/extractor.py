@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from scipy.ndimage import correlate1d
 
 from weaksound.clips import Array
+from weaksound.core.grid import Grid
 from weaksound.core.pieces import in_pieces
 from weaksound.features.extractor import Extractor
 from weaksound.features.mel.extractor import Mel
@@ -20,7 +20,14 @@ _DEEPEST = -0.7
 # Audio is cut at fixed places, so that features do not depend on how it was decoded.
 _AUDIO_STEPS = 64
 _PIECE_STEPS = 256
-_REACH_STEPS = 2 * background.REACH + filters.REACH + 1
+_FILTERED_STEPS = 64
+"""Few enough for the filters' responses to stay in the cache."""
+_BANDS_AT_ONCE = 16
+_BACKGROUND_REACH, _FILTER_REACH = 2 * background.REACH, filters.REACH + 1
+_STEP = np.dtype(
+    [("levels", np.float32, (FRAMES, BANDS)), ("steady", np.float32, (1, BANDS)), ("silent", bool)],
+    align=True,
+)
 
 
 class Modulation(Extractor):
@@ -39,28 +46,32 @@ class Modulation(Extractor):
             fmax=fmax,
             frame_ms=max(_FRAME_MS, 1000 * _LEAST_FRAME_SAMPLES / (2 * fmax)),
             hop_ms=_HOP_MS,
+            bands_at_once=_BANDS_AT_ONCE,
         )
         self.sample_rate, self.hop = sample_rate, FRAMES * self._mel.hop
-        self.reach = (_REACH_STEPS + _AUDIO_STEPS) * self.hop
+        self.reach = (_BACKGROUND_REACH + _FILTER_REACH + _AUDIO_STEPS) * self.hop
         self.frequencies = np.full(self(np.zeros(1, np.float32)).shape[1], np.nan)
+
+    @property
+    def grid(self) -> Grid:
+        """When each row lies: it sums up its own step, and one on either side."""
+        step = self.hop / self.sample_rate
+        return Grid.centred(step, 3 * step)
 
     def __call__(self, waveform: Array) -> Array:
         """Return a row for each step that has begun."""
         return np.concatenate(list(self.stream([waveform])))
 
     def stream(self, blocks: Iterable[Array]) -> Iterator[Array]:
-        """Yield the rows. Only the cheap second stage needs margins."""
-        steps = in_pieces(
-            self._steps, blocks, size=_AUDIO_STEPS * self.hop, reach=0, stride=self.hop
+        """Yield the rows. Only the cheap middle stage needs wide margins."""
+        magnitudes = in_pieces(
+            self._magnitudes, blocks, size=_AUDIO_STEPS * self.hop, reach=0, stride=self.hop
         )
-        return in_pieces(self._summaries, steps, size=_PIECE_STEPS, reach=_REACH_STEPS)
+        levels = in_pieces(_levels, magnitudes, size=_PIECE_STEPS, reach=_BACKGROUND_REACH)
+        return in_pieces(_summaries, levels, size=_FILTERED_STEPS, reach=_FILTER_REACH)
 
-    def further_channels(self, waveform: Array, steps: int) -> Array:
-        """Return (steps, 2, channels): the mean and maximum of whatever a subclass adds."""
-        return np.zeros((steps, 2, 0), np.float32)
-
-    def _steps(self, waveform: Array) -> Array:
-        """Return each step's mel magnitudes, and then its further channels, in one row."""
+    def _magnitudes(self, waveform: Array) -> Array:
+        """Return (steps, FRAMES, BANDS) mel magnitudes."""
         steps = math.ceil(len(waveform) / self.hop)
         # A frame that overhangs the audio hears a click there.
         overhang, mel = math.ceil(self._mel.frame / 2 / self._mel.hop), self._mel(waveform)
@@ -68,24 +79,33 @@ class Modulation(Extractor):
             mel = np.pad(whole, ((overhang, FRAMES + overhang), (0, 0)), "reflect")
         else:
             mel = np.zeros((steps * FRAMES, BANDS), np.float32)
-        parts = mel[: steps * FRAMES], self.further_channels(waveform, steps)
-        return np.hstack([part.reshape(steps, part.size // steps) for part in parts])
+        return mel[: steps * FRAMES].reshape(steps, FRAMES, BANDS)
 
-    def _summaries(self, steps: Array) -> Array:
-        mel, further = np.split(steps, [FRAMES * BANDS], axis=1)
-        levels, steady, silent = background.levels_and_background(mel.reshape(-1, FRAMES, BANDS))
-        # The spectrum keeps what never pauses, and so never stands out.
-        spectrum = np.maximum(levels - steady.mean(axis=2, keepdims=True), _DEEPEST)
-        channels = [*filters.responses(np.maximum(levels - steady, 0)), spectrum]
-        further_means, further_maxima = np.split(further, 2, axis=1)
-        means = np.hstack([*(part.mean(axis=1) for part in channels), further_means])
-        maxima = np.hstack([*(part.max(axis=1) for part in channels), further_maxima])
-        padded = np.pad(maxima, ((1, 1), (0, 0)), "edge")
-        rows = np.hstack(
-            [
-                correlate1d(means, [0.25, 0.5, 0.25], axis=0, mode="nearest"),
-                np.maximum(np.maximum(padded[:-2], padded[2:]), maxima),
-            ]
-        )
-        rows[silent] = 0
-        return rows
+
+def _levels(magnitudes: Array) -> Array:
+    """Return a record for each step, with the fields of `background.levels_and_background`."""
+    steps = np.empty(len(magnitudes), _STEP)
+    steps["levels"], steps["steady"], steps["silent"] = background.levels_and_background(magnitudes)
+    return steps
+
+
+def _summaries(steps: Array) -> Array:
+    levels, steady = steps["levels"], steps["steady"]
+    # The spectrum keeps what never pauses, and so never stands out.
+    spectrum = np.maximum(levels - steady.mean(axis=2, keepdims=True), _DEEPEST)
+    channels = [*filters.responses(np.maximum(levels - steady, 0)), spectrum]
+    means, maxima = [own.mean(axis=1) for own in channels], [own.max(axis=1) for own in channels]
+    rows = with_neighbouring_steps(np.hstack([*means, *maxima]))
+    rows[steps["silent"]] = 0
+    return rows
+
+
+def with_neighbouring_steps(rows: Array) -> Array:
+    """Widen each step's means, and then its maxima, to take in the step on either side."""
+    means, maxima = np.hsplit(np.concatenate([rows[:1], rows, rows[-1:]]), 2)
+    return np.hstack(
+        [
+            (means[:-2] + means[2:]) / 4 + means[1:-1] / 2,
+            np.maximum(np.maximum(maxima[:-2], maxima[2:]), maxima[1:-1]),
+        ]
+    )

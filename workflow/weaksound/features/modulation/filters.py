@@ -33,31 +33,50 @@ def _along_bands(spacing: int, width: float, period: float | None = None) -> Arr
     return _gabors(BANDS, np.arange(spacing / 2 - 0.5, BANDS, spacing), width, period)
 
 
-def _along_time(spacing: int, width: float, period: float | None = None) -> Array:
-    centres = REACH * FRAMES + np.arange(spacing // 2, FRAMES, spacing)
-    return np.ascontiguousarray(_gabors((2 * REACH + 1) * FRAMES, centres, width, period).T)
-
-
 _FINE_BANDS, _COARSE_BANDS = _along_bands(2, 1), _along_bands(4, 2)
 _RIPPLE_FILTERS = np.hstack([_along_bands(gap, 0.4 * period, period) for period, gap in _RIPPLES])
-_STANDING = _along_time(4, 1.5)
-_BEAT_FILTERS = {period: _along_time(gap, 0.4 * period, period) for period, gap in _BEATS}
+
+
+class _OverTime:
+    """Filters along time, as one real product over just the frames that they reach."""
+
+    def __init__(self, spacing: int, width: float, period: float | None = None) -> None:
+        centres = REACH * FRAMES + np.arange(spacing // 2, FRAMES, spacing)
+        filters = _gabors((2 * REACH + 1) * FRAMES, centres, width, period).T
+        reached = np.flatnonzero(filters.any(axis=0))
+        self._frames = slice(reached[0], reached[-1] + 1)
+        both = filters if period is None else np.vstack([filters.real, filters.imag])
+        self._filters = np.ascontiguousarray(both[:, self._frames])
+
+    def __call__(self, wide: Array) -> Array:
+        """Filter what `_with_neighbours` returns. A wave's cosines come first, then its sines."""
+        return np.asarray(self._filters @ wide[:, self._frames])
+
+
+_STANDING = _OverTime(4, 1.5)
+_BEAT_FILTERS = {period: _OverTime(gap, 0.4 * period, period) for period, gap in _BEATS}
 
 
 def responses(above: Array) -> list[Array]:
     """Return (steps, times, channels) strengths for (steps, FRAMES, BANDS) levels."""
     frames = above.reshape(-1, BANDS)
-    # Real and imaginary parts side by side, so that this is a real product.
-    ripples = (frames @ _RIPPLE_FILTERS.view(np.float32)).view(np.complex64)
+    # Complex ripples are kept as real and imaginary parts side by side, for real products.
+    ripples = frames @ _RIPPLE_FILTERS.view(np.float32)
     wide_ripples, wide_levels = _with_neighbours(ripples), _with_neighbours(frames @ _COARSE_BANDS)
-    over_time = [_STANDING]
+    moving = [
+        ripples.view(np.complex64).reshape(len(above), FRAMES, -1),
+        _STANDING(wide_ripples).view(np.complex64),
+    ]
     for period, _ in _SWEEPS:
-        over_time += [_BEAT_FILTERS[period], _BEAT_FILTERS[period].conj()]
+        # A ripple that rises and one that falls differ only in the sign of the sine.
+        cosines, sines = np.hsplit(_BEAT_FILTERS[period](wide_ripples).view(np.complex64), 2)
+        sines *= 1j
+        moving += [cosines + sines, cosines - sines]
+    beats = [np.hsplit(filters(wide_levels), 2) for filters in _BEAT_FILTERS.values()]
     return [
         (frames @ _FINE_BANDS).reshape(len(above), FRAMES, -1),
-        _pooled(np.abs(ripples).reshape(len(above), FRAMES, -1)),
-        *(_pooled(np.abs(filters @ wide_ripples)) for filters in over_time),
-        *(np.abs(filters @ wide_levels) for filters in _BEAT_FILTERS.values()),
+        *(_pooled(np.abs(own)) for own in moving),
+        *(np.sqrt(cosines**2 + sines**2) for cosines, sines in beats),
     ]
 
 

@@ -7,7 +7,6 @@ instances does, and is then tagged with the chance ρ.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from weaksound.clips import Array
@@ -45,6 +44,8 @@ class Calibration(NamedTuple):
 
 def calibrate(scores: Array, evidence: Evidence) -> Calibration:
     """Fit (instances, classes) scores of models that have not learned from those instances."""
+    from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
+
     scores, classes = scores[evidence.tiles].astype(np.float64), scores.shape[1]
     centre = scores.mean(axis=0)
     spread = float((scores - centre).std()) + 1e-9

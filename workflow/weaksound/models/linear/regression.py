@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from weaksound.clips import Array
@@ -45,6 +44,8 @@ class Regression:
         self, parts: Sequence[int], *, penalty: float, iterations: int
     ) -> tuple[Array, list[float]]:
         """Return (dimensions + 1, classes) weights, the biases last, and the loss as it fell."""
+        from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
+
         losses: list[float] = []
         found = minimize(
             self.loss,
