@@ -117,10 +117,9 @@ lrm_nmd:
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
   recipe: ours  # or paper: linear input, padding to the longest, plain initial weights, no averaging
   learning_rate: 0.001
-  decay_segments: null
   batch_size: 4
   patience: null  # stop this long after the last gain; null: an epoch, or half of the run so far
-  max_segments: null  # the cap; null: 30,000 plus 12 epochs
+  max_segments: null  # the cap; null: 30,000 plus 24 epochs
   validate_every: null  # null: a sixth of an epoch, or of the run so far
   validation_segments: 400  # how many of them each check scores
   log_floor: 0.01  # added before the logarithm, as a share of each band's mean
@@ -134,7 +133,7 @@ pretrained:
   penalty: 0.003  # L2, on the weights
   iterations: 30  # of L-BFGS
 
-mil:  # also for mil_no_exemplars
+mil:  # also for mil_linear, mil_network and mil_no_exemplars
   on_recordings: linear  # what trains on whole recordings; or network, as on mixtures
   dimensions: 384  # these three are the linear model's, as under pretrained
   penalty: 0.003

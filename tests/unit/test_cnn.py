@@ -170,9 +170,10 @@ def checks_of(score, segments, **settings):
 
 def test_patience_and_cap_grow_with_the_training_set():
     assert checks_of(lambda seen: 0.9, 50) == (2000, True)
+    assert checks_of(lambda seen: 0.9, 50, recipe="paper") == (6000, True)
     assert checks_of(lambda seen: 0.9, 12_000) == (14_000, True)
-    assert checks_of(lambda seen: 0.5 + seen / 1e5, 50) == (30_600, False)
-    assert checks_of(lambda seen: 0.5 + seen / 4e5, 12_000) == (174_000, False)
+    assert checks_of(lambda seen: 0.5 + seen / 1e5, 50) == (31_200, False)
+    assert checks_of(lambda seen: 0.5 + seen / 8e5, 12_000) == (318_000, False)
 
 
 def test_slow_progress_buys_more_patience_and_noise_buys_none():

@@ -6,19 +6,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from weaksound.models.cnn.spec import CnnSettings
 
-_LEAST_PATIENCE = 1500
+_LEAST_PATIENCE = {"ours": 1500, "paper": 4500}
+"""Plain initial weights take about three times as long to start learning."""
 
 
 def cap(settings: "CnnSettings", segments: int) -> int:
     """Return the most segments seen in training on a set of this size."""
-    return settings.max_segments or 30_000 + 12 * segments
-
-
-def learning_rate(settings: "CnnSettings", seen: int) -> float:
-    """Return the rate of the next update."""
-    if settings.decay_segments is None:
-        return settings.learning_rate
-    return settings.learning_rate / (1 + seen / settings.decay_segments)
+    return settings.max_segments or 30_000 + 24 * segments
 
 
 class Schedule:
@@ -26,14 +20,14 @@ class Schedule:
 
     def __init__(self, settings: "CnnSettings", segments: int) -> None:
         self._settings, self._segments = settings, segments
-        self._cap = cap(settings, segments)
+        self._cap, self._least_patience = cap(settings, segments), _LEAST_PATIENCE[settings.recipe]
         self._seen = self._last_gain = 0
         self._to_beat = -math.inf
 
     @property
     def patience(self) -> int:
         """An epoch, or half of the way so far: learning slows down as it goes on."""
-        scaled = max(_LEAST_PATIENCE, self._segments, self._last_gain // 2)
+        scaled = max(self._least_patience, self._segments, self._last_gain // 2)
         return self._settings.patience or scaled
 
     @property
@@ -48,7 +42,7 @@ class Schedule:
 
     def next_check(self) -> int:
         """Return how many segments will have been seen at the next validation."""
-        span = max(_LEAST_PATIENCE, self._segments // 2, self._last_gain // 2)
+        span = max(self._least_patience, self._segments // 2, self._last_gain // 2)
         step = self._settings.validate_every or math.ceil(min(span, self.patience) / 3)
         return min(self._seen + step, self._cap)
 

@@ -14,7 +14,6 @@ class CnnSettings(Section):
 
     recipe: Literal["ours", "paper"] = "ours"
     learning_rate: PositiveFloat = 0.001
-    decay_segments: PositiveInt | None = None
     batch_size: PositiveInt = 4
     max_segments: PositiveInt | None = None
     validate_every: PositiveInt | None = None

@@ -18,7 +18,6 @@ from weaksound.models.cnn.fast import fast_pool
 from weaksound.models.cnn.graphs import Replayed
 from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.network import PaperNetwork
-from weaksound.models.cnn.schedule import learning_rate
 from weaksound.models.cnn.spec import CnnSettings
 
 _AVERAGED_SHARE = 1 / 8
@@ -62,10 +61,10 @@ class Trainer:
             )
         self.kept = copy.deepcopy(self.network).eval()
         self._states = [_floats_of(self.kept), _floats_of(self.network)]
-        # Tensors that change in place, since a replayed update reads no Python values.
-        self._rate, self._summed_loss = torch.zeros(2, device=device)
+        # A tensor that changes in place, since a replayed update returns nothing.
+        self._summed_loss = torch.zeros((), device=device)
         self._optimiser = torch.optim.Adam(
-            self.network.parameters(), self._rate, fused=True, capturable=is_on_gpu
+            self.network.parameters(), settings.learning_rate, fused=True, capturable=is_on_gpu
         )
         self._step: Callable[[Tensor, Tensor], None] = (
             Replayed(self._update, device) if is_on_gpu else self._update
@@ -78,7 +77,6 @@ class Trainer:
         while not updates or self.seen < goal:
             rows = next(self._batches)
             tags = torch.from_numpy(self._train.labels[rows].astype(np.float32))
-            self._rate.fill_(learning_rate(self._settings, self.seen))
             self._step(self._batch(self._train.clips, rows, self._rng), tags)
             self.seen += len(rows)
             updates += 1
