@@ -36,7 +36,8 @@ class Predictor:
 
     Audio is decoded once, block by block; only its scores are held whole.
     `progress`, if set, is called with the seconds of audio that each block adds. With `any_rate`,
-    a file is scored even if its sample rate leaves some of the model's bands empty.
+    a file is scored even if its sample rate leaves some of the model's bands empty. With `digests`,
+    each analysis has the digest of its audio.
     """
 
     def __init__(
@@ -46,6 +47,7 @@ class Predictor:
         plugins: Iterable[str | Path] = (),
         *,
         any_rate: bool = False,
+        digests: bool = False,
     ) -> None:
         load_plugins(plugins)
         self.model = StoredModel.load(Path(path), device)
@@ -55,7 +57,10 @@ class Predictor:
         self._any_rate, self._scorer = any_rate, Scorer(self.model)
         try:
             self._reader = AudioReader(
-                self._scorer.sources.values(), device, rounds=self.model.rounds_vectors
+                self._scorer.sources.values(),
+                device,
+                rounds=self.model.rounds_vectors,
+                digests=digests,
             )
         except InputError as error:
             raise InputError(f"{path}: {error}") from None

@@ -23,12 +23,15 @@ class ModelChoice(NamedTuple):
     device: str
     plugins: tuple[str, ...]
     any_rate: bool
+    digests: bool = False
 
 
 @cache
 def opened(choice: ModelChoice) -> Predictor:
     """Open it once. Forked workers inherit that."""
-    return Predictor(choice.path, choice.device, choice.plugins, any_rate=choice.any_rate)
+    return Predictor(
+        choice.path, choice.device, choice.plugins, any_rate=choice.any_rate, digests=choice.digests
+    )
 
 
 def audio_files(paths: list[Path]) -> list[Path]:

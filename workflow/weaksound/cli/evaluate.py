@@ -49,6 +49,7 @@ def evaluate(
 ) -> int:
     """Print the measures, and draw the curves. The status is 1 if a file could not be read."""
     check_plot(plot)
+    choice = choice._replace(digests=True)  # to know the files that it was trained on
     files, predictor = audio_files(audio), opened(choice)
     decoder = predictor.model.decoder.overridden(threshold=threshold, gap=gap)
     labels = read_truth(truth, files, predictor.classes, _columns(columns))

@@ -48,11 +48,11 @@ class Probe:
 class CheckedAudio:
     """An open recording that raises `BadRecordingError` as soon as a fault shows."""
 
-    def __init__(self, sound: Decoded, max_minutes: float) -> None:
+    def __init__(self, sound: Decoded, max_minutes: float, *, digests: bool = True) -> None:
         self._sound, self._max_minutes = sound, max_minutes
         self.sample_rate, self.notes = sound.sample_rate, sound.notes
         self.samples, self.energy = 0, 0.0
-        self._digest = hashlib.sha256()
+        self._digest = hashlib.sha256() if digests else None
         self._check_length(sound.least_seconds)
 
     @property
@@ -62,8 +62,8 @@ class CheckedAudio:
 
     @property
     def digest(self) -> str:
-        """Of the samples that have been read."""
-        return self._digest.hexdigest()[:32]
+        """Of the samples that have been read; empty if none was asked for."""
+        return self._digest.hexdigest()[:32] if self._digest else ""
 
     def blocks(self, progress: Callable[[float], object] = lambda seconds: None) -> Iterator[Array]:
         """Yield the mono samples, and tell `progress` the seconds of each block."""
@@ -72,7 +72,8 @@ class CheckedAudio:
             if not self.energy < _LARGEST_SAMPLE**2:
                 raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
             self.samples += len(block)
-            self._digest.update(block.data)
+            if self._digest:
+                self._digest.update(block.data)
             self._check_length(self.seconds)
             progress(len(block) / self.sample_rate)
             yield block
@@ -89,7 +90,9 @@ class CheckedAudio:
 
 
 @contextmanager
-def checked_audio(path: Path, *, max_minutes: float) -> Iterator[CheckedAudio]:
+def checked_audio(
+    path: Path, *, max_minutes: float, digests: bool = True
+) -> Iterator[CheckedAudio]:
     """Open a recording with the checks that indexing and `predict` share."""
     if not path.is_file():
         raise BadRecordingError("unreadable (not a file, or a broken link)")
@@ -98,7 +101,7 @@ def checked_audio(path: Path, *, max_minutes: float) -> Iterator[CheckedAudio]:
     if os.fsencode(path).decode(errors="replace") != str(path):
         raise BadRecordingError("unreadable (its name is not UTF-8; rename it)")
     with decode(path) as sound:
-        yield CheckedAudio(sound, max_minutes)
+        yield CheckedAudio(sound, max_minutes, digests=digests)
 
 
 def probe(path: Path, *, max_minutes: float) -> Probe:

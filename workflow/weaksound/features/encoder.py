@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 
 from weaksound.clips import Array
 from weaksound.core.errors import InputError
@@ -77,8 +78,9 @@ class FramedEncoder(Extractor):
         # By hops and not by rates: a hop is a whole number of samples at both, so no time drifts.
         samples = soxr.resample(waveform, self.hop, self._encoder_hop)
         samples = samples if len(samples) else np.zeros(1, np.float32)
-        batches = self._tiled if self._tiles else self._centred
-        return np.concatenate([self._embed(batch) for batch in batches(samples, count)])
+        if self._tiles:
+            return np.concatenate([self._embed(batch) for batch in self._tiled(samples, count)])
+        return self._centred_rows(samples, count)
 
     def stream(self, blocks: Iterable[Array]) -> Iterator[Array]:
         """Yield the rows. Audio is cut at fixed places, however it was decoded."""
@@ -86,14 +88,16 @@ class FramedEncoder(Extractor):
         size = max(batch, _MARGINS_PER_PIECE * self.reach)
         return in_pieces(self, blocks, size=size, reach=self.reach, stride=self.hop)
 
-    def _centred(self, samples: Array, count: int) -> Iterator[Array]:
-        """Yield batches of windows, one around each of `count` hops."""
+    def _centred_rows(self, samples: Array, count: int) -> Array:
+        """Embed a window around each of `count` hops."""
         window, hop = self.encoder.window, self.encoder.hop
         samples = np.pad(samples, (0, max(0, window - len(samples))), "wrap")
         starts = (np.arange(count) * hop - (window - hop) // 2).clip(0, len(samples) - window)
-        for first in range(0, count, _BATCH_WINDOWS):
-            own = starts[first : first + _BATCH_WINDOWS]
-            yield np.stack([samples[start : start + window] for start in own])
+        # Near the ends, several rows share one window.
+        starts, window_of_row = np.unique(starts, return_inverse=True)
+        batches = np.split(starts, range(_BATCH_WINDOWS, len(starts), _BATCH_WINDOWS))
+        windows = sliding_window_view(samples, window)
+        return np.concatenate([self._embed(windows[batch]) for batch in batches])[window_of_row]
 
     def _tiled(self, samples: Array, count: int) -> Iterator[Array]:
         """Yield batches of windows that follow one another, and hold `count` rows in all."""

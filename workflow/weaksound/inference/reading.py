@@ -25,7 +25,7 @@ class CompactAudio(NamedTuple):
     seconds: float
     sample_rate: int
     digest: str
-    """Of the decoded samples."""
+    """Of the decoded samples, or empty."""
     notes: list[str]
     """What is odd about the file."""
 
@@ -33,13 +33,20 @@ class CompactAudio(NamedTuple):
 class AudioReader:
     """Makes the rows of some sources. Those that share their features compute them once.
 
-    Without `rounds`, vectors stay in float32, as models of release 0.1 scored them.
+    Without `rounds`, vectors stay in float32, as models of release 0.1 scored them. The digest
+    of a recording takes a tenth of the time, so it is only computed with `digests`.
     """
 
     def __init__(
-        self, sources: Iterable[RowSource], device: str = "cpu", *, rounds: bool = True
+        self,
+        sources: Iterable[RowSource],
+        device: str = "cpu",
+        *,
+        rounds: bool = True,
+        digests: bool = False,
     ) -> None:
         self._sources, self._rounds = {source.key: source for source in sources}, rounds
+        self._digests = digests
         by_features = {source.features_key: source for source in self._sources.values()}
         self._extractors = {key: _extractor(source, device) for key, source in by_features.items()}
         self.grids = {
@@ -64,7 +71,7 @@ class AudioReader:
             for key, source in self._sources.items():
                 dtype = source.dtype if self._rounds else np.float32
                 rows[key] = stack.enter_context(closing(SpooledRows(dtype)))
-            with checked_audio(path, max_minutes=60 * MAX_HOURS) as sound:
+            with checked_audio(path, max_minutes=60 * MAX_HOURS, digests=self._digests) as sound:
                 check_rate(sound.sample_rate)
                 pieces = stream_all(self._extractors, sound.blocks(progress), sound.sample_rate)
                 for features_key, piece in pieces:
