@@ -46,6 +46,14 @@ def write_field(folder, count=40, seconds=12, kept=1.0, names=None):
     return overlay | {"mil": {"dimensions": 48}}, truth.dropna()
 
 
+def write_season(folder, files=6, seconds=8):
+    """Write an archive of two sites. Each file has one tone, and ends 2 s or more into an hour."""
+    for number in range(files):
+        event = 1 + number % 5, list(PITCHES)[number % 3]
+        path = folder / ("001", "marsh")[number % 2] / f"202405{1 + number:02}_055954.WAV"
+        write_audio(path, scene([event], seconds, 100 + number), FIELD_RATE)
+
+
 def report(overlay):
     """Build a tagged corpus's models and tables, and return its settings and their folder."""
     study = settings_with(overlay)

@@ -2,9 +2,11 @@
 
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
@@ -20,8 +22,10 @@ from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.labelled import labelled_files
 from weaksound.models.base import Labelled, TrainingData
+from weaksound.study.archive import archive_shards, dimensions_of, surveyor
 from weaksound.study.loading import load_settings
-from weaksound.study.steps import corpus, features, mixing, runs
+from weaksound.study.plan import RunKey
+from weaksound.study.steps import archive, corpus, features, mixing, runs, survey
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -121,6 +125,17 @@ def write_tagged(folder, count=24):
     return {"corpus": "mine", "corpora": {"mine": {"source": "recordings", "tags": "tags.csv"}}}
 
 
+@contextmanager
+def room_for(size):
+    """Stand in for a full disk, by a limit on the size of files."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
 def swap(one, other):
     """Exchange two files' names, and give them one date."""
     spare = one.rename(one.with_name("spare"))
@@ -149,14 +164,34 @@ def jobs_of(study, run):
     if run.fold is None:
         for fold in range(study.fold_count):
             jobs += jobs_of(study, run._replace(fold=fold))
+        if archive.axes_files(study, run.model):
+            dimensions = dimensions_of(study, run.model)
+            jobs += [archive.manifest(study), archive.fit_axes(study, *kinds, dimensions)]
         return [*jobs, runs.train_final(study, run)]
     return [*jobs, runs.train(study, run), runs.score(study, run)]
 
 
+def survey_jobs(study):
+    """Return every job behind a survey's tables, in an order that works."""
+    model = surveyor(study)
+    jobs = [] if model.stored_rows else jobs_of(study, RunKey(model.name))
+    jobs.append(archive.manifest(study))
+    if model.has_vectors:
+        jobs += [archive.archive_features(study, shard) for shard in archive_shards(study)]
+    jobs += [survey.detect(study, batch) for batch in survey.batches(study)]
+    return [*jobs, survey.tabulate(study)]
+
+
 def build(overlay, *keys):
+    """Build some runs, and return the names of the jobs that ran."""
+    study = settings_with(overlay)
+    return run_jobs(job for key in keys for job in jobs_of(study, key))
+
+
+def run_jobs(jobs):
     """Do in this process what Snakemake would, and return the names of the jobs that ran."""
-    study, done, ran = settings_with(overlay), set(), []
-    for job in (job for key in keys for job in jobs_of(study, key)):
+    done, ran = set(), []
+    for job in jobs:
         if job.products[0] in done:
             continue
         if not job.is_current() or done & set(job.inputs):

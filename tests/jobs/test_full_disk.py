@@ -1,29 +1,17 @@
-"""Every writer, on a disk that fills up. A limit on the size of files stands in for that."""
+"""Every writer, on a disk that fills up."""
 
-import resource
 import shutil
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
-from helpers import QUICK, build, jobs_of, settings_with, write_events
+from helpers import QUICK, build, jobs_of, room_for, settings_with, write_events
 from weaksound.cli.main import main
 from weaksound.core.storage import create_hdf5
 from weaksound.jobs.publishing import publish
 from weaksound.reports.style import new_figure, save
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus
-
-
-@contextmanager
-def room_for(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def test_no_job_of_a_run_succeeds_or_leaves_a_damaged_file(here):

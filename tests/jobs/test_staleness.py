@@ -24,6 +24,7 @@ from weaksound.corpus import shards
 from weaksound.features.mel.extractor import Mel
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
+from weaksound.study.settings import Survey
 from weaksound.study.steps import corpus, features, reports
 
 FOLD = RunKey("mfcc_svm", 0)
@@ -122,7 +123,7 @@ def test_a_corrected_tag_recomputes_no_features_but_shows_through_their_file(her
 
 def test_only_added_recordings_get_their_features_computed(here, tagged, monkeypatch):
     write_tagged(here, 26)
-    monkeypatch.setattr(shards, "SHARD_HOURS", 5 / 3600)  # so that the one shard is divided
+    monkeypatch.setattr(shards, "SHARD_HOURS", 20 / 3600)  # so that the one shard is divided
     computed, call = [], Mel.__call__
     monkeypatch.setattr(Mel, "__call__", lambda own, w: computed.append(len(w)) or call(own, w))
     assert build(tagged, FOLD).count("recording_features") > 1
@@ -188,6 +189,7 @@ OTHER_VALUES = {
 NOT_READ = {"plugins", "variants", "gpu_partition", "homepage", "checksum", "synthetic_takes"}
 NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
+NOT_READ |= {"archive", "timezone", *Survey.model_fields}  # and test_survey.py these
 
 
 def test_every_setting_reaches_the_signature_or_the_limits_of_some_job(here):

@@ -9,6 +9,7 @@ import sysconfig
 import pandas as pd
 import pytest
 
+from field import write_field, write_season
 from helpers import ENV, ROOT, SHARED, Project, needs_shared
 
 pytestmark = pytest.mark.slow
@@ -103,3 +104,39 @@ def test_a_small_study_runs_through_slurm(tmp_path):
     local.run("reports/figure2.csv")
     tables = [(project.folder / "reports/figure2.csv").read_text() for project in (cluster, local)]
     assert tables[0] == tables[1]
+
+
+@needs_shared("tools/with-slurm")
+@needs_slurm
+def test_a_survey_runs_through_slurm(tmp_path):
+    overlay, _ = write_field(tmp_path, count=24, seconds=6)
+    overlay["corpora"]["mine"]["archive"] = "season"
+    write_season(tmp_path / "season", files=8, seconds=240)
+    local = Project(tmp_path, overlay | {"folds": 1, "survey": {"threshold": 0.5}})
+    local.run("reports/detections.csv")
+    shutil.move(tmp_path / "reports", tmp_path / "local")
+
+    command = [
+        *(SHARED / "tools/with-slurm", sys.executable, "-c"),
+        "from weaksound.cli.main import main; main()",
+        *("survey", "results/mine/final/mil.h5", "season", "--threshold", "0.5"),
+        *("--profile", "slurm"),
+        *("--default-resources", "slurm_partition=main"),
+        *("--slurm-init-seconds-before-status-checks", "2"),
+        *("--seconds-between-status-checks", "2"),
+    ]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=local.env, capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stderr
+    shards = list(tmp_path.glob("results/survey-*/archive/features/*.h5"))
+    assert len(shards) == 2
+    assert done.stderr.count("has been submitted with SLURM jobid") == len(shards) + 1
+    for name in ("detections.csv", "files.csv", "survey.csv"):
+        assert (tmp_path / "reports" / name).read_text() == (tmp_path / "local" / name).read_text()
+    assert len(pd.read_csv(tmp_path / "reports/detections.csv")) >= 8
+
+    again = subprocess.run(
+        [*command[1:9], "--dry-run"], cwd=tmp_path, env=local.env, capture_output=True, text=True
+    )
+    assert "Nothing to be done" in again.stdout + again.stderr

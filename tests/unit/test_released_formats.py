@@ -13,6 +13,7 @@ from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
 from weaksound.features.cache import open_shard
 from weaksound.features.reading import read_recordings, read_segments
 from weaksound.features.weights import digest_weights, read_encoder
+from weaksound.inference.axes import read_axes
 from weaksound.mixing.replay import read_segment
 from weaksound.models.stored import StoredModel
 
@@ -72,6 +73,11 @@ def test_a_shard_of_version_1_gives_its_rows():
         assert shard.is_intact("second")
         ((kind, rows),) = shard.pieces("second")
     assert (kind, rows.tolist()) == ("mel", [[4, 5], [6, 7]])
+
+
+def test_axes_of_version_1_are_read_whole():
+    source, _ = read_axes(RELEASED / "axes_v1.h5")
+    assert source.projection.axes.tolist() == [[1], [0]]
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.h5")), ids=lambda path: path.stem)

@@ -32,5 +32,5 @@ def test_lengths_are_told_from_the_headers_of_a_few_files(tmp_path):
     paths = [write_audio(tmp_path / f"{n}.wav", tone(100, 1, 1000), 1000) for n in range(3)]
     sizes = {str(path): path.stat().st_size for path in paths}
     absent = [str(tmp_path / f"other{n}.wav") for n in range(2)]
-    assert len(plan_shards(sizes | dict.fromkeys(absent, 2000 * 3000))) == 1
-    assert len(plan_shards(sizes | dict.fromkeys(absent, 2000 * 4000))) > 1
+    assert len(plan_shards(sizes | dict.fromkeys(absent, 2000 * 800))) == 1
+    assert len(plan_shards(sizes | dict.fromkeys(absent, 2000 * 1000))) > 1

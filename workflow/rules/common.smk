@@ -11,8 +11,10 @@ import sys
 from weaksound.core.errors import InputError
 from weaksound.jobs.publishing import is_published
 from weaksound.study import budget, plan, slurm, sources, staleness
+from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
-from weaksound.study.steps import corpus, features, mixing, reports, runs, tagging
+from weaksound.study.steps import archive, corpus, features, mixing
+from weaksound.study.steps import reports, runs, survey, tagging
 
 
 def checked(function, *args, **kwargs):
@@ -50,6 +52,8 @@ SHOWN = {
 staleness.ignore_dates()
 if workflow.is_main_process:
     staleness.renew_marker()
+else:
+    use_listing(STUDY, archive.listing_file(STUDY))
 
 
 onstart:
@@ -64,6 +68,8 @@ wildcard_constraints:
     n_ovl=r"100|[1-9]?\d",
     n_lbl=r"[1-9]\d*",
     shard=r"[1-9]\d*",
+    batch=r"[1-9]\d*",
+    dimensions=r"[1-9]\d*",
     task=f"runs|{plan.whole_task(STUDY)}",
     place=plan.PLACE,
     table="|".join(reports.TABLES),
@@ -74,7 +80,7 @@ def keywords_of(wildcards):
     """Return the wildcards as a step takes them: as numbers, or as the key of a run."""
     if "model" in wildcards.keys():
         return {"key": plan.RunKey.parse(wildcards.model, wildcards.get("place", ""))}
-    numbers = "fold", "n_ovl", "n_lbl", "shard"
+    numbers = "fold", "n_ovl", "n_lbl", "shard", "batch", "dimensions"
     return {
         name: int(value) if name in numbers else value
         for name, value in wildcards.items()
@@ -167,8 +173,13 @@ def publishing_trigger(wildcards):
 
 
 def default_targets(wildcards):
-    """Return both figures and all that the HTML report shows, or a tagged corpus's reports."""
+    """Return the reports of the corpus's labels, and those of its archive."""
+    names = []
     if STUDY.entry.is_tagged:
-        return ["reports/tagging.pdf", "reports/suspects.csv", "reports/review.html"]
-    names = "figure1.pdf", "figure2.pdf", "claims.csv", "curves.png", "provenance.html"
+        names += ["tagging.pdf", "suspects.csv", "review.html"]
+    elif not STUDY.entry.archive:
+        names += ["figure1.pdf", "figure2.pdf", "claims.csv"]
+        names += ["curves.png", "provenance.html"]
+    if STUDY.entry.archive:
+        names += ["detections.csv", "files.csv", "survey.csv", "survey.pdf"]
     return [f"reports/{name}" for name in names]

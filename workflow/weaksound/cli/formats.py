@@ -1,10 +1,12 @@
 """The formats in which ``weaksound predict`` prints."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
 from weaksound.core.decoder import Decoder, Detection
+from weaksound.corpus.provenance import provenance_of
 from weaksound.inference.table import COLUMNS, detection_rows
 from weaksound.predictor import Analysis, Predictor
 
@@ -89,9 +91,11 @@ class Csv(EventFormat):
 
     def rows(self, analysis: Analysis) -> list[list[str]]:
         """Return each event with its site and its time of day."""
-        return detection_rows(
-            str(analysis.path), analysis.path.absolute().parent.name, None, self._found(analysis)
-        )
+        named = [path for path in self._audio if path in analysis.path.parents]
+        folder = named[0] if named else analysis.path.parent
+        below = analysis.path.relative_to(folder).as_posix()
+        site, start, _ = provenance_of(below, os.path.basename(os.path.abspath(folder)))
+        return detection_rows(str(analysis.path), site, start, self._found(analysis))
 
 
 EVENT_FORMATS: dict[str, type[Audacity | Raven | Csv]] = {

@@ -13,6 +13,7 @@ from typing import Any
 
 from weaksound.cli.options import between, thresholds
 from weaksound.cli.run import run_workflow
+from weaksound.cli.survey import survey
 from weaksound.core.errors import InputError
 from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
 
@@ -22,6 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=version("weaksound"))
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("run", help="run the workflow here; all arguments go to Snakemake")
+    commands.add_parser("survey", help="find the events in a large folder of recordings")
 
     inspect = commands.add_parser("inspect", help="summarise an HDF5 file, or show one segment")
     inspect.add_argument("file", type=Path, metavar="FILE.h5")
@@ -120,6 +122,8 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if argv[:1] == ["run"]:
         run_workflow(argv[1:])
+    if argv[:1] == ["survey"]:
+        survey(argv[1:])
     collect_garbage_rarely()
     keep_freed_memory()
     options = vars(_parser().parse_args(argv))

@@ -23,6 +23,7 @@ FORMAT_VERSIONS = {
     "scores": 1,
     "encoder": 1,
     "shard": 1,
+    "axes": 1,
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

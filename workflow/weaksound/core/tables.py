@@ -5,15 +5,22 @@ Only reading imports pandas, which `predict` would otherwise wait for in vain.
 
 from __future__ import annotations
 
+import csv
+import os
 import re
-from collections.abc import Callable, Iterable
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from weaksound.core.storage import write_text
+from weaksound.core.storage import atomic, write_text
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Row: TypeAlias = Iterable[object]
 
 # Apostrophes that were there already are escaped too, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -28,6 +35,10 @@ _TEXT_COLUMNS = (
     "class",
     "model",
     "baseline",
+    "site",
+    "time",
+    "day",
+    "note",
 )
 
 
@@ -58,6 +69,33 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     }
     text = table.assign(**escaped).rename(columns=as_text).to_csv(index=False)
     write_text(path, excel_mark(text) + text)
+
+
+@contextmanager
+def table_writer(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterable[Row]], None]]:
+    """Yield a function that adds rows to a table which is too long to hold in memory.
+
+    The file comes out as that of `write_table` does. Its rows wait in a temporary file, because
+    only the last of them shows whether it must start with `excel_mark`.
+    """
+    with (
+        atomic(path) as partial,
+        TemporaryFile("w+", encoding="utf-8", newline="", dir=path.parent) as body,
+    ):
+        writer = csv.writer(body, lineterminator="\n")
+        writer.writerow(columns)
+        yield lambda rows: writer.writerows(map(as_text, row) for row in rows)
+        body.seek(0)
+        mark = next(filter(None, map(excel_mark, body)), "")
+        body.seek(0)
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            file.write(mark)
+            shutil.copyfileobj(body, file)
+
+
+def printable(name: str) -> str:
+    """Spell out the bytes of a file's name that are not UTF-8, so that a table can hold it."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def read_table(path: Path) -> pd.DataFrame:

@@ -33,10 +33,13 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     if not files:
         raise InputError(f"{key}.source: no audio file in {root}; correct it")
     if settings.is_tagged:
-        entries = _tagged_entries(labelled_files(settings, key, files, root), settings.pattern)
+        entries = _tagged_entries(
+            labelled_files(settings, key, files, root), settings.source_pattern
+        )
     else:
-        entries = _event_entries(files, settings.pattern, key)
-    if unused := sorted(set(files) - {entry.path for entry in entries}):
+        entries = _event_entries(files, settings.source_pattern, key)
+    unused = sorted(set(files) - {entry.path for entry in entries})
+    if unused and not _is_in_archive(root, settings):
         table = settings.tags or settings.annotations
         reason = f"are not in {table}" if table else f"miss {key}.pattern"
         logger.warning("%d audio files %s and are not used: %s, …", len(unused), reason, unused[0])
@@ -47,6 +50,12 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     if settings.exemplars:
         entries += _exemplar_entries(Path(settings.exemplars), classes, key)
     return Listing(entries, classes, tagged=settings.is_tagged)
+
+
+def _is_in_archive(root: Path, settings: CorpusSettings) -> bool:
+    """Whether the files below `root` are surveyed, even those that nobody has labelled."""
+    archive = Path(settings.archive).expanduser().resolve() if settings.archive else None
+    return archive is not None and root.resolve().is_relative_to(archive)
 
 
 def _match(pattern: str | None, path: str) -> dict[str, str] | None:

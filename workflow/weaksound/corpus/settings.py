@@ -6,6 +6,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from weaksound.core.section import Listed, Section, Text
+from weaksound.corpus.provenance import CLOCK_PARTS, PATTERN_PARTS, zone_of
+
+_LABEL_PARTS = ("label", "group", "fold")
 
 
 class Columns(Section):
@@ -34,6 +37,8 @@ class CorpusSettings(Section):
     tags: Text | None = None
     annotations: Text | None = None
     verdicts: Text | None = None
+    archive: Text | None = None
+    timezone: Text | None = None
     columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
@@ -51,16 +56,27 @@ class CorpusSettings(Section):
     @classmethod
     def _names_known_groups(cls, pattern: str | None) -> str | None:
         try:
-            unknown = set(re.compile(pattern or "").groupindex) - {"label", "group", "fold"}
+            parts = _parts_of(pattern)
         except re.error as error:
             raise ValueError(f"is not a regular expression ({error}); correct it") from None
-        if unknown:
-            raise ValueError(f"names the part '{min(unknown)}'; use label, group or fold")
+        if unknown := parts - {*_LABEL_PARTS, *PATTERN_PARTS}:
+            known = ", ".join((*_LABEL_PARTS, *PATTERN_PARTS))
+            raise ValueError(f"names the part '{min(unknown)}'; use {known}")
+        if parts & set(CLOCK_PARTS) and not parts >= set(CLOCK_PARTS[:4]):
+            raise ValueError("a time needs at least the parts year, month, day and hour; add them")
         return pattern
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_an_offset(cls, timezone: str | None) -> str | None:
+        if timezone:
+            zone_of(timezone)
+        return timezone
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if (self.source is None) == (self.synthetic_takes is None):
+        is_only_an_archive = self.archive and not self.has_corpus and not self.is_tagged
+        if (self.source is None) == (self.synthetic_takes is None) and not is_only_an_archive:
             raise ValueError(
                 "give either source (a URL, an archive or a folder) or synthetic_takes"
             )
@@ -69,6 +85,22 @@ class CorpusSettings(Section):
         if self.verdicts and not self.is_tagged:
             raise ValueError("verdicts goes with tags or annotations; give one of those too")
         return self
+
+    @property
+    def has_corpus(self) -> bool:
+        """Whether it has recordings to learn from, and not only an archive."""
+        return bool(self.source or self.synthetic_takes)
+
+    @property
+    def archive_pattern(self) -> str | None:
+        """The pattern, if it says anything about the archive's files."""
+        return self.pattern if _parts_of(self.pattern) & set(PATTERN_PARTS) else None
+
+    @property
+    def source_pattern(self) -> str | None:
+        """The pattern, unless it names only sites and times, and so is only for the archive."""
+        names_labels = _parts_of(self.pattern) & set(_LABEL_PARTS)
+        return None if self.archive_pattern and not names_labels else self.pattern
 
     @property
     def is_tagged(self) -> bool:
@@ -84,6 +116,10 @@ class CorpusSettings(Section):
     def is_remote(self) -> bool:
         """Whether the source has to be downloaded."""
         return (self.source or "").lower().startswith(("http://", "https://"))
+
+
+def _parts_of(pattern: str | None) -> set[str]:
+    return set(re.compile(pattern or "").groupindex)
 
 
 class Limits(Section):

@@ -9,6 +9,7 @@ import hashlib
 import os
 from collections import defaultdict
 from contextlib import suppress
+from itertools import islice
 
 import soundfile
 
@@ -16,6 +17,8 @@ WHOLE = 1
 SHARD_HOURS = 2.0
 """The most that a shard of several files is planned to hold."""
 _SHARD_FILES = 5000
+_FIRST_SHARDS, _FIRST_SHARE = 4, 0.25
+"""The shards below this one are divided sooner, so that a few hours also use several cores."""
 
 _NAME_BITS, _FOLDER_BITS = 24, 24
 _KEY_BITS = _NAME_BITS + _FOLDER_BITS
@@ -50,7 +53,8 @@ def plan_shards(sizes: dict[str, int]) -> dict[int, list[str]]:
         shard, paths = pending.pop()
         hours = sum(seconds[path] for path in paths) / 3600
         bits_left = _KEY_BITS + 1 - shard.bit_length()
-        if (hours > SHARD_HOURS or len(paths) > _SHARD_FILES) and len(paths) > 1 and bits_left:
+        most_hours = SHARD_HOURS * (_FIRST_SHARE if shard < _FIRST_SHARDS else 1)
+        if (hours > most_hours or len(paths) > _SHARD_FILES) and len(paths) > 1 and bits_left:
             halves = defaultdict(list)
             for path in paths:
                 halves[keys[path] >> (bits_left - 1)].append(path)
@@ -68,7 +72,7 @@ def _estimate_seconds(sizes: dict[str, int], keys: dict[str, int]) -> dict[str, 
     seconds: dict[str, float] = {}
     for paths in by_suffix.values():
         rates = []
-        for path in paths[:_SAMPLED_HEADERS]:
+        for path in islice(filter(sizes.get, paths), _SAMPLED_HEADERS):
             with suppress(soundfile.LibsndfileError, UnicodeError, ZeroDivisionError):
                 rates.append(sizes[path] / soundfile.info(path).duration)
         rate = sorted(rates)[len(rates) // 2] if rates else _USUAL_BYTES_PER_SECOND

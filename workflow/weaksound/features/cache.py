@@ -12,7 +12,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.clips import Array, Rows
 from weaksound.core.errors import InputError
 from weaksound.core.storage import create_hdf5, open_hdf5
 from weaksound.corpus.shards import lies_within
@@ -20,6 +20,24 @@ from weaksound.corpus.shards import lies_within
 _ROWS_AT_ONCE = 2000
 _CHUNK_VALUES = 1 << 16
 _ABOUT = "A group per kind of feature. Recording keys[i] is frames[offsets[i]:offsets[i + 1]]."
+
+
+class _StoredRows:
+    def __init__(self, frames: h5py.Dataset, start: int, end: int) -> None:
+        self._frames, self._start, self._count = frames, start, end - start
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, rows: slice) -> Array:
+        start, stop, _ = rows.indices(self._count)
+        return np.asarray(self._frames[self._start + start : self._start + stop])
+
+
+def in_slices(kind: str, rows: Rows) -> Iterator[tuple[str, Array]]:
+    """Yield rows as the bounded pieces that `ShardWriter.add` takes."""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        yield kind, rows[start : start + _ROWS_AT_ONCE]
 
 
 class StoredShard:
@@ -32,12 +50,18 @@ class StoredShard:
         self._frames = {kind: group["frames"] for kind, group in file["rows"].items()}
         self._offsets = {kind: group["offsets"][:] for kind, group in file["rows"].items()}
 
+    def rows(self, key: str) -> dict[str, Rows]:
+        """Return a recording's rows of each kind. They are read as they are sliced."""
+        place = self.places[key]
+        return {
+            kind: _StoredRows(frames, *self._offsets[kind][place : place + 2].tolist())
+            for kind, frames in self._frames.items()
+        }
+
     def pieces(self, key: str) -> Iterator[tuple[str, Array]]:
         """Yield a recording's rows in bounded pieces, each with its kind of feature."""
-        for kind, frames in self._frames.items():
-            start, end = self._offsets[kind][self.places[key] :][:2]
-            for row in range(start, end, _ROWS_AT_ONCE):
-                yield kind, frames[row : min(row + _ROWS_AT_ONCE, end)]
+        for kind, rows in self.rows(key).items():
+            yield from in_slices(kind, rows)
 
     def is_intact(self, key: str) -> bool:
         """Whether it holds a recording's rows, and they are what was written."""
@@ -132,9 +156,9 @@ def earlier_shards(path: Path, origin: str) -> Iterator[list[StoredShard]]:
         yield found
 
 
-def remove_other_shards(tables: list[Path]) -> None:
-    """Delete the files of shards that have been divided or joined, given those of today."""
-    current = {table.stem for table in tables}
-    for path in tables[0].parent.glob("[0-9]*"):
+def remove_other_shards(outputs: list[Path]) -> None:
+    """Delete the files of shards that have been divided or joined, given today's outputs."""
+    current = {path.stem for path in outputs}
+    for path in outputs[0].parent.glob("[0-9]*"):
         if path.stem not in current:
             path.unlink()

@@ -12,9 +12,22 @@ from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.grid import Grid
 from weaksound.core.scores import Scores, fuse
 from weaksound.corpus.containers import BadRecordingError
-from weaksound.inference.sources import sources_of
+from weaksound.inference.sources import RowSource
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import Member, StoredModel
+
+
+def sources_of(model: StoredModel) -> dict[str, RowSource]:
+    """Return what each of the model's members reads."""
+    return {
+        name: RowSource(
+            model.features[member.kind],
+            model.encoders.get(member.kind, {}),
+            model.fingerprints.get(member.kind, ""),
+            member.model.projection if isinstance(member.model, ProjectingModel) else None,
+        )
+        for name, member in model.members.items()
+    }
 
 
 class Scorer:

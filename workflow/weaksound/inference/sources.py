@@ -15,9 +15,7 @@ import numpy as np
 
 from weaksound.clips import Array
 from weaksound.features.weights import digest_weights
-from weaksound.models.base import ProjectingModel
 from weaksound.models.linear.projection import Projection
-from weaksound.models.stored import StoredModel
 
 
 @dataclass(frozen=True)
@@ -47,19 +45,6 @@ class RowSource:
     def dtype(self) -> type[np.floating[Any]]:
         """How the rows are stored. Vectors are of bounded length, and features of any size."""
         return np.float16 if self.projection else np.float32
-
-
-def sources_of(model: StoredModel) -> dict[str, RowSource]:
-    """Return what each of the model's members reads."""
-    return {
-        name: RowSource(
-            model.features[member.kind],
-            model.encoders.get(member.kind, {}),
-            model.fingerprints.get(member.kind, ""),
-            member.model.projection if isinstance(member.model, ProjectingModel) else None,
-        )
-        for name, member in model.members.items()
-    }
 
 
 def rows_digest(sources: Iterable[RowSource]) -> str:

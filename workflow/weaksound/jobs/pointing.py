@@ -30,7 +30,7 @@ def point(
     for row, (path, seconds) in enumerate(recordings[["path", "seconds"]].to_numpy()):
         own = {kind: Clips.of([clips[kind][row]]) for kind in clips}
         scores = [fit.score(own, grids) for fit in fits]
-        if not (steps := [part.steps.frames for part in scores if part.steps is not None]):
+        if not (steps := [own.steps.frames for own in scores if own.steps is not None]):
             break
         times = scores[0].grid.centres(np.sum(steps, axis=0).argmax(axis=0))
         rows += zip(

@@ -17,6 +17,7 @@ from weaksound.evaluation.skill import shows_skill
 from weaksound.evaluation.thresholds import choose_thresholds
 from weaksound.features.reading import read_fingerprint, read_spec
 from weaksound.features.weights import read_encoder
+from weaksound.inference.axes import AxesFiles
 from weaksound.jobs.logs import NOTE
 from weaksound.jobs.run import Run
 from weaksound.models.base import Curve, TrainingData, spread_rows
@@ -37,10 +38,19 @@ class _HeldOut(NamedTuple):
     tags: Array
 
 
-def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curve: Path) -> None:
+def train(
+    run: Run,
+    members: list[Path],
+    folds: list[Path],
+    axes: AxesFiles | None,
+    *,
+    model: Path,
+    curve: Path,
+) -> None:
     """Fit the model, or fuse the trained `members`.
 
-    A final model is given the stored scores of its `folds`, and is judged by them.
+    A final model is given the stored scores of its `folds`, and is judged by them. In a study with
+    an archive it is given the `axes` that the archive's vectors are stored on.
     """
     task, corpus = run.task, run.task.corpus
     rows: Curve = []
@@ -49,18 +59,20 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     validation = evidence = None
     if members:
         fused = [StoredModel.load(path) for path in members]
-        parts = {name: part for member in fused for name, part in member.members.items()}
+        trained = {name: member for stored in fused for name, member in stored.members.items()}
         if not folds:
-            validation = geometric_mean([np.asarray(member.held_out) for member in fused])
+            validation = geometric_mean([np.asarray(stored.held_out) for stored in fused])
     else:
         data = task.training_data(next(iter(task.features)))
-        part, rows = _fit(run, data)
-        parts = {run.name: part}
-        if part.model.calibrated and data.refit:
-            evidence = _HeldOut(part.model.held_out, np.vstack([data.train.labels, tags]))
+        if axes:
+            data = replace(data, projection=axes.load().projection)
+        member, rows = _fit(run, data)
+        trained = {run.name: member}
+        if member.model.calibrated and data.refit:
+            evidence = _HeldOut(member.model.held_out, np.vstack([data.train.labels, tags]))
         if not folds:
             validation = (
-                evidence.peaks[-len(tags) :][sample] if evidence else _validate(run, part, data)
+                evidence.peaks[-len(tags) :][sample] if evidence else _validate(run, member, data)
             )
     if folds:
         scores, labels = zip(*(read_scores(path, "recordings") for path in folds), strict=True)
@@ -68,7 +80,7 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     evidence = evidence or _HeldOut(np.asarray(validation), tags[sample])
 
     thresholds, doubted = _judge(
-        evidence, calibrated=all(p.model.calibrated for p in parts.values())
+        evidence, calibrated=all(own.model.calibrated for own in trained.values())
     )
     decoder = Decoder.of(
         corpus.classes, thresholds, None if isinstance(task, Mixtures) else doubted
@@ -85,7 +97,7 @@ def train(run: Run, members: list[Path], folds: list[Path], *, model: Path, curv
     write_table(curve, pd.DataFrame(rows, columns=list(columns)))
     StoredModel(
         run.name,
-        parts,
+        trained,
         {kind: read_spec(path) for kind, path in task.features.items()},
         task.single_label,
         decoder,
@@ -113,9 +125,9 @@ def _fit(run: Run, data: TrainingData) -> tuple[Member, Curve]:
     )
 
 
-def _validate(run: Run, part: Member, data: TrainingData) -> Array:
+def _validate(run: Run, member: Member, data: TrainingData) -> Array:
     """Return the highest scores of some validation clips, by a fit that has not seen them."""
     if data.refit:
         logger.info("training again, without the validation clips, for the thresholds")
-        part, _ = _fit(run, replace(data, refit=False))
-    return part.score(data.validation.sample(_THRESHOLD_CLIPS).clips, data.classes).peaks()
+        member, _ = _fit(run, replace(data, refit=False))
+    return member.score(data.validation.sample(_THRESHOLD_CLIPS).clips, data.classes).peaks()

@@ -1,9 +1,12 @@
 """One look for every figure, and saving them."""
 
+import io
+from collections.abc import Iterable
 from pathlib import Path
 
 import matplotlib
 import seaborn as sns
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from weaksound.core.storage import atomic
@@ -24,6 +27,21 @@ def new_figure(width: float, height: float, title: str) -> Figure:
 
 def save(figure: Figure, *paths: str | Path) -> None:
     """Write the figure to each path, in the format of its suffix."""
-    for path in paths:
-        with atomic(Path(path)) as partial:
-            figure.savefig(partial, dpi=200)
+    for path in map(Path, paths):
+        figure.savefig(content := io.BytesIO(), format=path.suffix[1:], dpi=200)
+        _write(path, content)
+
+
+def save_pages(figures: Iterable[Figure], path: Path) -> None:
+    """Write the figures as the pages of one PDF file."""
+    content = io.BytesIO()
+    with PdfPages(content) as pages:
+        for figure in figures:
+            pages.savefig(figure, dpi=200)
+    _write(path, content)
+
+
+def _write(path: Path, content: io.BytesIO) -> None:
+    """Write from memory: the PDF writer would hide a full disk behind an error of its own."""
+    with atomic(path) as partial:
+        partial.write_bytes(content.getvalue())

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from weaksound.corpus.shards import SHARD_HOURS
+from weaksound.features.registry import FeatureKind
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 
@@ -33,9 +34,9 @@ def mixing_minutes(study: Study, kind: str, n_ovl: int) -> float:
     return 5 + segments * segment_frames(study, n_ovl) / 1e6 * study.kind_of(kind).seconds / 60
 
 
-def extraction_minutes(study: Study, kinds: list[str]) -> float:
+def extraction_minutes(kinds: list[FeatureKind]) -> float:
     """Return the time to compute some kinds of feature for one shard."""
-    seconds_per_hour = 0.36 * sum(study.kind_of(kind).seconds for kind in kinds)
+    seconds_per_hour = 0.36 * sum(kind.seconds for kind in kinds)
     return 60 + SHARD_HOURS * seconds_per_hour / 60
 
 

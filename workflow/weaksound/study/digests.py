@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-PLUMBING = (
-    # These move bytes and messages about. tests/jobs/test_plumbing.py holds their outputs fixed.
+# These move bytes and messages about. tests/jobs/test_plumbing.py holds their outputs fixed.
+_CARRIERS = (
     "core.contents",
     "core.devices",
     "core.errors",
@@ -31,7 +31,10 @@ PLUMBING = (
     "jobs.job",
     "jobs.logs",
     "plugin",
-    # These describe settings, and the values that a job reads are in its signature already.
+)
+# These check settings, and the values that a job reads are in its signature already. So what they
+# import is not followed either.
+_SETTINGS = (
     "core.section",
     "corpus.settings",
     "features.registry",
@@ -40,6 +43,7 @@ PLUMBING = (
     "models.registry",
     "models.*.spec",
 )
+PLUMBING = (*_CARRIERS, *_SETTINGS)
 """Modules of this library whose edits redo nothing."""
 _LIBRARY_PARENT = Path(__file__).resolve().parents[2]
 
@@ -59,16 +63,20 @@ def logic_digest(*codes: str | type | None) -> str:
 def _digest(*names: str) -> str:
     pending, texts = [_find(name) for name in names], {}
     while pending:
-        if (module := pending.pop()) not in texts:
+        if (module := pending.pop()) not in texts and not _is_among(module.name, _SETTINGS):
             texts[module], imported = _parse(module)
             pending += imported
     logic = sorted(text for module, text in texts.items() if text and _is_logic(module.name))
     return hashlib.sha256("\0".join(logic).encode()).hexdigest()[:16] if logic else ""
 
 
-@cache
 def _is_logic(name: str) -> bool:
-    return not any(fnmatchcase(name, f"weaksound.{pattern}") for pattern in PLUMBING)
+    return not _is_among(name, PLUMBING)
+
+
+@cache
+def _is_among(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name, f"weaksound.{pattern}") for pattern in patterns)
 
 
 def _find(name: str) -> _Module:

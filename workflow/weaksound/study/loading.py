@@ -36,7 +36,7 @@ def load_settings(config: Mapping[str, Any]) -> Study:
             if member not in plain:
                 key = f"variants.{name}" if name in study.variants else name
                 raise InputError(f"{key}.models: cannot fuse '{member}'; {suggest(member, plain)}")
-    default = _FOR_TAGS if study.entry.is_tagged else _OF_THE_PAPER
+    default = _FOR_TAGS if study.entry.is_tagged or study.entry.archive else _OF_THE_PAPER
     return study.model_copy(update={"models": study.models or default})
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import ConfigDict, Field, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt, model_validator
 
 from weaksound.core.section import Listed, Name, Percent, Section, Several, Text, suggest
 from weaksound.corpus.settings import CorpusSettings, Limits
@@ -58,6 +58,26 @@ class Review(Section):
     megabytes: Annotated[float, Field(ge=1, le=500)] = 25
 
 
+_Threshold = Annotated[float, Field(gt=0, le=1)]
+
+
+class Survey(Section):
+    """How the archive is surveyed. The decoder's settings default to the model's own."""
+
+    model: Text | None = None
+    """One of the study's models, or the path of a stored one; by default the first of `models`."""
+    threshold: _Threshold | dict[str, _Threshold] | None = None
+    gap: NonNegativeFloat | None = None
+    min_duration: NonNegativeFloat | None = None
+    any_rate: bool = False
+    clips: Annotated[int, Field(ge=1, le=10_000)] = 20
+
+    @property
+    def decoding(self) -> dict[str, Any]:
+        """What overrides the decoder's settings."""
+        return self.model_dump(include={"threshold", "gap", "min_duration"})
+
+
 class Variant(Section):
     """A model, and the settings in which it differs from that model's block."""
 
@@ -89,6 +109,7 @@ class Study(Section):
     comparison: Comparison
     scenes: Scenes
     review: Review = Review()
+    survey: Survey = Survey()
 
     @model_validator(mode="after")
     def _blocks_agree(self) -> Self:
@@ -127,7 +148,7 @@ class Study(Section):
             yield from ((key, name, [*self.model_names, "default"]) for name in sizes)
 
     @cached_property
-    def findings(self) -> dict[object, Any]:
+    def remembered(self) -> dict[object, Any]:
         """What each function that is called `once_per_study` has returned."""
         return {}
 
@@ -246,13 +267,13 @@ def once_per_study(function: Callable[[Study], _T]) -> Callable[[Study], _T]:
     """Remember a look at the user's files, so that all the jobs of one plan share it."""
 
     @wraps(function)
-    def remembered(study: Study) -> _T:
-        if function not in study.findings:
-            study.findings[function] = function(study)
-        found: _T = study.findings[function]
+    def once(study: Study) -> _T:
+        if once not in study.remembered:
+            study.remembered[once] = function(study)
+        found: _T = study.remembered[once]
         return found
 
-    return remembered
+    return once
 
 
 def _features_name(form: Form) -> str:

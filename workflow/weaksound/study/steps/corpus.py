@@ -4,6 +4,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from weaksound.core.contents import stamp_of
+from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.facts import Fact
@@ -51,7 +52,7 @@ def index(study: Study) -> Job:
         watched["classes"] = digest_of(_classes_in(_tag_rows(study)))
     return Job(
         "weaksound.jobs.indexing:index",
-        _listing(study, "verdicts"),
+        _listing(study, "verdicts", "archive"),
         sources=corpus_audio(study),
         watched=watched,
         stamps=stamps,
@@ -117,8 +118,14 @@ def _moment(file: str, label: str, seconds: float) -> tuple[str, str, float]:
 
 def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
     """Return the arguments that list the corpus, without the settings that do not bear on it."""
-    unread = {"title", "homepage", "folds", "checksum", *also_unread}
-    entry = CorpusSettings(**study.entry.model_dump(exclude=unread))
+    if not study.entry.has_corpus:
+        raise InputError(
+            f"corpora.{study.corpus}: has only an archive, and so nothing to learn from; give it "
+            "a source, or name a stored model as survey.model"
+        )
+    unread = {"title", "homepage", "folds", "checksum", "timezone", *also_unread}
+    settings = study.entry.model_dump(exclude=unread) | {"pattern": study.entry.source_pattern}
+    entry = CorpusSettings.model_validate(settings)
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
 
 

@@ -39,7 +39,7 @@ def fetch_encoder(study: Study, kind: str) -> Job:
 @step(
     {"table": "features/{kind}/shards/{shard}.csv"},
     mem_mb=2000,
-    minutes=lambda study, kind, shard: budget.extraction_minutes(study, [kind]),
+    minutes=lambda study, kind, shard: budget.extraction_minutes([study.kind_of(kind)]),
     uses_gpu=_uses_gpu,
 )
 def recording_features(study: Study, kind: str, shard: int) -> Job:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from weaksound.core.seeds import derive_seed
+from weaksound.inference.axes import AxesFiles
 from weaksound.jobs.job import Job
 from weaksound.jobs.run import Run
 from weaksound.models.registry import Form
@@ -11,6 +12,7 @@ from weaksound.study.plan import RUN_FOLDER, RunKey, check_run
 from weaksound.study.settings import Study
 from weaksound.study.sources import files_named_in
 from weaksound.study.step import Outputs, Step, step
+from weaksound.study.steps.archive import axes_files
 from weaksound.study.steps.corpus import corpus_files, split_file
 from weaksound.study.steps.features import recording_files, segment_features
 from weaksound.study.steps.mixing import label
@@ -48,7 +50,7 @@ def _scoring_outputs(study: Study) -> Outputs:
 def train(study: Study, key: RunKey) -> Job:
     """Train one model for one fold."""
     assert key.fold is not None, "a model with no fold is for train_final"
-    return _training(study, key, folds=[])
+    return _training(study, key, folds=[], axes=None)
 
 
 @step(
@@ -60,7 +62,8 @@ def train(study: Study, key: RunKey) -> Job:
 def train_final(study: Study, key: RunKey) -> Job:
     """Train one model on all recordings. The scores of its folds say how good it is."""
     folds = [score.file(study, key._replace(fold=fold)) for fold in range(study.fold_count)]
-    return _training(study, key, folds)
+    axes = axes_files(study, key.model)
+    return _training(study, key, folds, axes)
 
 
 @step(_scoring_outputs, mem_mb=_scoring_mb, minutes=budget.scoring_minutes)
@@ -91,13 +94,13 @@ def model_code(study: Study, key: RunKey) -> list[str | type | None]:
     return [form.code for form in forms]
 
 
-def _training(study: Study, key: RunKey, folds: list[Path]) -> Job:
+def _training(study: Study, key: RunKey, folds: list[Path], axes: AxesFiles | None) -> Job:
     check_run(study, key)
     run, code = _run(study, key), _form(study, key).code
     members = [model_file(study, member) for member in _members(study, key)]
     return Job(
         "weaksound.jobs.training:train",
-        {"run": run, "members": members, "folds": folds},
+        {"run": run, "members": members, "folds": folds, "axes": axes},
         code=[code],
         sources=files_named_in(run.settings.values()),
         watched={

@@ -1,0 +1,61 @@
+from collections import Counter
+from datetime import datetime, timedelta
+
+import pandas as pd
+from hypothesis import given
+from hypothesis import strategies as st
+
+from weaksound.core.decoder import Event
+from weaksound.core.tables import table_writer, write_table
+from weaksound.evaluation.activity import COLUMNS, Activity
+from weaksound.reports.survey import survey_pages
+
+MINUTES = st.integers(0, 200)
+
+
+@given(MINUTES, MINUTES, MINUTES, MINUTES)
+def test_hours_are_those_of_a_count_minute_by_minute(late, before, during, after):
+    start = datetime(2024, 12, 31, 22) + timedelta(minutes=late)
+    onset, offset = before, before + during + 1
+    activity = Activity()
+    activity.add("a", start, 60 * (offset + after), [Event(60 * onset, 60 * offset, "dog")])
+
+    def seconds_by_hour(first, last):
+        times = [start + timedelta(minutes=n) for n in range(first, last)]
+        return Counter((time.date().isoformat(), time.hour) for time in times * 60)
+
+    began, heard = seconds_by_hour(onset, onset + 1), seconds_by_hour(onset, offset)
+    assert list(activity.rows(["dog"], [])) == [
+        ("dog", "a", *hour, began[hour] // 60, heard[hour], recorded)
+        for hour, recorded in seconds_by_hour(0, offset + after).items()
+    ]
+
+
+def test_a_class_that_was_not_looked_for_is_never_absent():
+    activity = Activity()
+    activity.add("a", None, 10, [])
+    rows = list(activity.rows(["dog", "owl"], ["owl"]))
+    assert rows == [("dog", "a", "", "", 0, 0, 10), ("owl", "a", "", "", "", "", 10)]
+
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    table["events"] = pd.to_numeric(table["events"])
+    (page,) = survey_pages(table, "A title", [])
+    names = [label.get_text() for label in page.axes[1].get_yticklabels()]
+    assert names == ["dog (0)", "owl (not looked for)"]
+
+
+def test_a_page_shows_events_per_hour_recorded_and_tells_silence_from_no_recording():
+    rows = [("dog", site, "2024-05-01", 6, count, 1, 1800) for site, count in (("a", 3), ("b", 0))]
+    rows.append(("dog", "a", "2024-05-03", 6, 1, 1, 3600))
+    pages = list(survey_pages(pd.DataFrame(rows, columns=COLUMNS), "A title", []))
+    by_day = [page.axes[5].images[0].get_array().tolist() for page in pages]
+    assert by_day == [[[3, None, 1]], [[6, None, 1]], [[0, None, None]]]
+
+
+@given(st.lists(st.tuples(st.text("=a,é\"'\n"), st.integers())))
+def test_a_long_table_is_written_as_a_short_one_is(tmp_path_factory, rows):
+    folder = tmp_path_factory.mktemp("tables")
+    write_table(folder / "short.csv", pd.DataFrame(rows, columns=["path", "count"]))
+    with table_writer(folder / "long.csv", ["path", "count"]) as write:
+        write(rows)
+    assert (folder / "long.csv").read_bytes() == (folder / "short.csv").read_bytes()

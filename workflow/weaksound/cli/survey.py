@@ -1,0 +1,104 @@
+"""``weaksound survey``: the workflow's rules for an archive, with a stored model."""
+
+import argparse
+import hashlib
+import json
+import math
+import os
+import re
+from pathlib import Path
+from typing import Any, NoReturn
+
+from weaksound.cli.options import between, thresholds
+from weaksound.cli.run import run_workflow
+
+_TARGETS = ("detections.csv", "files.csv", "survey.csv", "survey.pdf")
+_CHOICES_OF_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
+_OF_THE_ARCHIVE = ("timezone", "pattern")
+_OF_THE_SURVEY = ("threshold", "gap", "min_duration", "any_rate", "clips")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "weaksound survey",
+        description="Find the events in a folder of recordings, and write the reports on them.",
+        epilog="All other options, such as --cores 8 or --profile slurm, go to Snakemake. "
+        "By default it uses every core.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "--timezone", metavar="UTC+2", help="that the recorders' clocks were set to"
+    )
+    parser.add_argument("--pattern", metavar="REGEX", help="that finds the site or time in a path")
+    parser.add_argument(
+        "--threshold", type=thresholds, metavar="T", help="of every class, or of some: dog=0.3"
+    )
+    seconds = between(0, math.inf)
+    parser.add_argument("--gap", type=seconds, metavar="S", help="join events that are closer")
+    parser.add_argument("--min-duration", type=seconds, metavar="S", help="drop shorter events")
+    parser.add_argument(
+        "--clips", type=int, metavar="N", help="also export the N best detections of each class"
+    )
+    parser.add_argument(
+        "--any-rate",
+        action="store_true",
+        default=None,
+        help="also score files of too low a sample rate",
+    )
+    parser.add_argument("--device", choices=("cpu", "cuda"))
+    parser.add_argument(
+        "--plugin",
+        action="append",
+        dest="plugins",
+        metavar="FILE",
+        help="a file or module that defines the model or its features; may be repeated",
+    )
+    return parser
+
+
+def snakemake_arguments(arguments: list[str]) -> list[str]:
+    """Return the arguments of ``weaksound run`` that do the same."""
+    parser = _parser()
+    parsed, rest = parser.parse_known_args(arguments)
+    if not parsed.model.is_file():
+        parser.error(f"MODEL: there is no file {parsed.model}")
+    if not parsed.folder.is_dir():
+        parser.error(f"FOLDER: there is no folder {parsed.folder}")
+
+    def given(*names: str) -> dict[str, Any]:
+        return {name: value for name in names if (value := getattr(parsed, name)) is not None}
+
+    folder, name = os.path.abspath(parsed.folder), _corpus_name(parsed.folder)
+    entry = {"archive": folder, "title": os.path.basename(folder)} | given(*_OF_THE_ARCHIVE)
+    survey = {"model": os.path.abspath(parsed.model)} | given(*_OF_THE_SURVEY)
+    config = {"corpus": name, "corpora": {name: entry}, "survey": survey}
+    settings = [
+        f"{key}={json.dumps(value, ensure_ascii=False)}"
+        for key, value in (config | given("device", "plugins")).items()
+    ]
+    if not any(argument.startswith(_CHOICES_OF_CORES) for argument in rest):
+        rest += ["--cores", "all"]
+    # Snakemake heeds only the last --config, so these join the user's.
+    own = [place for place, argument in enumerate(rest) if argument in ("--config", "-C")]
+    if own:
+        rest[own[-1] + 1 : own[-1] + 1] = settings
+    else:
+        rest += ["--config", *settings]
+    targets = [f"reports/{target}" for target in _TARGETS]
+    return [*targets, *(["clips"] if parsed.clips is not None else []), *rest]
+
+
+def survey(arguments: list[str]) -> NoReturn:
+    """Become Snakemake."""
+    run_workflow(snakemake_arguments(arguments))
+
+
+def _corpus_name(folder: Path) -> str:
+    """Give each folder a study of its own, so that one survey never overwrites another."""
+    path, here = Path(os.path.abspath(folder)), Path.cwd()
+    # The name of a folder inside the working directory holds when both move together.
+    place = path.relative_to(here) if path.is_relative_to(here) else path
+    readable = re.sub(r"[^A-Za-z0-9]+", "_", path.name)[:40]
+    return f"survey-{readable}-{hashlib.sha256(os.fsencode(place)).hexdigest()[:6]}"

@@ -1,0 +1,1 @@
+"""The jobs that take an archive from its files to its events, tables and clips."""

@@ -1,0 +1,123 @@
+"""A study's archive as planning sees it: its files in shards, and the model that surveys it."""
+
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from weaksound.core.contents import stamp_of
+from weaksound.core.errors import InputError
+from weaksound.core.section import suggest
+from weaksound.corpus.discover import find_audio
+from weaksound.corpus.shards import plan_shards
+from weaksound.features.registry import KINDS, FeatureKind
+from weaksound.jobs.job import digest_of
+from weaksound.models.linear.settings import LinearSettings
+from weaksound.study.settings import Study, once_per_study
+from weaksound.study.sources import users_file
+
+Shards = dict[int, dict[str, str]]
+"""For each shard, the stamp of each file, by its path below the archive."""
+
+
+class Surveyor(NamedTuple):
+    """What planning needs to know about the model that surveys the archive."""
+
+    name: str
+    """One of the study's models, or else the path of a stored one."""
+    kinds: list[FeatureKind]
+    code: list[str | type | None]
+    """The classes that score."""
+    has_vectors: bool
+    """Whether all that it reads is vectors. Other features are too large to store."""
+    stored_rows: str | None = None
+    """For a stored model, a digest of its features and axes."""
+
+
+def archive_root(study: Study) -> str:
+    """Return the archive's folder."""
+    if study.entry.archive is None:
+        raise InputError(
+            f"corpora.{study.corpus}.archive: this target needs a folder of recordings to survey; "
+            "give one"
+        )
+    return os.path.expanduser(study.entry.archive)
+
+
+@once_per_study
+def archive_shards(study: Study) -> Shards:
+    """List the archive, and divide it. No audio is read."""
+    key, root = f"corpora.{study.corpus}.archive", archive_root(study)
+    with users_file(key, root, folder=True) as folder:
+        # An archive may hold the working directory, and exported clips are no recordings.
+        results = os.path.relpath(study.folder.parent, root) + "/"
+        names = [name for name in find_audio(folder) if not name.startswith(results)]
+    if not names:
+        raise InputError(f"{key}: no audio file in {root}; correct it")
+    name_of = {os.path.join(root, name): name for name in names}
+    stamps = {path: stamp_of(path) for path in name_of}
+    sizes = {path: int(stamp.partition(":")[0] or 0) for path, stamp in stamps.items()}
+    return {
+        shard: {name_of[path]: stamps[path] for path in paths}
+        for shard, paths in plan_shards(sizes).items()
+    }
+
+
+def use_listing(study: Study, listing: Path) -> None:
+    """Take the shards from the manifest's `listing`, as a compute node does.
+
+    Hundreds of jobs then do not each list the archive, and all see it as the plan did.
+    """
+    if study.entry.archive and listing.exists():
+        shards = json.loads(listing.read_bytes())["shards"]
+        study.remembered[archive_shards] = {int(shard): files for shard, files in shards.items()}
+
+
+def digest_stamps(stamps: object) -> str:
+    """Return a digest of files' names and stamps. A name need not be valid text."""
+    return digest_of(json.dumps(stamps))
+
+
+def dimensions_of(study: Study, model: str) -> int | None:
+    """Return how many axes a model projects whole recordings on, if it does."""
+    settings = study.settings_of(model)
+    streams = study.form_of(model, whole_recordings=True).streams
+    return settings.dimensions if isinstance(settings, LinearSettings) and streams else None
+
+
+@once_per_study
+def surveyor(study: Study) -> Surveyor:
+    """Return the model of ``survey.model``."""
+    name = study.survey.model or study.models[0]
+    if name not in study.model_names:
+        return _stored_surveyor(study, name)
+    forms = study.forms_behind(name, whole_recordings=True)
+    return Surveyor(
+        name,
+        [KINDS[form.features] for form in forms],
+        [form.code for form in forms],
+        all(dimensions_of(study, member) for member in study.members(name) or [name]),
+    )
+
+
+def _stored_surveyor(study: Study, name: str) -> Surveyor:
+    # Late, because other plans need no model's code.
+    from weaksound.inference.scorer import sources_of
+    from weaksound.inference.sources import rows_digest
+    from weaksound.models.stored import StoredModel
+
+    if not (path := Path(name).expanduser()).is_file():
+        fix = suggest(name, study.model_names) if name.isidentifier() else "correct it"
+        raise InputError(f"survey.model: there is no file {path}, and no such model; {fix}")
+    model = StoredModel.load(path)
+    if not model.scores_frames:
+        raise InputError(f"{path}: it scores whole clips only; use a model that gives times")
+    model.decoder.overridden(**study.survey.decoding)  # so that an unknown class shows at once
+    sources = sources_of(model).values()
+    return Surveyor(
+        str(path),
+        [KINDS.stored(source.spec["kind"], path) for source in sources],
+        [type(member.model) for member in model.members.values()],
+        all(source.projection for source in sources),
+        rows_digest(sources),
+    )
