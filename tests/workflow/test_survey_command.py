@@ -14,7 +14,7 @@ from weaksound.cli.survey import snakemake_arguments
 MODEL = str(ROOT / "tests/released/model_v2.h5")
 
 
-def test_a_stored_model_surveys_a_folder_once(tmp_path):
+def test_a_stored_model_surveys_a_folder_and_then_only_what_is_new(tmp_path):
     def survey(*options):
         command = [sys.executable, "-c", "from weaksound.cli.main import main; main()", "survey"]
         arguments = [MODEL, "my season {é}", "--timezone", "UTC+2", "--clips", "1", *options]
@@ -33,6 +33,9 @@ def test_a_stored_model_surveys_a_folder_once(tmp_path):
     assert (tmp_path / "reports/survey.pdf").read_bytes().startswith(b"%PDF")
     assert len(list(tmp_path.glob("results/*/clips/*/*.wav"))) == found["class"].nunique()
     assert "Nothing to be done" in survey()
+
+    write_season(tmp_path / "my season {é}/more", files=1, seconds=4)
+    assert "rule archive_features:" in survey("--dry-run")
 
 
 def test_the_users_own_settings_and_cores_are_kept(here):

@@ -108,10 +108,22 @@ def inputs_of(step):
         job = job_of(step)(wildcards)
         # A compute node runs the job that it is sent, and has nothing to decide.
         is_current = workflow.is_main_process and checked(job.is_current)
-        only_after = [ancient(str(path)) for path in job.after]
-        return [*map(str, job.inputs), *only_after, trigger(is_current)]
+        paths = [*map(str, job.inputs), *earlier_files(job, is_current)]
+        return [*paths, trigger(is_current)]
 
     return inputs
+
+
+def earlier_files(job, is_current):
+    """Return the files that a job only comes after, if it has to wait for them.
+
+    They cannot simply be ancient inputs: once the job that makes one has to run, Snakemake no longer
+    checks any job behind it. So a current job has none, unless it is itself the target.
+    """
+    if not is_current:
+        return [str(path) for path in job.after]
+    is_target = str(job.products[0]) in workflow.dag_settings.targets
+    return [ancient(str(path)) for path in job.after] if is_target else []
 
 
 def outputs_of(step):
