@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from field import write_field, write_season
-from helpers import ENV, ROOT, SHARED, Project, needs_shared
+from helpers import ENV, ROOT, SHARED, Project, code_blocks, copy_checkout, needs_shared
 
 pytestmark = pytest.mark.slow
 
@@ -140,3 +140,14 @@ def test_a_survey_runs_through_slurm(tmp_path):
         [*command[1:9], "--dry-run"], cwd=tmp_path, env=local.env, capture_output=True, text=True
     )
     assert "Nothing to be done" in again.stdout + again.stderr
+
+
+def test_a_step_added_as_documented_runs_once(tmp_path):
+    checkout, page = copy_checkout(tmp_path / "checkout"), "docs/adding-a-step.md"
+    for block in code_blocks(page, "python") + code_blocks(page, "snakemake"):
+        with (checkout / block.split()[1]).open("a") as file:
+            file.write(f"\n\n{block}")
+    project = Project(tmp_path / "work", SMALL, checkout)
+    project.run("reports/lengths.csv")
+    assert list(pd.read_csv(project.folder / "reports/lengths.csv")) == ["path", "seconds"]
+    assert project.planned("reports/lengths.csv") == {}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import PowerNorm
+from matplotlib.colors import ListedColormap, PowerNorm
 from matplotlib.figure import Figure
 
 from weaksound.reports.panels import short
@@ -20,7 +20,9 @@ _MOST_DAYS = 1000
 """Over a longer span, as one wrong clock gives, only the days that were recorded are drawn."""
 _MOST_LABELS = {"site": _MOST_SITES, "hour": 8, "day": 8}
 _TITLES = {"site": "By site", "hour": "By hour of the day", "day": "By day"}
-_COLOURS = colormaps["YlOrRd"].with_extremes(under="white", bad="0.85")
+# The palest shades are left out, so that one rare event differs clearly from none.
+_SHADES = colormaps["YlOrRd"](np.linspace(0.2, 1, 256))
+_COLOURS = ListedColormap(_SHADES).with_extremes(under="white", bad="0.85")
 _KEY = "White: recorded, and nothing was found. Grey: not recorded"
 
 
