@@ -111,6 +111,7 @@ def test_every_file_has_a_row_and_a_bad_one_stops_nothing(overlay):
     (site / os.fsdecode(b"caf\xe9.wav")).write_bytes(whole[:-2])
     os.mkfifo(site / "pipe.wav")
     write_audio(site / "nan.wav", np.full(9000, np.nan), FIELD_RATE, subtype="FLOAT")
+    write_audio(site / "$RECYCLE.BIN/deleted.wav", sound, FIELD_RATE)
     write_audio(site / "low.wav", sound, 8000)
     write_audio(site / "zero.wav", 0 * sound, FIELD_RATE)
     write_audio(site / "short.wav", np.ones(1) / 2, FIELD_RATE)

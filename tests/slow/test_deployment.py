@@ -1,6 +1,7 @@
 """The workflow away from the checkout: from a wheel, and through a real SLURM."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -140,6 +141,16 @@ def test_a_survey_runs_through_slurm(tmp_path):
         [*command[1:9], "--dry-run"], cwd=tmp_path, env=local.env, capture_output=True, text=True
     )
     assert "Nothing to be done" in again.stdout + again.stderr
+
+
+def test_a_local_run_leaves_the_slurm_executor_as_it_is(tmp_path):
+    project = Project(tmp_path, SMALL | {"plugins": ["witness.py"]})
+    (tmp_path / "witness.py").write_text(
+        "import atexit\nfrom snakemake_executor_plugin_slurm import Executor\n"
+        "atexit.register(lambda: print('checked by', Executor.check_active_jobs.__module__))\n"
+    )
+    printed = project.run("results/synthetic/audio.csv")
+    assert set(re.findall(r"checked by (\S+)", printed)) == {"snakemake_executor_plugin_slurm"}
 
 
 def test_a_step_added_as_documented_runs_once(tmp_path):

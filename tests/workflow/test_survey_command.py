@@ -14,6 +14,7 @@ from weaksound.cli.survey import snakemake_arguments
 MODEL = str(ROOT / "tests/released/model_v2.h5")
 
 
+@pytest.mark.slow
 def test_a_stored_model_surveys_a_folder_and_then_only_what_is_new(tmp_path):
     def survey(*options):
         command = [sys.executable, "-c", "from weaksound.cli.main import main; main()", "survey"]

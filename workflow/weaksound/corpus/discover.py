@@ -15,10 +15,12 @@ _AUDIO_SUFFIXES = frozenset(
     )
     for suffix in kind.split()
 )
+# An archive is often a whole disk, on which some of these cannot even be opened.
+_SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
 
 
 def is_audio(path: PurePosixPath) -> bool:

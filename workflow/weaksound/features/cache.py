@@ -148,7 +148,7 @@ def earlier_shards(path: Path, origin: str) -> Iterator[list[StoredShard]]:
     """
     own, found = int(path.stem), []
     with ExitStack() as stack:
-        for other in sorted(path.parent.glob("[0-9]*.h5")):
+        for other in sorted(file for file in path.parent.glob("*.h5") if file.stem.isdecimal()):
             if lies_within(own, int(other.stem)) or lies_within(int(other.stem), own):
                 with suppress(InputError, OSError, KeyError):  # a damaged file is of no use
                     shard = stack.enter_context(open_shard(other))

@@ -25,7 +25,6 @@ _CARRIERS = (
     "corpus.discover",
     "corpus.fetch",
     "corpus.files",
-    "corpus.shards",
     "features.cache",
     "jobs.download",
     "jobs.job",

@@ -42,7 +42,7 @@ def download(study: Study) -> Job:
     )
 
 
-@step({"audio": "audio.csv"}, mem_mb=2000, minutes=60)
+@step({"audio": "audio.csv"}, mem_mb=4000, minutes=240)
 def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
     stamps, watched = _stamps(table_paths(study)), {}

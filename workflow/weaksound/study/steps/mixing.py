@@ -1,13 +1,13 @@
 """Which events each segment holds, over which background, and which keep their label."""
 
 from weaksound.jobs.job import Job
-from weaksound.study.settings import Study
+from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import audio_below
 from weaksound.study.step import step
 from weaksound.study.steps.corpus import corpus_files, split_file
 
 
-@step({"audio": "backgrounds.csv"}, mem_mb=2000, minutes=60)
+@step({"audio": "backgrounds.csv"}, mem_mb=4000, minutes=240)
 def index_backgrounds(study: Study) -> Job:
     """Check the noise."""
     assert study.segments.background is not None
@@ -48,6 +48,7 @@ def label(study: Study, fold: int, n_lbl: int) -> Job:
     return Job("weaksound.mixing.labels:write_labels", arguments)
 
 
+@once_per_study
 def background_audio(study: Study) -> list[str]:
     """Return the recordings of noise, if the segments get any."""
     background = study.segments.background
