@@ -1,9 +1,12 @@
 """What the benchmarks on field recordings share: running the commands, and reading the truth."""
 
+import json
 import resource
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,3 +39,14 @@ def present(truth: pd.DataFrame, names: list[str], classes: list[str]) -> np.nda
     """Return (files, classes) labels."""
     counts = pd.crosstab(truth["filename"], truth["event_label"])
     return np.asarray(counts.reindex(index=names, columns=classes, fill_value=0) > 0)
+
+
+def summarise(runs: Iterable[dict[str, Any]]) -> None:
+    """Print each run as JSON when it arrives. Then give each model's figures over the seeds."""
+    rows = []
+    for run in runs:
+        print(json.dumps(run), flush=True)
+        rows.append(run)
+    for model, own in pd.DataFrame(rows).drop(columns="seed").groupby("model", sort=False):
+        table = own.drop(columns="model").astype(float).agg(["median", "mean", "min", "max"])
+        print(f"{model}, {len(own)} seeds", table.T.round(3).to_string(), sep="\n")

@@ -23,8 +23,8 @@ from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.evaluation.skill import areas_under_roc
 from weaksound.features.kinds import make_extractor
+from weaksound.models.shared.ranking import areas_under_roc
 
 RATE, WINDOW = 48_000, 144_000
 

@@ -51,14 +51,20 @@ def printed(built, monkeypatch, capsys):
     return run
 
 
-def test_a_class_without_skill_is_named_and_gives_no_events_unless_the_user_insists(printed):
+def test_a_class_without_skill_is_named_and_gives_only_its_surest_events_marked_so(printed):
     table = pd.read_csv("results/mine/reports/tagging.csv", index_col="class")
-    assert table["gives_events"].to_dict() == {"dog": 1, "gate": 1, "ghost": 0, "rain": 1}
+    assert table["doubtful"].to_dict() == {"dog": 0, "gate": 0, "ghost": 1, "rain": 0}
     assert (table["low"] > table["chance"]).drop("ghost").all()
     plain = printed("predict", "new", "--events")
-    assert "No events of ghost" in plain.err
+    assert "Only the surest events of ghost" in plain.err
     assert [line.split()[3] for line in plain.out.splitlines()] == ["dog", "rain", "gate"]
-    assert "ghost" in printed("predict", "new", "--threshold", "1e-9").out
+
+    raven = pd.read_csv(
+        io.StringIO(printed("predict", "recordings", "--format", "raven").out), sep="\t"
+    )
+    is_ghost = raven["Annotation"] == "ghost"
+    assert 1 <= raven["Begin Path"][is_ghost].nunique() <= 8
+    assert (raven["Notes"] == "class in doubt").equals(is_ghost)
 
 
 def test_suspects_are_the_withheld_tags_at_their_times(printed):
@@ -127,7 +133,7 @@ def test_evaluate_agrees_with_sed_eval_on_what_predict_prints(printed, tmp_path)
 
     (path := tmp_path / "found.txt").write_text(printed("predict", "recordings", "--events").out)
     found, truth = map(sed_eval.io.load_event_list, (str(path), "truth.tsv"))
-    classes = ["dog", "gate", "rain"]
+    classes = ["dog", "gate", "ghost", "rain"]
     measures = {
         "segment_f1": sed_eval.sound_event.SegmentBasedMetrics(classes),
         "event_f1": sed_eval.sound_event.EventBasedMetrics(classes),

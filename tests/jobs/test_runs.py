@@ -122,8 +122,9 @@ def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypat
     model, path = weaksound.load_model(folder / "model.h5"), f"recordings/{table['path'][0]}"
     # `predict` rounds the vectors to float16.
     assert list(model.scores(path).values()) == pytest.approx(scores.presence[0], abs=1e-3)
-    model.events(path)
-    assert len(opened) == 2
+    assert len(opened) == 1
+    assert model.events(path)
+    assert len(opened) == 3  # once more for the scores, and once for the exact times
 
 
 def test_a_final_fusion_combines_stored_scores_and_predicts(events):

@@ -96,15 +96,27 @@ def test_training_from_a_table_of_incomplete_tags(tmp_path):
 @needs_shared("corpora/dcase2016")
 def test_long_recordings_with_sparse_events_and_half_of_their_tags(tmp_path):
     sources = SHARED / "corpora/esc10", SHARED / "corpora/dcase2016"
-    script = ROOT / "benchmarks/make_field_set.py"
-    subprocess.run([sys.executable, script, *sources, tmp_path, "--seed", "11"], check=True)
+    command = [sys.executable, ROOT / "benchmarks/field_set.py", *sources, tmp_path, "--report"]
     for model, clip_map, f1, alarms in (("mil", 0.75, 0.45, 60), ("pretrained", 0.88, 0.7, 20)):
-        command = [sys.executable, ROOT / "benchmarks/field_set.py", tmp_path, "--model", model]
-        figures = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+        figures = first_figures([*command, "--seeds", "11", "--keep", "--models", model])
         assert figures["clip_map"] >= clip_map
         assert figures["centred_f1"] >= f1
         assert figures["false_alarms_per_hour"] <= alarms
         assert figures["true_suspects_within_a_second"] >= 0.9
+
+
+def first_figures(command):
+    lines = subprocess.check_output(command, text=True).splitlines()
+    return json.loads(next(line for line in lines if line.startswith("{")))
+
+
+@needs_shared("corpora/finch")
+def test_the_syllables_of_a_finch_are_found_to_20_ms(tmp_path):
+    corpus = [SHARED / "corpora/finch" / name for name in ("audio", "train.tsv", "test.tsv")]
+    script = [sys.executable, ROOT / "benchmarks/natural.py"]
+    figures = first_figures([*script, *corpus, tmp_path, "--collar", "0.02", "--models", "mil"])
+    assert figures["event_f1"] >= 0.93
+    assert figures["count_error"] <= 0.05
 
 
 @needs_shared("corpora/nips4bplus")

@@ -157,7 +157,7 @@ def test_replayed_updates_equal_plain_ones(monkeypatch):
         trainer, "Replayed", lambda update, _: lambda *parts: update(*(p.cuda() for p in parts))
     )
     assert replayed == pytest.approx(losses(), rel=0.02)
-    assert replayed[2] < replayed[0] / 2
+    assert replayed[2] < replayed[1] < replayed[0]
 
 
 def checks_of(score, segments, **settings):

@@ -1,4 +1,5 @@
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def test_the_least_duration_applies_to_joined_events():
 
 
 def test_an_unproven_class_gives_events_only_at_a_threshold_of_the_users():
-    doubting = Decoder.of(["a", "b"], np.full(2, 0.5), unproven=np.array([True, True]))
+    doubting = replace(Decoder.of(["a", "b"], np.full(2, 0.5)), unproven=np.array([True, True]))
     assert events(doubting) == []
     assert events(doubting, threshold={"a": 0.8}) == [(0.1, 0.2, "a")]
     assert doubting.overridden(threshold={"a": 0.8}).unproven_classes == ["b"]

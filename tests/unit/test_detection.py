@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import uniform_filter1d
 
+from weaksound.core.candidates import Candidates
 from weaksound.core.decoder import Decoder, Event
 from weaksound.core.grid import Grid
-from weaksound.evaluation.detection import Heard, detection_table
+from weaksound.evaluation.detection import detection_table
+from weaksound.evaluation.heard import Heard
 from weaksound.evaluation.psds import Criteria, Scored, psds
 
 CLASSES = ["onset", "cat", "owl"]
@@ -17,13 +19,17 @@ def heard(truth, spans):
     steps = np.zeros((1800, 3), np.float32)
     for start, end, column, score in spans:
         steps[start:end, column] = score
-    return Heard(
-        [Event(*event) for event in truth],
-        steps,
-        Grid.of_step(1),
-        1800,
-        Decoder.of(CLASSES, np.full(3, 0.5)),
-    )
+    return decoded(truth, steps, Grid.of_step(1), 1800, Decoder.of(CLASSES, np.full(3, 0.5)))
+
+
+def decoded(truth, steps, grid, seconds, decoder):
+    true = Candidates.of([(*times, CLASSES.index(label), 1) for *times, label in truth])
+    found = decoder.chosen(decoder.candidates_in(steps, grid, 0, seconds))
+    return Heard.of(true, found, (steps, grid, 0, seconds), None, decoder.gaps)
+
+
+def named(sounds):
+    return [Event(on, off, CLASSES[int(column)]) for on, off, column, _ in sounds.rows().tolist()]
 
 
 def test_an_hour_worked_by_hand():
@@ -37,6 +43,8 @@ def test_an_hour_worked_by_hand():
         # Half of the first class is found, from 1 false alarm an hour up to the limit of 100.
         "psds": [0.5 * 0.99, 1, np.nan, (0.5 * 0.99 + 1) / 2],
         "false_alarms_per_hour": [1, 0, 0, 1],
+        "event_precision": [0.5, 0, np.nan, 1 / 3],
+        "event_recall": [0.5, 0, np.nan, 1 / 3],
     }
     for name, values in expected.items():
         np.testing.assert_allclose(table[name], values, err_msg=name)
@@ -51,6 +59,17 @@ def test_files_with_no_event_have_false_alarms_and_overlapping_labels_are_taken(
     assert detection_table([crowded], CLASSES).loc["", "psds"] == pytest.approx(1)
 
 
+def test_errors_in_counts_do_not_cancel_between_files():
+    too_many = heard([(1, 2, "cat")], [(1, 2, 1, 1), (5, 6, 1, 1)])
+    too_few = heard([(1, 2, "cat"), (5, 6, "cat"), (8, 9, "cat")], [(1, 2, 1, 1), (5, 6, 1, 1)])
+    assert detection_table([too_many, too_few], CLASSES).loc["cat", "count_error"] == 2 / 4
+
+
+def test_only_psds1_minds_an_event_that_is_found_far_too_long():
+    overall = detection_table([heard([(10, 12, "cat")], [(6, 16, 1, 0.9)])], CLASSES).loc[""]
+    assert overall[["psds", "psds1", "psds2"]].tolist() == pytest.approx([1, 0, 1])
+
+
 def random_file(rng, seconds=12):
     """Events on a lattice of 0.1 s, so that times tie, and scores that follow them and tie too."""
     truth, steps = [], rng.random((10 * seconds, 3))
@@ -60,7 +79,7 @@ def random_file(rng, seconds=12):
             steps[start:end, column] += rng.random()
     steps = uniform_filter1d(steps, rng.integers(1, 5), axis=0).round(rng.integers(1, 3))
     decoder = Decoder.of(CLASSES, np.full(3, 1.2)).overridden(gap=0)
-    return Heard(truth, steps.astype(np.float32), Grid.of_step(0.1), seconds, decoder)
+    return decoded(truth, steps.astype(np.float32), Grid.of_step(0.1), seconds, decoder)
 
 
 @pytest.mark.filterwarnings("ignore:pkg_resources")
@@ -69,23 +88,26 @@ def test_both_f1s_are_those_of_sed_eval(seed, collar):
     from sed_eval.sound_event import EventBasedMetrics, SegmentBasedMetrics
 
     def records(events):
-        return [{"onset": on, "offset": off, "event_label": label} for on, off, label in events]
+        return [
+            {"onset": on, "offset": off, "event_label": label} for on, off, label in named(events)
+        ]
 
     rng = np.random.default_rng(seed)
     files = [random_file(rng) for _ in range(2)]
-    files[0].truth.extend(random_file(rng).truth)  # events of one class may overlap
+    both = np.vstack([files[0].truth.rows(), random_file(rng).truth.rows()])
+    files[0] = files[0]._replace(truth=Candidates.of(both))  # events of one class may overlap
     table = detection_table(files, CLASSES, collar)
     references = SegmentBasedMetrics(CLASSES), EventBasedMetrics(CLASSES, t_collar=collar)
     for name, reference in zip(("segment_f1", "event_f1"), references, strict=True):
         for file in files:
-            reference.evaluate(records(file.truth), records(file.found()))
+            reference.evaluate(records(file.truth), records(file.found))
         counts = [*(reference.class_wise[label] for label in CLASSES), reference.overall]
         expected = [2 * own["Ntp"] / (own["Nref"] + own["Nsys"]) for own in counts]
         np.testing.assert_allclose(table[name], expected, err_msg=name)
     alarms = sum(
-        not any(e.label == label and e.onset <= off and on <= e.offset for e in file.truth)
+        not any(e.label == label and e.onset <= off and on <= e.offset for e in named(file.truth))
         for file in files
-        for on, off, label in file.found()
+        for on, off, label in named(file.found)
     )
     assert table.loc["", "false_alarms_per_hour"] == pytest.approx(alarms * 3600 / 24)
 
@@ -115,7 +137,7 @@ def test_psds_is_that_of_sed_scores_eval(seed, criteria):
             for key, file in files.items()
         },
         {
-            key: [(on, off, names[CLASSES.index(label)]) for on, off, label in file.truth]
+            key: [(on, off, names[CLASSES.index(label)]) for on, off, label in named(file.truth)]
             for key, file in files.items()
         },
         dict.fromkeys(files, 12),
@@ -127,7 +149,7 @@ def test_psds_is_that_of_sed_scores_eval(seed, criteria):
         max_efpr=criteria.most_false_per_hour,
     )
     scored = [
-        Scored(file.steps, edges, np.reshape([event[:2] for event in file.truth], (3, -1, 2)))
+        Scored(file.steps, edges, [file.truth.spans_of(column) for column in range(3)])
         for file in files.values()
     ]
     expected = [*(by_class[name] for name in names), overall]

@@ -71,5 +71,5 @@ def test_spooled_rows_come_back_from_disk(monkeypatch):
 
 def test_stored_scores_keep_their_start_step_and_window(tmp_path):
     scores = Scores(ROWS[:1], ROWS[:1], Clips.of([ROWS]), 2, Grid(-1, 1, 3))
-    write_scores(tmp_path / "scores.h5", ["a", "b"], {"x": scores}, {"x": ROWS[:1] > 0})
+    write_scores(tmp_path / "scores.h5", ["a", "b"], {"x": scores}, {"x": ROWS[:1] > 0}, {})
     assert read_scores(tmp_path / "scores.h5", "x")[0].grid == (-1, 2, 4)

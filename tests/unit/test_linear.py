@@ -13,7 +13,7 @@ from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.models.base import Labelled, TimedLabel, TrainingData
-from weaksound.models.linear import projection, timing, tuning
+from weaksound.models.linear import outline, projection
 from weaksound.models.linear.calibration import Calibration, calibrate, tag_loss
 from weaksound.models.linear.instances import Evidence, cut
 from weaksound.models.linear.model import LinearMil
@@ -59,7 +59,8 @@ def test_it_finds_the_share_of_tags_and_the_classes_that_lack_one(kept):
     tags = full.labels & (np.random.default_rng(0).random(full.labels.shape) < kept)
     model = fitted(Labelled(full.clips, tags))
     assert model.weights["tag_chance"] == pytest.approx(kept, abs=0.08)
-    assert mean_average_precision(full.labels, model.held_out) > 0.98
+    held_out = np.stack([own.max(axis=0) for own in model.held_out])
+    assert mean_average_precision(full.labels, held_out) > 0.98
     assert np.mean((model.tag(test.clips) > 0.5) == test.labels) > 0.98
 
 
@@ -102,7 +103,7 @@ def test_silent_rows_score_nothing_and_the_same_seed_gives_the_same_model():
 
 
 def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
-    monkeypatch.setattr(tuning, "SAMPLED_ROWS", 500)
+    monkeypatch.setattr("weaksound.models.linear.projection.SAMPLED_ROWS", 500)
     some, peaks = corpus(8, seed=1, rows=1200), []
     for count in (16, 40):
         clips = LazyClips(lambda index: np.tile(some.clips[index % 8], 4), np.full(count, 1200))
@@ -174,4 +175,4 @@ def test_calibration_recovers_the_chances_that_made_the_tags():
 
 def test_one_sound_gets_one_label_unless_another_is_all_but_certain_too():
     logits = np.array([[6.0, 3, -2], [-9, -9, -9], [-9, -9, -9], [9, 7, 1]])
-    assert (timing.without_echoes(logits, 3) > 0)[[0, 3]].tolist() == [[1, 0, 0], [1, 1, 0]]
+    assert (outline.without_echoes(logits, 3) > 0)[[0, 3]].tolist() == [[1, 0, 0], [1, 1, 0]]

@@ -48,6 +48,16 @@ def test_a_model_of_version_2_gives_the_scores_it_gave_with_the_encoder_that_it_
     assert digest_weights(read_encoder(RELEASED / "encoder_v1.h5")) == digest_weights(weights)
 
 
+def test_a_model_of_version_3_gives_the_scores_and_events_it_gave(tmp_path):
+    model, then = weaksound.load_model(RELEASED / "model_v3.h5"), np.load(RELEASED / "model_v3.npz")
+    samples = scene([(1, "gate"), (1.6, "gate"), (3, "dog")], 5, seed=99)
+    path = write_audio(tmp_path / "a.wav", samples, FIELD_RATE)
+    np.testing.assert_allclose(model.analyse(path).scores.steps.frames, then["steps"], atol=2e-3)
+    events = model.events(path)
+    assert [event.label for event in events] == ["gate", "gate", "dog"]
+    np.testing.assert_allclose([event[:2] for event in events], then["times"], atol=1e-3)
+
+
 def test_features_and_labels_of_version_1_are_read_whole():
     segments = RELEASED / "segments_v1.h5"
     events = read_segment(segments, "train", 1, RELEASED / "labels_v1.h5").events

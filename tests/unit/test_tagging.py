@@ -9,9 +9,10 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import weighted_precisions
 from weaksound.evaluation.questions import questions
-from weaksound.evaluation.skill import areas_under_roc, shows_skill
+from weaksound.evaluation.skill import shows_skill
 from weaksound.evaluation.suspects import best_moments, suspects
 from weaksound.evaluation.tagging import precision_tables
+from weaksound.models.shared.ranking import areas_under_roc
 
 VERDICTS = pd.DataFrame(
     {"path": ["y", "z"], "class": "dog", "onset": 1.5, "present": [True, False]}

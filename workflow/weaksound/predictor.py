@@ -1,13 +1,15 @@
 """Using a stored model on audio files."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from weaksound.clips import Array
+from weaksound.core.candidates import Candidates
 from weaksound.core.decoder import Decoder, Detection, Event, PerClass
 from weaksound.core.errors import InputError
 from weaksound.core.plugins import load_plugins
@@ -17,6 +19,7 @@ from weaksound.features.registry import KINDS
 from weaksound.inference.reading import AudioReader
 from weaksound.inference.scorer import Scorer
 from weaksound.models.stored import StoredModel
+from weaksound.timing.steps import Steps
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +37,7 @@ class Analysis(NamedTuple):
 class Predictor:
     """A trained model, with the feature extraction that it was trained on.
 
-    Audio is decoded once, block by block; only its scores are held whole.
+    Audio is decoded block by block, and again for exact times; only its scores are held whole.
     `progress`, if set, is called with the seconds of audio that each block adds. With `any_rate`,
     a file is scored even if its sample rate leaves some of the model's bands empty. With `digests`,
     each analysis has the digest of its audio.
@@ -110,15 +113,11 @@ class Predictor:
     def analyse(self, audio: str | Path) -> Analysis:
         """Read and score a file."""
         path = Path(audio)
-        try:
-            with self._reader.read(
-                path, check_rate=self._check_rate, progress=self.progress
-            ) as own:
-                for note in own.notes:
-                    logger.warning("%s: %s", audio, note)
-                scores = self._scorer.score(own.rows, self._reader.grids)
-        except BadRecordingError as cause:
-            raise InputError(f"{audio}: {cause}") from None
+        reading = self._reader.read(path, check_rate=self._check_rate, progress=self.progress)
+        with _blaming(audio), reading as own:
+            for note in own.notes:
+                logger.warning("%s: %s", audio, note)
+            scores = self._scorer.score(own.rows, self._reader.grids)
         return Analysis(path, scores, own.seconds, own.sample_rate, own.digest)
 
     def clip_scores(self, analysis: Analysis, *, one_class: bool = False) -> Array:
@@ -130,7 +129,16 @@ class Predictor:
 
     def detections(self, analysis: Analysis, decoder: Decoder | None = None) -> list[Detection]:
         """Return the events with their scores, by the model's decoder or by another."""
-        return self._scorer.detections(analysis.scores, analysis.path, analysis.seconds, decoder)
+        with _blaming(analysis.path):
+            return self._scorer.detections(
+                analysis.scores, analysis.path, analysis.seconds, decoder
+            )
+
+    def faint_candidates(self, analysis: Analysis, decoder: Decoder) -> Candidates | None:
+        """Return the sounds that lower thresholds would give; None if the model has no timing."""
+        steps = Steps.of(analysis.scores, 0, 0, analysis.seconds)
+        with _blaming(analysis.path):
+            return self._scorer.finder.at_any_threshold(analysis.path, steps, decoder)
 
     def require_times(self) -> None:
         """Refuse a model that cannot give times."""
@@ -143,3 +151,11 @@ class Predictor:
     def _check_rate(self, sample_rate: int) -> None:
         if not self._any_rate:
             self._scorer.check_rate(sample_rate)
+
+
+@contextmanager
+def _blaming(audio: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except BadRecordingError as cause:
+        raise InputError(f"{audio}: {cause}") from None

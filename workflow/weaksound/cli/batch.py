@@ -3,14 +3,15 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tqdm import tqdm
 
 from weaksound.cli.workers import worker_pool
-from weaksound.core.decoder import Decoder
+from weaksound.core.candidates import Candidates
+from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.predictor import Analysis, Predictor
@@ -46,24 +47,31 @@ def audio_files(paths: list[Path]) -> list[Path]:
     return files
 
 
-def name_unproven(decoder: Decoder) -> None:
-    """Say which classes give no events."""
-    if unproven := ", ".join(decoder.unproven_classes):
-        print(
-            f"No events of {unproven}: the model showed no skill there on held-out recordings. "
-            "Add tags or verdicts, or insist with --threshold.",
-            file=sys.stderr,
-        )
+class Result(NamedTuple):
+    """What was made of one file."""
+
+    analysis: Analysis
+    found: list[Detection]
+    """Its events, if a decoder was given."""
+    faint: Candidates | None
 
 
-def analyses(choice: ModelChoice, files: list[Path], jobs: int) -> Iterator[Analysis]:
-    """Yield each file as soon as it is scored. One that cannot be is named, and left out."""
+def analyses(
+    choice: ModelChoice,
+    files: list[Path],
+    jobs: int,
+    decoder: Decoder | None,
+    *,
+    faint: bool = False,
+) -> Iterator[Result]:
+    """Yield each file as soon as it is done. One that cannot be read is named, and left out."""
+    analyse = partial(_analyse, choice, decoder, faint)
     with ExitStack() as stack:
-        results: Iterator[Analysis | InputError] = (_analyse(choice, file) for file in files)
+        results: Iterator[Result | InputError] = map(analyse, files)
         if (jobs := min(jobs, len(files))) > 1:
             can_fork = sys.platform == "linux" and choice.device == "cpu"
             pool = stack.enter_context(worker_pool(jobs, "fork" if can_fork else "spawn"))
-            results = pool.map(_analyse, [choice] * len(files), files)
+            results = pool.map(analyse, files)
         bar = stack.enter_context(
             tqdm(files, unit="file", desc="Scoring", miniters=0, disable=None)
         )
@@ -84,8 +92,15 @@ def analyses(choice: ModelChoice, files: list[Path], jobs: int) -> Iterator[Anal
                 yield result
 
 
-def _analyse(choice: ModelChoice, file: Path) -> Analysis | InputError:
+def _analyse(
+    choice: ModelChoice, decoder: Decoder | None, faint: bool, file: Path
+) -> Result | InputError:
+    predictor = opened(choice)
     try:
-        return opened(choice).analyse(file)
+        analysis = predictor.analyse(file)
+        if decoder is None:
+            return Result(analysis, [], None)
+        candidates = predictor.faint_candidates(analysis, decoder) if faint else None
+        return Result(analysis, predictor.detections(analysis, decoder), candidates)
     except InputError as error:
         return error

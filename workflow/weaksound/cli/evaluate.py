@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,20 @@ import pandas as pd
 import yaml
 from pydantic import ValidationError
 
-from weaksound.cli.batch import ModelChoice, analyses, audio_files, name_unproven, opened
+from weaksound.cli.batch import ModelChoice, Result, analyses, audio_files, opened
 from weaksound.cli.options import check_plot
 from weaksound.clips import Array
+from weaksound.core.candidates import Candidates
 from weaksound.core.decoder import Decoder, Event, PerClass
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
 from weaksound.corpus.tables.facts import Span, refuse_late_spans
 from weaksound.corpus.truth import read_truth
-from weaksound.evaluation.detection import MEASURES, Heard, detection_table, false_alarms
-from weaksound.evaluation.metrics import average_precisions
+from weaksound.evaluation.detection import MEASURES, detection_table, false_alarms
+from weaksound.evaluation.heard import Heard
+from weaksound.models.shared.ranking import average_precisions
 from weaksound.predictor import Analysis, Predictor
+from weaksound.timing.steps import Steps
 
 logger = logging.getLogger(__name__)
 
@@ -29,9 +33,12 @@ _HEADINGS = {
     "clip_map": "clip AP",
     "segment_f1": "segment F1",
     "event_f1": "event F1",
-    "psds": "PSDS",
+    "psds1": "PSDS1",
+    "psds2": "PSDS2",
+    "count_error": "count error",
     "false_alarms_per_hour": "false alarms/h",
 }
+_ONLY_IN_JSON = ("psds", "event_precision", "event_recall")
 
 
 def evaluate(
@@ -53,9 +60,11 @@ def evaluate(
     files, predictor = audio_files(audio), opened(choice)
     decoder = predictor.model.decoder.overridden(threshold=threshold, gap=gap)
     labels = read_truth(truth, files, predictor.classes, _columns(columns))
-    results = {own.path: own for own in analyses(choice, list(labels.spans), jobs)}
-    if not results:
+    for_events = decoder if predictor.gives_times else None
+    done = list(analyses(choice, list(labels.spans), jobs, for_events, faint=labels.timed))
+    if not done:
         return 1
+    results = {own.analysis.path: own.analysis for own in done}
     seen = _seen_in_training(predictor, results)
     events = [_within(labels.spans[file], file, own.seconds) for file, own in results.items()]
 
@@ -72,8 +81,9 @@ def evaluate(
     )
     table.loc[""] = table.mean()
     if predictor.gives_times:
-        name_unproven(decoder)
-        heard = list(map(partial(_heard, decoder), events, results.values()))
+        for warning in decoder.warnings:
+            print(warning, file=sys.stderr)
+        heard = list(map(partial(_heard, decoder), events, done))
         if labels.timed:
             table = table.join(detection_table(heard, predictor.classes, collar))
         else:
@@ -95,10 +105,15 @@ def evaluate(
     return int(len(results) < len(labels.spans))
 
 
-def _heard(decoder: Decoder, truth: list[Event], analysis: Analysis) -> Heard:
-    scores = analysis.scores
-    assert scores.steps is not None
-    return Heard(truth, scores.steps.frames, scores.grid, analysis.seconds, decoder)
+def _heard(decoder: Decoder, truth: list[Event], result: Result) -> Heard:
+    def numbered(events: list[Event]) -> Candidates:
+        return Candidates.of(
+            [(*times, decoder.classes.index(label), 1) for *times, label in events]
+        )
+
+    steps = Steps.of(result.analysis.scores, 0, 0, result.analysis.seconds)
+    found = numbered([detection.event for detection in result.found])
+    return Heard.of(numbered(truth), found, steps, result.faint, decoder.gaps)
 
 
 def _columns(text: str) -> Columns:
@@ -135,7 +150,7 @@ def _as_fields(row: pd.Series) -> dict[str, Any]:
         return None if pd.isna(row.get(name)) else float(row[name])
 
     chance = {name: number(f"{name}_chance") for name in ("clip_map", *MEASURES)}
-    return {name: number(name) for name in _HEADINGS} | {"chance": chance}
+    return {name: number(name) for name in (*_HEADINGS, *_ONLY_IN_JSON)} | {"chance": chance}
 
 
 def _as_text(table: pd.DataFrame) -> str:
@@ -150,7 +165,7 @@ def _as_text(table: pd.DataFrame) -> str:
         for name, title in _HEADINGS.items()
         if name in table
     }
-    return str(pd.DataFrame(cells).rename(index={"": "all classes"}).to_string(col_space=13))
+    return str(pd.DataFrame(cells).rename(index={"": "all classes"}).to_string(col_space=12))
 
 
 def _draw(present: Array, scores: Array, predictor: Predictor, plot: Path) -> None:

@@ -18,7 +18,7 @@ class Format(ABC):
     delimiter = "\t"
 
     @abstractmethod
-    def rows(self, analysis: Analysis) -> Sequence[Sequence[object]]:
+    def rows(self, analysis: Analysis, found: list[Detection]) -> Sequence[Sequence[object]]:
         """Return the rows of the next file."""
 
 
@@ -31,7 +31,7 @@ class ClipScores(Format):
         self._predictor, self._one_class = predictor, one_class
         self.header = ("path", *predictor.classes)
 
-    def rows(self, analysis: Analysis) -> list[list[str]]:
+    def rows(self, analysis: Analysis, found: list[Detection]) -> list[list[str]]:
         """Return the file's one row."""
         scores = self._predictor.clip_scores(analysis, one_class=self._one_class)
         return [[str(analysis.path), *(f"{score:.6g}" for score in scores)]]
@@ -43,20 +43,16 @@ class EventFormat(Format):
     def __init__(self, predictor: Predictor, decoder: Decoder, audio: list[Path]) -> None:
         self._predictor, self._decoder, self._audio = predictor, decoder, audio
 
-    def _found(self, analysis: Analysis) -> list[Detection]:
-        return self._predictor.detections(analysis, self._decoder)
-
 
 class Audacity(EventFormat):
     """Audacity reads three columns, for one file. sed_eval also reads four, with the file first."""
 
-    def rows(self, analysis: Analysis) -> list[list[str]]:
+    def rows(self, analysis: Analysis, found: list[Detection]) -> list[list[str]]:
         """Return the onset, offset and label of each event."""
         is_one_file = len(self._audio) == 1 and not self._audio[0].is_dir()
         name = [] if is_one_file else [str(analysis.path)]
         return [
-            [*name, f"{onset:.3f}", f"{offset:.3f}", label]
-            for (onset, offset, label), _ in self._found(analysis)
+            [*name, f"{onset:.3f}", f"{offset:.3f}", label] for (onset, offset, label), _ in found
         ]
 
 
@@ -65,20 +61,21 @@ class Raven(EventFormat):
 
     header = (
         *("Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)"),
-        *("High Freq (Hz)", "Begin Path", "File Offset (s)", "Annotation", "Score"),
+        *("High Freq (Hz)", "Begin Path", "File Offset (s)", "Annotation", "Score", "Notes"),
     )
     _selections, _elapsed = 0, 0.0
 
-    def rows(self, analysis: Analysis) -> list[list[object]]:
+    def rows(self, analysis: Analysis, found: list[Detection]) -> list[list[object]]:
         """Return a selection for each event."""
         band = 0, f"{min(self._predictor.top_hertz, analysis.sample_rate / 2):.0f}"
-        rows = []
-        for (onset, offset, label), score in self._found(analysis):
+        rows, doubtful = [], self._decoder.doubtful_classes
+        for (onset, offset, label), score in found:
             self._selections += 1
             selection = self._selections, "Spectrogram 1", 1
             times = (f"{self._elapsed + time:.3f}" for time in (onset, offset))
             where = str(analysis.path.absolute()), f"{onset:.3f}"
-            rows.append([*selection, *times, *band, *where, label, f"{score:.4f}"])
+            note = "class in doubt" if label in doubtful else ""
+            rows.append([*selection, *times, *band, *where, label, f"{score:.4f}", note])
         self._elapsed += analysis.seconds
         return rows
 
@@ -89,13 +86,13 @@ class Csv(EventFormat):
     header = COLUMNS
     delimiter = ","
 
-    def rows(self, analysis: Analysis) -> list[list[str]]:
+    def rows(self, analysis: Analysis, found: list[Detection]) -> list[list[str]]:
         """Return each event with its site and its time of day."""
         named = [path for path in self._audio if path in analysis.path.parents]
         folder = named[0] if named else analysis.path.parent
         below = analysis.path.relative_to(folder).as_posix()
         site, start, _ = provenance_of(below, os.path.basename(os.path.abspath(folder)))
-        return detection_rows(str(analysis.path), site, start, self._found(analysis))
+        return detection_rows(str(analysis.path), site, start, found)
 
 
 EVENT_FORMATS: dict[str, type[Audacity | Raven | Csv]] = {

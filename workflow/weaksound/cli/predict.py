@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from weaksound.cli.batch import ModelChoice, analyses, audio_files, name_unproven, opened
+from weaksound.cli.batch import ModelChoice, analyses, audio_files, opened
 from weaksound.cli.formats import EVENT_FORMATS, ClipScores, Format
 from weaksound.core.decoder import PerClass
 from weaksound.core.errors import InputError
@@ -32,12 +32,14 @@ def predict(
         )
     files, predictor = audio_files(audio), opened(choice)
     table: Format
+    decoder = None
     if events:
         predictor.require_times()
         decoder = predictor.model.decoder.overridden(
             threshold=threshold, gap=gap, min_duration=min_duration
         )
-        name_unproven(decoder)
+        for warning in decoder.warnings:
+            print(warning, file=sys.stderr)
         table = EVENT_FORMATS[format or "audacity"](predictor, decoder, audio)
     else:
         table = ClipScores(predictor, one_class=one_class)
@@ -47,8 +49,8 @@ def predict(
     if table.header:
         _print([table.header], table.delimiter)
     scored = 0
-    for analysis in analyses(choice, files, jobs):
-        _print(table.rows(analysis), table.delimiter)
+    for result in analyses(choice, files, jobs, decoder):
+        _print(table.rows(result.analysis, result.found), table.delimiter)
         scored += 1
     return int(scored < len(files))
 

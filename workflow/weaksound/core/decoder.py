@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from weaksound.clips import Array
+from weaksound.core.candidates import Candidates, runs_of
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.core.section import suggest
@@ -38,7 +39,8 @@ class Detection(NamedTuple):
 class Decoder:
     """The settings that turn scores into events. Each array has a value per class.
 
-    An event peaks at its class's threshold or above, and lasts while it stays above half of that.
+    A model with timing offers candidates, whose times are settled. Of any other model's steps, an
+    event peaks at its class's threshold or above, and lasts while it stays above half of that.
     """
 
     classes: list[str]
@@ -48,12 +50,12 @@ class Decoder:
     least_durations: Array
     """Events that last fewer seconds than this, once they are joined, are dropped."""
     unproven: Array
-    """Whether held-out recordings showed no skill in the class. It then gives no events."""
+    """Whether the class gives no events, as one without skill did in a model of release 0.1."""
+    doubtful: Array
+    """Whether held-out recordings showed no skill in the class. It gives only its surest events."""
 
     @classmethod
-    def of(
-        cls, classes: Sequence[str], thresholds: Array, unproven: Array | None = None
-    ) -> "Decoder":
+    def of(cls, classes: Sequence[str], thresholds: Array) -> "Decoder":
         """Return a decoder with the default gap, and no least duration."""
         count = len(classes)
         return cls(
@@ -61,13 +63,33 @@ class Decoder:
             thresholds,
             gaps=np.full(count, DEFAULT_GAP_SECONDS),
             least_durations=np.zeros(count),
-            unproven=np.zeros(count, bool) if unproven is None else unproven,
+            unproven=np.zeros(count, bool),
+            doubtful=np.zeros(count, bool),
         )
 
     @property
     def unproven_classes(self) -> list[str]:
         """The names of the classes that give no events."""
         return [self.classes[column] for column in np.flatnonzero(self.unproven)]
+
+    @property
+    def doubtful_classes(self) -> list[str]:
+        """The names of the classes that give only their surest events."""
+        return [self.classes[column] for column in np.flatnonzero(self.doubtful)]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader of its events must know about the classes that showed no skill."""
+        kinds = (
+            ("No events of", self.unproven_classes),
+            ("Only the surest events of", self.doubtful_classes),
+        )
+        return [
+            f"{what} {', '.join(names)}: the model showed no skill there on held-out recordings. "
+            "Add tags or verdicts, or set a threshold."
+            for what, names in kinds
+            if names
+        ]
 
     def overridden(
         self,
@@ -90,38 +112,54 @@ class Decoder:
 
     def detections(self, steps: Array, grid: Grid, seconds: float) -> list[Detection]:
         """Return the events in the (steps, classes) scores of a recording, by onset."""
-        found = []
-        has_events = (steps.max(axis=0) >= self.thresholds) & ~self.unproven
-        for column in np.flatnonzero(has_events).tolist():
-            starts, ends, peaks = self._spans(steps[:, column], column, grid.step)
-            onsets = grid.onsets(starts).clip(0, seconds).tolist()
-            offsets = grid.onsets(ends).clip(0, seconds).tolist()
-            for onset, offset, peak in zip(onsets, offsets, peaks.tolist(), strict=True):
-                event = Event(round(onset, 3), round(offset, 3), self.classes[column])
-                duration = round(event.offset - event.onset, 3)
-                if duration > 0 and duration >= self.least_durations[column]:
-                    found.append(Detection(event, peak))
-        return sorted(found)
+        return self.among(self.candidates_in(steps, grid, 0, seconds))
 
     def events(self, steps: Array, grid: Grid, seconds: float) -> list[Event]:
         """Return the events of `detections`, without their scores."""
         return [detection.event for detection in self.detections(steps, grid, seconds)]
 
-    def _spans(self, scores: Array, column: int, step: float) -> tuple[Array, Array, Array]:
-        """Return the first step, the step after the last, and the peak of a class's events."""
-        threshold, gap = self.thresholds[column], self.gaps[column]
-        edges = np.flatnonzero(np.diff(scores > threshold / 2, prepend=False, append=False))
-        starts, ends = edges[::2], edges[1::2]
-        peaks = np.maximum.reduceat(scores, starts)
+    def among(self, candidates: Candidates) -> list[Detection]:
+        """Return the `chosen` candidates with their classes' names, by onset."""
+        return sorted(
+            Detection(Event(onset, offset, self.classes[int(column)]), score)
+            for onset, offset, column, score in self.chosen(candidates).rows().tolist()
+        )
 
-        dips = (starts[1:] - ends[:-1]) * step
-        starts, ends, peaks = _joined(starts, ends, peaks, dips < min(gap, _LONGEST_DIP_SECONDS))
-        is_event = peaks >= threshold
-        starts, ends, peaks = starts[is_event], ends[is_event], peaks[is_event]
-
+    def chosen(self, candidates: Candidates) -> Candidates:
+        """Keep those that reach their threshold, join the close ones, and drop the short ones."""
+        columns = candidates.columns
+        kept = candidates.take(
+            (candidates.scores >= self.thresholds[columns]) & ~self.unproven[columns]
+        )
+        onsets, offsets, columns, scores = kept.take(np.argsort(kept.columns, kind="stable"))
         # Rounded, so that three steps of 0.1 s are not closer than a gap of 0.3 s.
-        pauses = ((starts[1:] - ends[:-1]) * step).round(9)
-        return _joined(starts, ends, peaks, pauses < gap)
+        is_close = (onsets[1:] - offsets[:-1]).round(9) < self.gaps[columns[1:]]
+        firsts = np.flatnonzero(np.append(True, ~is_close | (columns[1:] != columns[:-1])))
+        if len(firsts) < len(onsets):
+            onsets, columns = onsets[firsts], columns[firsts]
+            offsets, scores = (np.maximum.reduceat(own, firsts) for own in (offsets, scores))
+        onsets, offsets = (
+            np.array([round(time, 3) for time in own.tolist()]) for own in (onsets, offsets)
+        )
+        durations = (offsets - onsets).round(3)
+        is_event = (durations > 0) & (durations >= self.least_durations[columns])
+        return Candidates(onsets, offsets, columns, scores).take(is_event)
+
+    def candidates_in(self, steps: Array, grid: Grid, start: float, end: float) -> Candidates:
+        """Return the runs of (steps, classes) scores that stay above half of their threshold."""
+        rows = [np.zeros((0, 4))]
+        for column in np.flatnonzero(steps.max(axis=0) >= self.thresholds):
+            scores = steps[:, column]
+            starts, ends = runs_of(scores > self.thresholds[column] / 2).T
+            peaks = np.maximum.reduceat(scores, starts)
+            dips = (starts[1:] - ends[:-1]) * grid.step
+            firsts = np.flatnonzero(
+                np.append(True, dips >= min(self.gaps[column], _LONGEST_DIP_SECONDS))
+            )
+            ends, peaks = (np.maximum.reduceat(own, firsts) for own in (ends, peaks))
+            onsets, offsets = (grid.onsets(own).clip(start, end) for own in (starts[firsts], ends))
+            rows.append(np.column_stack([onsets, offsets, np.full(len(peaks), column), peaks]))
+        return Candidates.of(np.vstack(rows))
 
     def _by_column(self, setting: str, values: PerClass | None) -> dict[int, float]:
         if values is None:
@@ -138,13 +176,3 @@ class Decoder:
 
 def _with(values: Array, changes: Mapping[int, float]) -> Array:
     return np.array([changes.get(column, value) for column, value in enumerate(values)])
-
-
-def _joined(
-    starts: Array, ends: Array, peaks: Array, joins_next: Array
-) -> tuple[Array, Array, Array]:
-    """Join each span to the next one where `joins_next` says so."""
-    if not joins_next.any():
-        return starts, ends, peaks
-    firsts = np.flatnonzero(np.append(True, ~joins_next))
-    return starts[firsts], np.maximum.reduceat(ends, firsts), np.maximum.reduceat(peaks, firsts)

@@ -31,6 +31,14 @@ class Grid(NamedTuple):
         """Return the grid whose rows each sum up `stride` rows of this one."""
         return Grid(self.start, stride * self.step, self.window + (stride - 1) * self.step)
 
+    def row_at(self, seconds: float) -> int:
+        """Return the row with which a stretch that begins at this time begins."""
+        return int(seconds // self.step)
+
+    def since(self, seconds: float) -> "Grid":
+        """Return the grid of the rows from `row_at` on."""
+        return self._replace(start=self.start + self.row_at(seconds) * self.step)
+
     def onsets(self, rows: Array) -> Array:
         """Return when the time that each of the numbered `rows` stands for begins."""
         first_onset = self.start + (self.window - self.step) / 2

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from weaksound.clips import Array, Clips
+from weaksound.core.candidates import Candidates
 from weaksound.core.grid import Grid
 from weaksound.core.storage import create_hdf5, open_hdf5
 
@@ -79,9 +80,16 @@ def fuse(members: list[Scores]) -> Scores:
 
 
 def write_scores(
-    path: Path, classes: list[str], scores: dict[str, Scores], truth: dict[str, Array]
+    path: Path,
+    classes: list[str],
+    scores: dict[str, Scores],
+    truth: dict[str, Array],
+    sounds: dict[str, list[Candidates]],
 ) -> None:
-    """Store the scores of each named test set, beside its (clips, classes) labels."""
+    """Store the scores of each named test set, beside its (clips, classes) labels.
+
+    `sounds` are named lists with the candidates of each test recording.
+    """
     description = "A group per test set. Clip i's steps are steps[offsets[i]:offsets[i + 1]]."
     with create_hdf5(path, "scores", description) as file:
         file["classes"] = classes
@@ -97,6 +105,20 @@ def write_scores(
                     step_seconds=own.grid.step,
                     window_seconds=own.grid.window,
                 )
+        for name, by_clip in sounds.items():
+            rows = [np.insert(own.rows(), 0, clip, axis=1) for clip, own in enumerate(by_clip)]
+            table = file["recordings"].create_dataset(name, data=np.vstack(rows))
+            table.attrs["columns"] = "clip, onset, offset, class, score"
+
+
+def read_sounds(path: Path, name: str) -> list[Candidates] | None:
+    """Return one of the lists of sounds that `write_scores` was given, if it was."""
+    with open_hdf5(path, "scores") as file:
+        if name not in file["recordings"]:
+            return None
+        rows, clips = file["recordings"][name][:], len(file["recordings/presence"])
+    by_clip = np.split(rows[:, 1:], np.searchsorted(rows[:, 0], range(1, clips)))
+    return list(map(Candidates.of, by_clip))
 
 
 def read_scores(path: Path, name: str) -> tuple[Scores, Array]:

@@ -18,7 +18,7 @@ FORMAT_VERSIONS = {
     "labels": 1,
     "segments": 2,
     "recordings": 2,
-    "model": 2,
+    "model": 3,
     "annotations": 1,
     "scores": 1,
     "encoder": 1,

@@ -30,6 +30,8 @@ class Corpus:
     tagged: bool
     """Whether a recording has any number of tags, as opposed to exactly one class."""
     archive_sha256: str | None = None
+    only_timed: bool = False
+    """Whether all labels come from timed tables, so that a recording with none has no event."""
 
     def label_matrix(self) -> Array:
         """Return which classes each recording is labelled with, as (recordings, classes)."""
@@ -44,16 +46,6 @@ class Corpus:
     def verdicts(self) -> pd.DataFrame:
         """The annotations that a listener made."""
         return self.annotations[self.annotations["reviewed"]]
-
-    def timed(self, rows: Array) -> pd.DataFrame:
-        """Return the annotations of some recordings that have times.
-
-        `clip` is the recording's place in `rows`, and `label` the class's number.
-        """
-        known = self.annotations[self.annotations["onset"].notna()]
-        clips = pd.Index(self.recordings["path"].iloc[rows]).get_indexer(known["path"])
-        labels = pd.Index(self.classes).get_indexer(known["class"])
-        return known.assign(clip=clips, label=labels)[clips >= 0]
 
     def save(self, files: CorpusFiles) -> None:
         """Write the tables as CSV, the labels also as a matrix, and the rest as JSON."""

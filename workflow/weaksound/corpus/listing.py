@@ -16,6 +16,9 @@ from weaksound.corpus.tables.labelled import labelled_files
 
 logger = logging.getLogger(__name__)
 
+# BirdNET's four names for a folder with no events, and that of Google's Speech Commands.
+_BACKGROUND = re.compile(r"background|noise|silence|other|_?background[ _-]noise_?", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -37,7 +40,7 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
             labelled_files(settings, key, files, root), settings.source_pattern
         )
     else:
-        entries = _event_entries(files, settings.source_pattern, key)
+        entries = _with_background(_event_entries(files, settings.source_pattern, key), settings)
     unused = sorted(set(files) - {entry.path for entry in entries})
     if unused and not _is_in_archive(root, settings):
         table = settings.tags or settings.annotations
@@ -83,6 +86,18 @@ def _event_entries(files: list[str], pattern: str | None, key: str) -> list[List
     return entries
 
 
+def _with_background(entries: list[ListedFile], settings: CorpusSettings) -> list[ListedFile]:
+    """Take the class off the recordings of background, unless the user has listed it as one."""
+    listed = {_folded(name) for name in settings.classes or ()}
+    names = {name for entry in entries for name in entry.classes if _BACKGROUND.fullmatch(name)}
+    if names := {name for name in names if _folded(name) not in listed}:
+        logger.warning(
+            "%s: taken as background, and not as a class; to make it one, list it under classes",
+            ", ".join(sorted(names)),
+        )
+    return [replace(e, classes=()) if e.classes[0] in names else e for e in entries]
+
+
 def _tagged_entries(labelled: list[ListedFile], pattern: str | None) -> list[ListedFile]:
     entries = []
     for file in labelled:
@@ -112,7 +127,8 @@ def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: st
             f"{key}.classes: no recording of {', '.join(wanted[name] for name in absent)}; "
             f"check {key}.source, or choose among {', '.join(sorted(found)[:50])}"
         )
-    if len(classes) < (1 if settings.is_tagged else 2):
+    has_background = any(not entry.classes for entry in entries)
+    if len(classes) < (1 if settings.is_tagged or has_background else 2):
         raise InputError(
             f"{key}: too few classes (found {', '.join(classes) or 'none'}); "
             "give each class a folder, or set pattern or tags"
@@ -123,15 +139,15 @@ def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: st
 def _restrict(entries: list[ListedFile], classes: list[str], *, tagged: bool) -> list[ListedFile]:
     """Drop events of other classes. A tagged recording stays, and only loses those tags."""
     kept = set(classes)
-    entries = [
+    return [
         replace(
             e,
             classes=tuple(c for c in e.classes if c in kept),
             spans=tuple(span for span in e.spans if span.label in kept),
         )
         for e in entries
+        if tagged or kept.issuperset(e.classes)
     ]
-    return [entry for entry in entries if tagged or entry.classes]
 
 
 def _check_counts(

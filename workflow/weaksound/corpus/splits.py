@@ -12,11 +12,13 @@ from weaksound.core.errors import InputError, some_of
 from weaksound.core.seeds import derive_rng, derive_seed
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.stable_parts import stable_parts
+from weaksound.corpus.stretches import cut_stretches, labels_of
 
 logger = logging.getLogger(__name__)
 
 QUARTERS = 4
 _ALWAYS_TRAINS = -1
+_MOST_LOST_EVENTS = 0.1
 
 
 def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> pd.DataFrame:
@@ -24,9 +26,13 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
 
     The corpus is cut into `parts`, or into its official folds. Part `fold` tests, the next one
     validates and the rest train. With `fold` None nothing tests, and the first part validates.
+    Where `holds_out_time`, the rows are stretches of the recordings, with a start and an end.
     """
+    if holds_out_time(corpus):
+        return _split_time(corpus, fold, parts, seed)
     table, labels = corpus.recordings, corpus.label_matrix()
-    pool = np.flatnonzero(~table["exemplar"])
+    is_background = ~labels.any(axis=1) & (not corpus.tagged)
+    pool = np.flatnonzero(~table["exemplar"] & ~is_background)
     units = inseparable_units(table)
 
     def cut(rows: Array, count: int, purpose: str) -> Array:
@@ -40,9 +46,9 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
     if table["official_fold"].ne("").any():
         part[pool] = _official_parts(table.iloc[pool], units[pool], parts)
     else:
-        _check_class_sizes(corpus.classes, labels[pool], units[pool], parts)
-        if not corpus.tagged and len(set(units)) == len(units):
-            part[pool] = _deal_by_class(labels, parts, derive_rng(seed, "split"))
+        _check_class_sizes(corpus.classes, class_sizes(corpus), parts)
+        if not corpus.tagged and len(set(units[pool])) == len(pool):
+            part[pool] = _deal_by_class(labels[pool], parts, derive_rng(seed, "split"))
         else:
             part[pool] = cut(pool, parts, "split")
 
@@ -52,7 +58,9 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
         rest = pool[~tests[pool]]
         quarters = cut(rest, QUARTERS, "spare")
         validates = np.isin(np.arange(len(table)), rest[quarters == 0])
-    sets = np.select([tests, validates], ["test", "validation"], "train")
+    sets = np.select(
+        [is_background, tests, validates], ["background", "test", "validation"], "train"
+    )
 
     exemplar = table["exemplar"].to_numpy().copy()
     rng = derive_rng(seed, "exemplars", str(fold))
@@ -66,6 +74,42 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
         if not corpus.tagged:
             exemplar[rng.choice(candidates)] = True
     return pd.DataFrame({"path": table["path"], "set": sets, "exemplar": exemplar})
+
+
+def holds_out_time(corpus: Corpus) -> bool:
+    """Return whether the corpus is split by time, and not by recordings.
+
+    That takes timed labels. It is done only where whole recordings would lose many of the events,
+    since a model that has heard the rest of a recording has an easier task.
+    """
+    recordings = corpus.recordings
+    events = corpus.given[corpus.given["path"].isin(recordings["path"][~recordings["exemplar"]])]
+    if events["onset"].isna().any() or recordings["official_fold"].ne("").any():
+        return False
+    rare = np.array(corpus.classes)[class_sizes(corpus) < QUARTERS]
+    return bool(events["class"].isin(rare).mean() > _MOST_LOST_EVENTS)
+
+
+def class_sizes(corpus: Corpus) -> Array:
+    """Return in how many of the `inseparable_units` each class is."""
+    units = inseparable_units(corpus.recordings)
+    labels = corpus.label_matrix() & ~corpus.recordings[["exemplar"]].to_numpy()
+    return np.array([len(set(units[members])) for members in labels.T])
+
+
+def _split_time(corpus: Corpus, fold: int | None, parts: int, seed: int) -> pd.DataFrame:
+    stretches = cut_stretches(corpus)
+    is_exemplar = stretches["path"].map(corpus.recordings.set_index("path")["exemplar"])
+    labels = labels_of(corpus, stretches[~is_exemplar])
+    _check_class_sizes(corpus.classes, labels.sum(axis=0), parts)
+    part = np.full(len(stretches), _ALWAYS_TRAINS)
+    rng = derive_rng(seed, "split")
+    part[~is_exemplar] = _balance_units(labels, np.arange(len(labels)), parts, rng)
+    validates = part == (0 if fold is None else (fold + 1) % parts)
+    sets = np.select([part == fold, validates], ["test", "validation"], "train")
+    return stretches.assign(set=sets, exemplar=is_exemplar)[
+        ["path", "set", "exemplar", "start", "end"]
+    ]
 
 
 def inseparable_units(table: pd.DataFrame) -> Array:
@@ -108,8 +152,7 @@ def _folds_of_originals(table: pd.DataFrame) -> pd.Series:
     return folds
 
 
-def _check_class_sizes(classes: list[str], labels: Array, units: Array, parts: int) -> None:
-    sizes = [len(set(units[members])) for members in labels.T]
+def _check_class_sizes(classes: list[str], sizes: Array, parts: int) -> None:
     if small := [f"'{name}' has {n}" for name, n in zip(classes, sizes, strict=True) if n < parts]:
         raise InputError(
             f"Each class needs {parts} distinct recordings, in {parts} groups if there are groups, "

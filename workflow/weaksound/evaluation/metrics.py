@@ -3,25 +3,7 @@
 import numpy as np
 
 from weaksound.clips import Array
-
-
-def precision_recall(truth: Array, scores: Array) -> tuple[Array, Array]:
-    """Return both at each distinct score of one class, from the highest down."""
-    level_of = np.unique(-scores, return_inverse=True)[1]
-    found = np.bincount(level_of, truth).cumsum()
-    return found / np.bincount(level_of).cumsum(), found / found[-1]
-
-
-def average_precisions(truth: Array, scores: Array) -> Array:
-    """Return each class's average precision from (clips, classes) arrays; NaN if it is absent.
-
-    It is scikit-learn's, whose import would take longer than the rest of a small job.
-    """
-    values = np.full(truth.shape[1], np.nan)
-    for column in np.flatnonzero(truth.any(axis=0)):
-        precision, recall = precision_recall(truth[:, column], scores[:, column])
-        values[column] = np.sum(np.diff(recall, prepend=0)[::-1] * precision[::-1])
-    return values
+from weaksound.models.shared.ranking import average_precisions
 
 
 def weighted_precisions(truth: Array, scores: Array, counts: Array) -> Array:

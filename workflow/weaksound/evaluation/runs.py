@@ -26,16 +26,19 @@ def class_table(
 def tag_table(
     recordings: pd.DataFrame, classes: list[str], scores: Scores, labels: Array
 ) -> pd.DataFrame:
-    """Return a row per recording and class: whether it is tagged, its score, and when."""
+    """Return a row per clip and class: whether it is tagged, its score, and when."""
+    grid = scores.row_grid
+    firsts = recordings["start"].map(grid.row_at).to_numpy()[:, None] * grid.step
+    seconds = np.minimum(firsts + scores.peak_seconds(), recordings[["end"]].to_numpy())
     return pd.DataFrame(
         {
             "path": recordings["path"].to_numpy().repeat(len(classes)),
             "class": np.tile(classes, len(recordings)),
             "tagged": labels.ravel(),
             "score": scores.presence.ravel().astype(float),
-            "seconds": np.minimum(scores.peak_seconds(), recordings[["seconds"]].to_numpy())
-            .ravel()
-            .round(2),
+            "seconds": seconds.ravel().round(2),
+            "start": recordings["start"].to_numpy().repeat(len(classes)),
+            "end": recordings["end"].to_numpy().repeat(len(classes)),
         }
     )
 

@@ -4,19 +4,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from weaksound.clips import Array
+from weaksound.models.shared.ranking import areas_under_roc
 
 _LEVEL, _LEVEL_PER_TAG = 0.05, 0.005
 """A class of few tags must pass a stricter test: where a model knows one, that shows plainly."""
-
-
-def areas_under_roc(truth: Array, scores: Array) -> Array:
-    """Return each class's AUC from (clips, classes) arrays; NaN if it is in all clips or none."""
-    areas = np.full(truth.shape[1], np.nan)
-    for column in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
-        own, others = scores[truth[:, column], column], np.sort(scores[~truth[:, column], column])
-        beaten = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
-        areas[column] = beaten.mean() / 2 / len(others)
-    return areas
+_LEAST_YESES, _SHARE_OF_YESES = 3, 1 / 3
 
 
 def shows_skill(truth: Array, scores: Array) -> Array:
@@ -26,3 +18,8 @@ def shows_skill(truth: Array, scores: Array) -> Array:
         spread = np.sqrt((len(truth) + 1) / (12 * tagged * (len(truth) - tagged)))
     chances = ndtr((0.5 - areas_under_roc(truth, scores)) / spread)
     return np.asarray(chances < np.minimum(_LEVEL, _LEVEL_PER_TAG * tagged))
+
+
+def confirmed_by_verdicts(answers: list[Array]) -> Array:
+    """Return, per class, whether a listener said yes to enough of the model's own questions."""
+    return np.array([own.sum() >= max(_LEAST_YESES, _SHARE_OF_YESES * len(own)) for own in answers])

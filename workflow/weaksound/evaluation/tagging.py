@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
-from weaksound.evaluation.metrics import average_precisions, weighted_precisions
-from weaksound.evaluation.skill import areas_under_roc
+from weaksound.evaluation.metrics import weighted_precisions
+from weaksound.models.shared.ranking import areas_under_roc, average_precisions
 
 _RESAMPLES = 500
 
@@ -68,6 +68,15 @@ def precision_tables(
     return pd.concat(by_class, ignore_index=True).round(4), pd.concat(
         overall, ignore_index=True
     ).round(4)
+
+
+def at_the_threshold(tags: Array, has_event: Array, classes: list[str]) -> pd.DataFrame:
+    """Return how the (clips, classes) with an event agree with the tags, by class and for all."""
+    counts = pd.DataFrame({"both": (tags & has_event).sum(axis=0)}, classes)
+    counts = counts.assign(tagged=tags.sum(axis=0), found=has_event.sum(axis=0))
+    counts.loc[""] = counts.sum()
+    precision, recall = counts["both"] / counts["found"], counts["both"] / counts["tagged"]
+    return pd.DataFrame({"precision": precision, "recall": recall})
 
 
 def _interval(samples: Array, estimates: Array | float) -> dict[str, Array]:

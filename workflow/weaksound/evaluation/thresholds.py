@@ -6,6 +6,7 @@ from weaksound.clips import Array
 
 _NO_EVIDENCE = 0.5
 _TOLERANCE = 0.95
+_LEAST_CHANCE = 0.2
 
 
 def choose_thresholds(scores: Array, tags: Array) -> Array:
@@ -24,3 +25,22 @@ def choose_thresholds(scores: Array, tags: Array) -> Array:
         bounds = np.append(-levels, 0)
         thresholds[column] = (bounds[good[0]] + bounds[good[-1] + 1]) / 2
     return thresholds
+
+
+def calibrated_thresholds(chances: Array) -> Array:
+    """Return the thresholds with the best expected F1, from held-out (clips, classes) chances.
+
+    The best threshold is half of the best F1, so it is near 0.5
+    for an easy class and lower for a hard one. It needs no tags, so none can be missing.
+    """
+    found = np.sort(chances.astype(float), axis=0)[::-1].cumsum(axis=0)
+    counts = np.arange(1, len(chances) + 1)[:, None]
+    return np.asarray((found / (counts + found[-1])).max(axis=0).clip(_LEAST_CHANCE).round(3))
+
+
+def surest_thresholds(scores: Array, tags: Array) -> Array:
+    """Return thresholds that as many held-out clips pass as have the tag, and at most half."""
+    ranked = np.sort(scores, axis=0)[::-1]
+    ranks = tags.sum(axis=0).clip(1, len(scores) // 2)
+    # Just above that score, or a class whose scores are all alike would pass everywhere.
+    return np.asarray((1.001 * ranked[ranks, np.arange(len(ranks))] + 1e-6).clip(max=1))

@@ -8,7 +8,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from weaksound.clips import Clips, LazyClips
+from weaksound.clips import Array, Clips, LazyClips
 from weaksound.core.grid import Grid
 from weaksound.core.storage import open_hdf5
 
@@ -22,17 +22,25 @@ def read_segments(path: Path, name: str, count: int | None = None, *, lazy: bool
         return Clips(file[name]["frames"][: offsets[-1]], offsets)
 
 
-def read_recordings(path: Path, rows: Iterable[int], *, lazy: bool = False) -> Clips:
-    """Return the recordings at `rows` of the corpus's table."""
+def read_recordings(
+    path: Path, rows: Iterable[int], *, lazy: bool = False, stretches: Array | None = None
+) -> Clips:
+    """Return the recordings at `rows` of the corpus's table, or a (start, end) of each."""
     with open_hdf5(path, "recordings"):
-        clips = _on_disk(path, "/", rows)
+        clips = _on_disk(path, "/", rows, stretches)
     return clips if lazy else Clips.of(clips)
 
 
-def _on_disk(path: Path, name: str, rows: Iterable[int]) -> LazyClips:
+def _on_disk(
+    path: Path, name: str, rows: Iterable[int], stretches: Array | None = None
+) -> LazyClips:
     group = h5py.File(path, "r", locking=False)[name]  # it closes once the clips are dropped
     frames, offsets, chosen = group["frames"], group["offsets"][:], np.array(list(rows), int)
     starts, ends = offsets[chosen], offsets[chosen + 1]
+    if stretches is not None:
+        grid = read_grid(path)
+        firsts, lasts = starts + np.vectorize(grid.row_at, [int])(stretches.T)
+        starts, ends = np.minimum(firsts, ends - 1), np.minimum(lasts + 1, ends)
     return LazyClips(lambda index: frames[starts[index] : ends[index]], ends - starts)
 
 

@@ -12,9 +12,11 @@ from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.grid import Grid
 from weaksound.core.scores import Scores, fuse
 from weaksound.corpus.containers import BadRecordingError
+from weaksound.inference.finder import Finder
 from weaksound.inference.sources import RowSource
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import Member, StoredModel
+from weaksound.timing.steps import Steps
 
 
 def sources_of(model: StoredModel) -> dict[str, RowSource]:
@@ -35,6 +37,7 @@ class Scorer:
 
     def __init__(self, model: StoredModel) -> None:
         self.model, self.sources = model, sources_of(model)
+        self.finder = Finder(model)
 
     @property
     def top_hertz(self) -> float:
@@ -76,8 +79,8 @@ class Scorer:
         self, scores: Scores, path: Path, seconds: float, decoder: Decoder | None = None
     ) -> list[Detection]:
         """Return the events of the recording at `path`, by the model's decoder or by another."""
-        assert scores.steps is not None, "callers ask `gives_times` first"
-        return (decoder or self.model.decoder).detections(scores.steps[0], scores.grid, seconds)
+        decoder = decoder or self.model.decoder
+        return decoder.among(self.finder.candidates(path, Steps.of(scores, 0, 0, seconds), decoder))
 
     def _score_features(self, member: Member, rows: Rows, grid: Grid) -> Scores:
         """Such a model holds a whole clip in memory, so a long recording becomes several clips.

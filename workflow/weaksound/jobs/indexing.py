@@ -13,6 +13,7 @@ from weaksound.corpus import index as indexing
 from weaksound.corpus import listing
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
+from weaksound.corpus.rare_classes import without_rare_classes
 from weaksound.corpus.reviewing import with_verdicts
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.jobs.job import Leeway
@@ -69,6 +70,7 @@ def annotate(
     """Join the indexed recordings with their labels, groups and folds, and write `CorpusFiles`."""
     listed = with_verdicts(listing.list_corpus(Path(root), name, entry), Path(root), entry)
     corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
+    corpus = replace(without_rare_classes(corpus), only_timed=corpus.tagged and not entry.tags)
     if receipt:
         corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])
     corpus.save(CorpusFiles(**files))

@@ -102,8 +102,8 @@ class Model(ABC, Generic[SettingsT]):
 
     calibrated: ClassVar[bool] = False
     """Whether its scores are probabilities, and `fit` sets `held_out`."""
-    held_out: Array
-    """Cross-validated presence of the training clips, and with `refit` the validation ones."""
+    held_out: list[Array]
+    """Cross-validated steps of each training clip, and with `refit` of the validation ones."""
 
     def __init__(self, settings: SettingsT, device: str = "cpu") -> None:
         self.settings = settings

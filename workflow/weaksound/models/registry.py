@@ -31,6 +31,8 @@ class Form:
     instead: str | None = None
     """If a kind of feature is registered under this name, it is read in their place."""
     cuda: bool = False
+    cross_validates: bool = False
+    """Whether its class is `calibrated`, so that its final model needs no folds to judge it."""
     streams: bool = False
     """Whether it reads one clip at a time, and takes `timed_labels` in place of excerpts."""
     name: str = ""

@@ -84,6 +84,8 @@ class StoredModel:
     """The fetched weights of each kind of feature that has any."""
     fingerprints: dict[str, str] = field(default_factory=dict)
     """Of the weights that each kind of feature was computed with."""
+    timing: dict[str, Array] = field(default_factory=dict)
+    """What finds the exact times of its events; without it they have the times of its steps."""
     rounds_vectors: bool = True
     """Whether `predict` rounds vectors to float16, as a survey stores them, so that both agree."""
     longest_clip_seconds: float = 600
@@ -127,6 +129,8 @@ class StoredModel:
             file.attrs["fingerprints"] = json.dumps(self.fingerprints)
             for kind, weights in self.encoders.items():
                 file.create_group(f"encoders/{kind}").update(weights)
+            if self.timing:
+                file.create_group("timing").update(self.timing)
             for name, member in self.members.items():
                 group = file.create_group(f"parts/{name}")
                 group.attrs.update(
@@ -165,6 +169,7 @@ class StoredModel:
                 digests=np.asarray(file.get("digests", ())).astype(str).tolist(),
                 encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
                 fingerprints=json.loads(file.attrs.get("fingerprints", "{}")),
+                timing=_arrays(file.get("timing", {})),
                 # Models of release 0.1 have neither, and keep the scores that they gave.
                 rounds_vectors=bool(file.attrs.get("rounds_vectors", False)),
                 longest_clip_seconds=float(file.attrs.get("longest_clip_seconds", math.inf)),
@@ -178,7 +183,7 @@ def _arrays(group: h5py.Group) -> dict[str, Array]:
 def _decoder(file: h5py.File) -> Decoder:
     """Read it. The settings that an older file lacks have their defaults."""
     decoder = Decoder.of(file["classes"].asstr()[:], file["thresholds"][:])
-    optional = ("gaps", "least_durations", "unproven")
+    optional = ("gaps", "least_durations", "unproven", "doubtful")
     return replace(decoder, **{name: file[name][:] for name in optional if name in file})
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from weaksound.clips import Array
-from weaksound.evaluation.metrics import average_precisions, precision_recall
+from weaksound.models.shared.ranking import average_precisions, precision_recall
 from weaksound.reports.panels import short
 from weaksound.reports.style import TEXT_WIDTH, new_figure
 

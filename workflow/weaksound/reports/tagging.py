@@ -12,15 +12,18 @@ from weaksound.reports.style import MARKERS, TEXT_WIDTH, new_figure
 
 _PANELS = {
     "average_precision": "Average precision",
-    "segment_f1": "Segment F1",
+    "precision": "Precision",
+    "recall": "Recall",
     "event_f1": "Event F1",
-    "psds": "PSDS",
+    "psds1": "PSDS1",
+    "count_error": "Count error",
     "false_alarms_per_hour": "False alarms/h",
 }
 _ALL = "All classes"
 _NOTE = (
     "Bars are 95% intervals. A missing tag counts as an error, and verdicts are not counted. "
-    "A hollow mark: the final model shows no skill in that class, and gives no events of it."
+    "Precision and recall are at the threshold: recordings with an event, against their tags. "
+    "A hollow mark: the final model shows no skill in that class, and gives only its surest events."
 )
 
 
@@ -31,13 +34,13 @@ def plot_tagging(precision: pd.DataFrame, summary: pd.DataFrame, *, corpus: str)
     panels = [name for name in _PANELS if name in precision]
     height = min(2.2 + len(classes) * (0.1 + 0.06 * len(summary)), 150)
     title = f"{corpus}: recordings that were held out, all folds pooled"
-    figure = new_figure(TEXT_WIDTH * (1.4 if len(panels) > 1 else 1), height, title)
+    figure = new_figure(TEXT_WIDTH * (1.6 if len(panels) > 3 else 1), height, title)
     row = figure.subplots(
         1, len(panels), sharey=True, squeeze=False, width_ratios=[2] + [1] * (len(panels) - 1)
     )[0]
     for index, (_, overall) in enumerate(summary.iterrows()):
         first = (
-            overall.rename({"clip_map": "average_precision"}).to_frame().T.assign(gives_events=True)
+            overall.rename({"clip_map": "average_precision"}).to_frame().T.assign(doubtful=False)
         )
         own = precision[precision["model"] == overall["model"]].set_index("class").loc[classes]
         table = pd.concat([first, own]).drop(columns="model").astype(float)
@@ -51,7 +54,7 @@ def plot_tagging(precision: pd.DataFrame, summary: pd.DataFrame, *, corpus: str)
     for axes, name in zip(row, panels, strict=True):
         axes.axhline(0.5, color="0.5", linewidth=0.8)
         axes.set_title(_PANELS[name])
-        axes.set_xlim((0, None) if name == "false_alarms_per_hour" else (0, 1.02))
+        axes.set_xlim((0, None) if name in ("count_error", "false_alarms_per_hour") else (0, 1.02))
         axes.tick_params(labeltop=len(classes) > 30)
     counts = precision.groupby("class")["tagged"].first()
     row[0].set_yticks(
@@ -67,7 +70,7 @@ def plot_tagging(precision: pd.DataFrame, summary: pd.DataFrame, *, corpus: str)
 
 def _draw(axes: Axes, table: pd.DataFrame, name: str, places: np.ndarray, index: int) -> None:
     colour = f"C{index}"
-    faces = np.where(table["gives_events"] > 0, colour, "white").tolist()
+    faces = np.where(table["doubtful"] > 0, "white", colour).tolist()
     marker = MARKERS[index % len(MARKERS)]
     axes.scatter(
         table[name], places, 22, faces, marker=marker, edgecolors=colour, zorder=3, clip_on=False

@@ -16,7 +16,7 @@ _VERDICT_SECONDS = 0.5
 def timed_labels_of(
     known: pd.DataFrame, lengths: Array, hop_seconds: float
 ) -> tuple[TimedLabel, ...]:
-    """Return the rows of `Corpus.timed` in rows of features."""
+    """Return the `known` annotations in rows of features."""
     clips, spans = known["clip"].to_numpy(), _spans(known) / hop_seconds
     # The rows whose middle it covers, or else the one that its own middle lies in.
     starts = (
@@ -28,7 +28,7 @@ def timed_labels_of(
 
 
 def excerpts_of(known: pd.DataFrame, whole: Labelled, hop_seconds: float) -> Labelled | None:
-    """Return clips cut at the times in the rows of `Corpus.timed`."""
+    """Return clips cut at the times in the `known` annotations."""
     excerpts, classes = [], np.arange(whole.labels.shape[1])
     for clip, own in known.groupby("clip"):
         labels = (own[["label"]].to_numpy() == classes) & own[["present"]].to_numpy()

@@ -15,7 +15,6 @@ from weaksound.reports.accuracy import plot_accuracy
 from weaksound.reports.diagnostics import plot_atoms, plot_confusions, plot_curves
 from weaksound.reports.scenes import plot_scenes
 from weaksound.reports.style import save
-from weaksound.reports.tagging import plot_tagging
 
 
 def accuracy(
@@ -69,14 +68,6 @@ def scenes(
         corpus=corpus,
     )
     save(figure, *picture)
-
-
-def tagging(
-    precision: Path, summary: Path, *, corpus: str, titles: dict[str, str], picture: list[Path]
-) -> None:
-    """Draw a tagged corpus's measures, per class and model."""
-    tables = (_titled(read_table(path), titles) for path in (precision, summary))
-    save(plot_tagging(*tables, corpus=corpus), *picture)
 
 
 def diagnostics(

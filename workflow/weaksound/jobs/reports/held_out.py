@@ -1,38 +1,61 @@
-"""A tagged corpus's out-of-fold steps, recording by recording."""
+"""A tagged corpus's out-of-fold scores and events, clip by clip."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
 from weaksound.clips import Array
-from weaksound.core.grid import Grid
-from weaksound.core.scores import read_scores
+from weaksound.core.candidates import Candidates
+from weaksound.core.scores import read_scores, read_sounds
 from weaksound.core.tables import read_table
 from weaksound.corpus.catalogue import Corpus
+from weaksound.corpus.stretches import true_events
 from weaksound.evaluation.suspects import best_moments
 from weaksound.jobs.reports.fold_files import FoldFiles
+from weaksound.timing.steps import Steps
 
 
-def steps_of(fold: FoldFiles) -> Iterator[tuple[str, Array, Grid]]:
-    """Yield each test recording's path, scores and their grid; none without times."""
-    scores, _ = read_scores(fold.scores, "recordings")
-    if scores.steps is not None:
-        for path, steps in zip(read_table(fold.table)["path"].unique(), scores.steps, strict=True):
-            yield path, steps, scores.grid
+class HeldOutClip(NamedTuple):
+    """A recording, or a stretch of one, as its fold's model heard it."""
+
+    path: str
+    steps: Steps
+    tags: Array
+    truth: Candidates | None
+    found: Candidates
+    faint: Candidates | None
+
+
+def clips_of(corpus: Corpus, fold: FoldFiles) -> Iterator[HeldOutClip]:
+    """Yield the fold's test clips; none if the model gives no times."""
+    scores, tags = read_scores(fold.scores, "recordings")
+    found, faint = (read_sounds(fold.scores, name) for name in ("events", "candidates"))
+    if found is None:
+        return
+    clips = read_table(fold.table)[:: len(corpus.classes)]
+    if "start" not in clips:
+        seconds = corpus.recordings.set_index("path")["seconds"]
+        clips = clips.assign(start=0.0, end=clips["path"].map(seconds))
+    truths = true_events(corpus, clips)
+    for clip, (path, start, end) in enumerate(clips[["path", "start", "end"]].to_numpy()):
+        steps = Steps.of(scores, clip, start, end)
+        own = faint[clip] if faint else None
+        yield HeldOutClip(path, steps, tags[clip], truths[clip], found[clip], own)
 
 
 def moments_of(
     corpus: Corpus, folds: list[FoldFiles], *, reviewed_only: bool = False
 ) -> pd.DataFrame:
-    """Return the recordings' `best_moments`, with their path and whether the class is tagged."""
-    seconds, verdicts = corpus.recordings.set_index("path")["seconds"], corpus.verdicts
+    """Return the clips' `best_moments`, with their path and whether the class is tagged."""
+    verdicts = corpus.verdicts
     about = dict(list(verdicts.groupby("path")))
     parts = [
         best_moments(
-            steps, grid, seconds[path], corpus.classes, about.get(path, verdicts[:0])
+            steps.scores, steps.grid, steps.end, corpus.classes, about.get(path, verdicts[:0])
         ).assign(path=path)
         for fold in folds
-        for path, steps, grid in steps_of(fold)
+        for path, steps, *_ in clips_of(corpus, fold)
         if path in about or not reviewed_only
     ]
     columns = {"class": str, "seconds": float, "score": float, "rank": int, "path": str}

@@ -5,19 +5,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from weaksound.core.decoder import Event
 from weaksound.core.seeds import derive_rng
 from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
-from weaksound.evaluation.detection import Heard, detection_table
+from weaksound.evaluation.detection import detection_table
+from weaksound.evaluation.heard import Heard
 from weaksound.evaluation.runs import units_of
 from weaksound.evaluation.suspects import suspects as find_suspects
-from weaksound.evaluation.tagging import precision_tables
+from weaksound.evaluation.tagging import at_the_threshold, precision_tables
 from weaksound.jobs.reports.files import read_runs, write_results
 from weaksound.jobs.reports.fold_files import FoldFiles
-from weaksound.jobs.reports.held_out import moments_of, steps_of
+from weaksound.jobs.reports.held_out import clips_of, moments_of
 from weaksound.models.stored import read_decoder
+
+_OF_THE_FINAL_MODEL = ("gives_events", "doubtful", "threshold", "gap")
 
 
 def tagging(
@@ -28,7 +30,6 @@ def tagging(
     times: dict[str, Path],
     *,
     seed: int,
-    has_tags: bool,
     precision: list[Path],
     summary: list[Path],
     suspects: Path,
@@ -38,57 +39,44 @@ def tagging(
     Times are measured on the first repeat's `folds`.
     """
     loaded, scores = Corpus.load(corpus), read_runs(held_out)
-    units = units_of(loaded.recordings).set_axis(loaded.recordings["path"])
-    by_class, overall = precision_tables(scores, units, derive_rng(seed, "tagging"))
-
-    decoders = {model: read_decoder(path) for model, path in finals.items()}
-    cells = list(zip(by_class["model"], by_class["class"].map(loaded.classes.index), strict=True))
-    by_class["gives_events"] = [not decoders[model].unproven[column] for model, column in cells]
-    thresholds = [decoders[model].thresholds[column] for model, column in cells]
-    by_class["threshold"] = np.where(by_class["gives_events"], thresholds, np.nan).round(4)
-
-    truth = _timed_truth(loaded, has_tags=has_tags)
-    timed = {model: _detections(loaded, own, truth) for model, own in folds.items() if truth}
-    if timed := {model: table for model, table in timed.items() if table is not None}:
-        both = pd.concat(timed, names=["model", "class"]).round(4).reset_index()
-        by_class = by_class.merge(both, how="left")
-        overall = overall.merge(both[both["class"] == ""].drop(columns="class"), how="left")
-    write_results(precision, by_class)
-    write_results(summary, overall)
+    by_class, overall = precision_tables(*_by_clip(loaded, scores), derive_rng(seed, "tagging"))
+    described = {model: _measures(loaded, folds[model], finals[model]) for model in folds}
+    both = pd.concat(described, names=["model", "class"]).round(4).reset_index()
+    write_results(precision, by_class.merge(both, how="left"))
+    of_all = both[both["class"] == ""].drop(columns=["class", *_OF_THE_FINAL_MODEL])
+    write_results(summary, overall.merge(of_all, how="left"))
 
     best = overall["model"][overall["clip_map"].idxmax()]
-    own = (
-        scores[scores["model"] == best]
-        .drop(columns="seconds")
-        .merge(read_table(times[best]), how="left")
-    )
+    own = scores[scores["model"] == best]
+    if "start" not in own:  # the best time in a whole recording may lie outside a stretch
+        own = own.drop(columns="seconds").merge(read_table(times[best]), how="left")
     instead = moments_of(loaded, folds[best], reviewed_only=True)
     write_table(suspects, find_suspects(own, loaded.verdicts, instead))
 
 
-def _timed_truth(corpus: Corpus, *, has_tags: bool) -> dict[str, list[Event]]:
-    """Return the events of the recordings whose labels all have times.
-
-    Beside a table of tags, a recording with no label may never have been annotated.
-    """
-    truth: dict[str, list[Event]] = (
-        {} if has_tags else {path: [] for path in corpus.recordings["path"]}
-    )
-    for path, own in corpus.given.groupby("path"):
-        if own["onset"].notna().all():
-            truth[path] = list(map(Event, own["onset"], own["offset"], own["class"]))
-    return truth
+def _by_clip(corpus: Corpus, scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:
+    """Return the scores with a `path` that tells clips apart, and what each is resampled with."""
+    if "start" not in scores:
+        return scores, units_of(corpus.recordings).set_axis(corpus.recordings["path"])
+    names = scores["path"] + " " + scores["start"].astype(str)
+    return scores.assign(path=names), pd.Series(names.unique(), names.unique())
 
 
-def _detections(
-    corpus: Corpus, folds: list[FoldFiles], truth: dict[str, list[Event]]
-) -> pd.DataFrame | None:
-    seconds, files = corpus.recordings.set_index("path")["seconds"], []
+def _measures(corpus: Corpus, folds: list[FoldFiles], final: Path) -> pd.DataFrame:
+    """Return a row per class and one for all: the final model's decoder, and the folds' events."""
+    decoder, classes = read_decoder(final), corpus.classes
+    values = ~decoder.unproven, decoder.doubtful, decoder.thresholds, decoder.gaps
+    table = pd.DataFrame(dict(zip(_OF_THE_FINAL_MODEL, values, strict=True)), classes)
+    table = table.reindex([*classes, ""])
+
+    tags, has_event, heard = [], [], []
     for fold in folds:
-        decoder = read_decoder(fold.model)
-        files += [
-            Heard(truth[path], steps, grid, seconds[path], decoder)
-            for path, steps, grid in steps_of(fold)
-            if path in truth
-        ]
-    return detection_table(files, corpus.classes) if files else None
+        gaps = read_decoder(fold.model).gaps
+        for clip in clips_of(corpus, fold):
+            tags.append(clip.tags)
+            has_event.append(np.isin(range(len(classes)), clip.found.columns))
+            if clip.truth is not None:
+                heard.append(Heard.of(clip.truth, clip.found, clip.steps, clip.faint, gaps))
+    if tags:
+        table = table.join(at_the_threshold(np.array(tags), np.array(has_event), classes))
+    return table.join(detection_table(heard, classes)) if heard else table

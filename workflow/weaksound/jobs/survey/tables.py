@@ -60,10 +60,5 @@ def tabulate(
         remove_other_shards(current)
     if unscored := len(listed) - statuses[SCORED]:
         logger.warning("%d of %d files were not scored; %s says why", unscored, len(listed), files)
-    if unproven := ", ".join(decoder.unproven_classes):
-        logger.log(
-            NOTE,
-            "No events of %s: the model showed no skill there. Add tags or verdicts, or insist "
-            "with a threshold",
-            unproven,
-        )
+    for warning in decoder.warnings:
+        logger.log(NOTE, "%s", warning)

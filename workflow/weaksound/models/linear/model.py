@@ -11,8 +11,8 @@ from weaksound.clips import Array, Clips, Rows
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores
 from weaksound.models.base import Curve, Labelled, ProjectingModel, TrainingData
-from weaksound.models.linear import prototypes, timing, tuning
-from weaksound.models.linear.calibration import Calibration, calibrate
+from weaksound.models.linear import outline, prototypes, tuning
+from weaksound.models.linear.calibration import calibrate
 from weaksound.models.linear.instances import (
     Evidence,
     Instance,
@@ -22,16 +22,19 @@ from weaksound.models.linear.instances import (
 )
 from weaksound.models.linear.parts import EXEMPLARS_PART, deal
 from weaksound.models.linear.projection import Projection, squared_lengths
+from weaksound.models.linear.refinement import refine
 from weaksound.models.linear.regression import Regression, pool
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.linear.spool import Block, Spool
+from weaksound.models.linear.spooled_clips import Clip, SpooledClips
+from weaksound.models.linear.step_logits import RULED_OUT, StepLogits, reach_of, step_logits
 from weaksound.models.linear.tuning import FOLDS, PARTS
 
 logger = logging.getLogger(__name__)
 
 _ROWS_AT_ONCE = 2048
-_RULED_OUT = 30
-"""In logits: what is silent, or was not heard by a listener."""
+_AVERAGED = ("weights", "bias", "row_weights", "lasting_weights")
+"""The model is the mean of its folds in these weights. They share the others."""
 
 
 class LinearMil(ProjectingModel[LinearSettings]):
@@ -51,19 +54,31 @@ class LinearMil(ProjectingModel[LinearSettings]):
         self.weights = projection._asdict() | {
             "span": np.array(instance_rows),
             "nearby": np.array(nearby),
+            # A row that is longer than a sound may be the only one that hears it.
+            "blurred": np.array(int(data.hop_seconds < tuning.NEARBY_SECONDS)),
         }
-        clips: list[int] = []
+        clips: list[Clip] = []
         with tempfile.TemporaryFile() as file:
             spool = Spool(file, self._cuts(data, sets, deal(sets, rng), clips))
             evidence = Evidence.of(spool.instances, complete=data.single_label)
             targets = prototypes.locate(spool, evidence, PARTS + 1, data.hop_seconds)
             logger.info("located the classes in %d instances", len(targets))
-            weights, held_out, curve = self._regress(spool, evidence, targets)
+            fits, held_out, curve = self._regress(spool, evidence, targets)
+            self._calibrate(held_out, evidence)
 
-        self.weights |= {"weights": weights[:-1], "bias": weights[-1]}
-        logits = self._calibrate(held_out, evidence)[evidence.tiles]
-        firsts = np.flatnonzero(np.diff(clips, prepend=-1))
-        self.held_out = timing.chances(np.maximum.reduceat(logits, firsts))
+            folds = [self.weights | {"weights": fit[:-1], "bias": fit[-1]} for fit in fits]
+            spooled = SpooledClips(spool, evidence, clips)
+            if data.whole_recordings:
+                refine(spooled, folds, data.hop_seconds, rng)
+            self.held_out = [
+                outline.chances(step_logits(folds[clip.fold], vectors).events).astype(np.float32)
+                for clip, vectors in spooled
+            ]
+        self.weights = folds[0] | {
+            name: np.mean([own[name] for own in folds], axis=0)
+            for name in _AVERAGED
+            if name in folds[0]
+        }
         return curve
 
     @property
@@ -82,52 +97,46 @@ class LinearMil(ProjectingModel[LinearSettings]):
 
     def score_vectors(self, vectors: Rows) -> Scores:
         """Return the scores of one clip, reading only a piece of its vectors at a time."""
-        instance_rows, nearby = int(self.weights["span"]), int(self.weights["nearby"])
         blocks = (
             vectors[row : row + _ROWS_AT_ONCE] for row in range(0, len(vectors), _ROWS_AT_ONCE)
         )
-        # A step depends on one instance around it, and on filters that reach `nearby` rows each.
         pieces = in_pieces(
-            self._logits, blocks, size=_ROWS_AT_ONCE, reach=instance_rows + 4 * nearby
+            lambda piece: np.stack(step_logits(self.weights, piece), axis=1),
+            blocks,
+            size=_ROWS_AT_ONCE,
+            reach=reach_of(self.weights),
         )
         steps = np.empty((len(vectors), len(self.weights["bias"])), np.float32)
-        peaks, done = np.full((1, steps.shape[1]), -np.inf), 0
+        present, alone = np.full((2, 1, steps.shape[1]), -np.inf)
+        done = 0
         for piece in pieces:
-            peaks = np.maximum(peaks, piece[:, 0].max(axis=0))
-            steps[done : done + len(piece)] = timing.chances(piece[:, 1])
+            logits = StepLogits(*piece.transpose(1, 0, 2))
+            present = np.maximum(present, logits.present.max(axis=0))
+            alone = np.maximum(alone, logits.alone.max(axis=0))
+            steps[done : done + len(piece)] = outline.chances(logits.events)
             done += len(piece)
         return Scores(
-            timing.chances(peaks), softmax(peaks, axis=1), Clips(steps, np.array([0, done]))
+            outline.chances(present), softmax(alone, axis=1), Clips(steps, np.array([0, done]))
         )
-
-    def _logits(self, vectors: Array) -> Array:
-        """Return (rows, 2, classes) logits: as they are, and with one label for each sound."""
-        calibration = Calibration(*(self.weights[name] for name in Calibration._fields))  # type: ignore[arg-type]
-        instance_rows, nearby = int(self.weights["span"]), int(self.weights["nearby"])
-        vectors = vectors.astype(np.float32, copy=False)
-        scores = vectors @ self.weights["weights"] + self.weights["bias"]
-        scores -= self.weights["rivalry"] * timing.lead_of_rivals(scores, _rival_rows(nearby))
-        logits = calibration.logits(timing.step_scores(scores, instance_rows, nearby))
-        logits[~vectors.any(axis=1)] -= _RULED_OUT
-        return np.stack([logits, timing.without_echoes(logits, nearby)], axis=1)
 
     def _project(self, clip: Array) -> Array:
         starts = range(0, len(clip), _ROWS_AT_ONCE)
         return np.concatenate([self.projection(clip[row : row + _ROWS_AT_ONCE]) for row in starts])
 
     def _cuts(
-        self, data: TrainingData, sets: Sequence[Labelled], parts: Array, clips: list[int]
+        self, data: TrainingData, sets: Sequence[Labelled], parts: Array, clips: list[Clip]
     ) -> Iterator[tuple[int, Instance, Array]]:
-        """Yield each instance with its part and its vectors, and list the tiles' `clips`."""
-        instance_rows, number = int(self.weights["span"]), 0
+        """Yield each instance with its part and its vectors, and list the `clips`."""
+        instance_rows, first = int(self.weights["span"]), 0
         for own in sets:
-            timed_labels = timed_labels_by_clip(own)
-            for row, (clip, tags) in enumerate(zip(own.clips, own.labels, strict=True)):
-                vectors = self._project(clip)
-                for instance in cut(len(clip), tags, timed_labels.get(row, ()), instance_rows):
-                    clips += [number] * instance.is_tile
-                    yield parts[number], instance, vectors[instance.start : instance.end]
-                number += 1
+            by_clip = timed_labels_by_clip(own)
+            for row, (features, tags) in enumerate(zip(own.clips, own.labels, strict=True)):
+                vectors, timed_labels = self._project(features), by_clip.get(row, [])
+                instances = list(cut(len(vectors), tags, timed_labels, instance_rows))
+                part, tiles = parts[len(clips)], sum(each.is_tile for each in instances)
+                clips.append(Clip(part % FOLDS, tags, timed_labels, range(first, first + tiles)))
+                first += len(instances)
+                yield from ((part, each, vectors[each.start : each.end]) for each in instances)
         if data.exemplars is None or data.single_label:  # then they are among the clips
             return
         for label, vectors in enumerate(map(self._project, data.exemplars)):
@@ -138,8 +147,8 @@ class LinearMil(ProjectingModel[LinearSettings]):
 
     def _regress(
         self, spool: Spool, evidence: Evidence, targets: Array
-    ) -> tuple[Array, Array, Curve]:
-        """Return the folds' mean weights, held-out scores at each rivalry, and a curve."""
+    ) -> tuple[list[Array], Array, Curve]:
+        """Return each fold's weights, held-out scores at each rivalry, and a curve."""
         regression = Regression(spool, evidence, targets)
         held_out, fits, curve = np.zeros((len(tuning.RIVALRIES), *targets.shape)), [], []
         for fold in range(FOLDS):
@@ -151,7 +160,9 @@ class LinearMil(ProjectingModel[LinearSettings]):
             )
             for block in spool.blocks(unseen):
                 scores = block.times(weights[:-1]) + weights[-1]
-                lead = timing.lead_of_rivals(scores, _rival_rows(int(self.weights["nearby"])))
+                lead = outline.lead_of_rivals(
+                    scores, outline.rival_rows(int(self.weights["nearby"]))
+                )
                 for own, rivalry in zip(held_out, tuning.RIVALRIES, strict=True):
                     own[block.numbers] = _pooled(block, scores - rivalry * lead, regression)
             fits.append(weights)
@@ -160,25 +171,19 @@ class LinearMil(ProjectingModel[LinearSettings]):
                 {"step": step * len(targets), "train_loss": loss / targets.size}
                 for step, loss in enumerate(losses, 1)
             ]
-        return np.mean(fits, axis=0), held_out, curve
+        return fits, held_out, curve
 
-    def _calibrate(self, held_out: Array, evidence: Evidence) -> Array:
-        """Keep the rivalry that fits best and its calibration, and return the held-out logits."""
+    def _calibrate(self, held_out: Array, evidence: Evidence) -> None:
+        """Keep the rivalry that fits best, and its calibration."""
         fits = [calibrate(scores, evidence) for scores in held_out]
         best = int(np.argmin([fit.loss for fit in fits] - tuning.RIVALRY_PRIOR * tuning.RIVALRIES))
         logger.info("a class that is present is tagged with the chance %.2f", fits[best].tag_chance)
         kept = fits[best]._asdict() | {"rivalry": tuning.RIVALRIES[best]}
         self.weights |= {name: np.asarray(value) for name, value in kept.items()}
-        return fits[best].logits(held_out[best])
 
 
 def _pooled(block: Block, scores: Array, regression: Regression) -> Array:
     """Pool the rows that no listener has ruled out."""
     least = scores.min(axis=1)
-    block.veto(scores, _RULED_OUT)
+    block.veto(scores, RULED_OUT)
     return np.asarray(np.maximum(pool(scores, regression.counts[block.numbers])[0], least))
-
-
-def _rival_rows(nearby: int) -> int:
-    """Return the width within which two sounds of `nearby` rows overlap."""
-    return 2 * nearby - 1

@@ -6,7 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from weaksound.clips import Array, Clips
-from weaksound.models.linear import tuning
+
+SAMPLED_ROWS = 12_000
+"""The axes are fitted to this many rows: an hour's worth, whatever the size of the corpus."""
+ROWS_PER_AXIS = 6
+"""With fewer, each row would have an axis of its own, which new audio does not."""
+OUTLIER_DEVIATIONS = 2
+"""Rows are scaled down softly to this root mean square, so that a few odd ones set no axis."""
+SHRINKAGE = 5
+"""Axes with less than this many times the mean variance are not lifted fully: they hold noise."""
 
 
 class Projection(NamedTuple):
@@ -26,13 +34,13 @@ class Projection(NamedTuple):
         unturned = cls(mean.astype(np.float32), spread.astype(np.float32), np.zeros(0))
         rows = unturned._standardised(rows)
         covariance = rows.T @ rows / len(rows)
-        dimensions = min(dimensions, len(mean), 1 + len(rows) // tuning.ROWS_PER_AXIS)
+        dimensions = min(dimensions, len(mean), 1 + len(rows) // ROWS_PER_AXIS)
         # Two steps of the power method from random directions find the leading axes well enough.
         start = rng.standard_normal((len(mean), dimensions), np.float32)
         basis, _ = np.linalg.qr(covariance @ (covariance @ start))
         variances, turn = np.linalg.eigh(basis.T @ covariance @ basis)
         # Whitened, and then scaled so that a row's expected squared length is 1.
-        lifted = variances.clip(0) + tuning.SHRINKAGE * covariance.diagonal().mean() + 1e-12
+        lifted = variances.clip(0) + SHRINKAGE * covariance.diagonal().mean() + 1e-12
         length = np.sqrt((variances.clip(0) / lifted).sum()) + 1e-12
         return unturned._replace(axes=(basis @ turn / np.sqrt(lifted) / length).astype(np.float32))
 
@@ -45,9 +53,9 @@ class Projection(NamedTuple):
     def _standardised(self, rows: Array) -> Array:
         with np.errstate(over="ignore"):
             scaled = np.clip((rows - self.mean) / self.spread, -1e6, 1e6)
-        scaled /= np.sqrt(
-            1 + squared_lengths(scaled) / rows.shape[1] / tuning.OUTLIER_DEVIATIONS**2
-        )[:, None]
+        scaled /= np.sqrt(1 + squared_lengths(scaled) / rows.shape[1] / OUTLIER_DEVIATIONS**2)[
+            :, None
+        ]
         return np.asarray(scaled)
 
 
@@ -57,7 +65,7 @@ def squared_lengths(vectors: Array) -> Array:
 
 
 def _sample(sets: Sequence[Clips], rng: np.random.Generator) -> Array:
-    share = tuning.SAMPLED_ROWS / sum(clips.lengths.sum() for clips in sets)
+    share = SAMPLED_ROWS / sum(clips.lengths.sum() for clips in sets)
     rows = np.concatenate(
         [
             clip[(rng.random(len(clip)) < share) & clip.any(axis=1)]

@@ -46,6 +46,7 @@ class Spool:
         self.instances: list[Instance] = []
         self._file = file
         self._index: list[tuple[Block, int, tuple[int, ...]]] = []
+        self._places: dict[int, tuple[int, tuple[int, ...]]] = {}
         waiting: dict[tuple[int, int], dict[int, Array]] = defaultdict(dict)
         for part, instance, vectors in cuts:
             key = part, len(vectors)
@@ -62,10 +63,17 @@ class Spool:
         wanted = None if parts is None else set(parts)
         for block, offset, shape in self._index:
             if wanted is None or block.part in wanted:
-                vectors = np.empty(shape, np.float32)
-                self._file.seek(offset)
-                self._file.readinto(vectors.data)  # type: ignore[attr-defined]
-                yield block._replace(vectors=vectors)
+                yield block._replace(vectors=self._read(offset, shape))
+
+    def vectors_of(self, number: int) -> Array:
+        """Return the (rows, dimensions) of one instance."""
+        return self._read(*self._places[number])
+
+    def _read(self, offset: int, shape: tuple[int, ...]) -> Array:
+        vectors = np.empty(shape, np.float32)
+        self._file.seek(offset)
+        self._file.readinto(vectors.data)  # type: ignore[attr-defined]
+        return vectors
 
     def _write(self, part: int, members: dict[int, Array]) -> None:
         vectors = np.stack(list(members.values()))
@@ -76,4 +84,6 @@ class Spool:
         ]
         block = Block(part, np.array(list(members)), np.zeros(0), vetoes)
         self._index.append((block, self._file.tell(), vectors.shape))
+        for place, number in enumerate(members):
+            self._places[number] = self._file.tell() + place * vectors[0].nbytes, vectors[0].shape
         self._file.write(vectors.data)

@@ -1,21 +1,11 @@
 """The linear model's tuned constants, each with its reason. docs/glossary.md explains the words.
 
 They are no settings, because they act together. Limits that only keep the arithmetic finite, and
-sizes that only affect speed, stay beside the code that they serve.
+sizes that only affect speed, stay beside the code that they serve. So do the projection's, since
+an edit to those makes every stored vector stale.
 """
 
 import numpy as np
-
-# Projecting rows of features to vectors.
-
-SAMPLED_ROWS = 12_000
-"""The axes are fitted to this many rows: an hour's worth, whatever the size of the corpus."""
-ROWS_PER_AXIS = 6
-"""With fewer, each row would have an axis of its own, which new audio does not."""
-OUTLIER_DEVIATIONS = 2
-"""Rows are scaled down softly to this root mean square, so that a few odd ones set no axis."""
-SHRINKAGE = 5
-"""Axes with less than this many times the mean variance are not lifted fully: they hold noise."""
 
 # Cutting recordings.
 
@@ -83,3 +73,51 @@ ECHO_LOSS_PER_LEAD = 4
 """For events, a class loses this many logits per logit of a rival's lead: one sound, one label."""
 MOST_ECHO_LOSS = 5
 """But no more than this, so that a class that is all but certain keeps its event."""
+
+# The classifier of rows.
+
+DRAWN_ROWS = 2500
+"""Of each kind: any rows, odd ones, those of the classes, and mixed pairs of those."""
+DRAWN_ROWS_PER_CLASS = 60
+"""With many classes, the last two kinds have this many for each."""
+DRAWN_WEIGHTS = np.array([0.175, 0.2, 0.15, 0.5])
+"""What each kind weighs. Pairs weigh most, since a class must be found beside any other."""
+POSITIVE_WEIGHT = 0.25
+"""What a class's own rows weigh together, so that the penalty means the same for every class."""
+DENIED_ODDNESS = 1
+"""A row that a listener denied is drawn this many times as often as the oddest row."""
+WEAKEST_MIXED = 0.5
+"""The least share of a sound that goes into a pair."""
+ROW_PENALTY = 1e-3
+"""Heavy, so that the weights stay near the class's mean, which a new background upsets least."""
+ROW_ITERATIONS = 20
+"""Of L-BFGS. Under so heavy a penalty, few are needed."""
+INSTANCE_SHARE = 0.3
+"""Of the blend of both classifiers. More tells lone sounds apart better, but loses overlaps."""
+CLIP_SCORE_BOUNDS = (-3, 2.2)
+"""In logits about the blend: a class that scores 0.9 in a recording has a likely event there."""
+LEAST_ROW_SCORE = 0.15
+"""A class is never likelier than not below this score of the classifier of rows."""
+SURE_LOGIT = 2
+"""A sound with this logit is surely there, and may be masking another."""
+COMPANION_GAIN = 2
+"""What that other one gains, in logits. More would give lone sounds a second label."""
+
+# Lasting classes.
+
+LASTING_SECONDS = 15
+"""A recording must be this long to show that a sound lasts."""
+LASTING_LEAST_ROWS = 15
+"""And have this many rows, or a brief sound would fill a good share of them."""
+LASTING_SMOOTHING_SECONDS = 3
+"""Rows are averaged over this time, so that waves and gusts even out."""
+LASTING_ROWS = 20_000
+"""About the most rows that are learned from."""
+LASTING_PENALTY = 1e-4
+"""Lighter than for brief sounds, since a lasting one differs only a little from a background."""
+LASTING_AUC = 0.7
+"""The rows of brief classes reach about 0.55 against their recordings' tags, and rain 0.85."""
+LASTING_SLACK = 0.05
+"""Recordings may be told apart this much worse, in AUC, than by the sound's edges."""
+LASTING_SLOPE = 3
+"""Inherited tags are partly wrong, which flattens the logits. This restores a usual steepness."""

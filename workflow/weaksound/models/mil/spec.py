@@ -35,6 +35,7 @@ class MilSettings(NetworkSettings, LinearSettings):
 _LINEAR = Form(
     "weaksound.models.linear.model:LinearMil",
     "modulation",
+    cross_validates=True,
     streams=True,
     name="mil_linear",
     ignores=tuple(NetworkSettings.model_fields),

@@ -18,7 +18,9 @@ class PretrainedSettings(LinearSettings):
 
 def _form(settings: PretrainedSettings, whole_recordings: bool) -> Form:
     options = {"encoder": settings.encoder, "layers": settings.layers}
-    return Form(_CODE, "embedding", options, instead=settings.encoder, streams=True)
+    return Form(
+        _CODE, "embedding", options, instead=settings.encoder, cross_validates=True, streams=True
+    )
 
 
 register_model(

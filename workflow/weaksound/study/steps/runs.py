@@ -60,8 +60,10 @@ def train(study: Study, key: RunKey) -> Job:
     uses_gpu=_uses_gpu,
 )
 def train_final(study: Study, key: RunKey) -> Job:
-    """Train one model on all recordings. The scores of its folds say how good it is."""
-    folds = [score.file(study, key._replace(fold=fold)) for fold in range(study.fold_count)]
+    """Train one model on all recordings. Its folds say how good it is, unless it can itself."""
+    forms = study.forms_behind(key.model, whole_recordings=True)
+    numbers = () if all(form.cross_validates for form in forms) else range(study.fold_count)
+    folds = [score.file(study, key._replace(fold=fold)) for fold in numbers]
     axes = axes_files(study, key.model)
     return _training(study, key, folds, axes)
 

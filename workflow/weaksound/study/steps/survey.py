@@ -79,6 +79,7 @@ def plot(study: Study) -> Job:
     arguments = {
         "survey": tables["survey"],
         "files": tables["files"],
+        "model": _model_file(study),
         "title": study.title,
         "timezone": study.entry.timezone,
     }

@@ -42,21 +42,22 @@ def aggregate(study: Study) -> Job:
         "finals": {model: model_file(study, RunKey(model)) for model in study.models},
         "times": {model: point.file(study, RunKey(model)) for model in study.models},
         "seed": study.seed,
-        "has_tags": bool(study.entry.tags),
     }
     return Job("weaksound.jobs.reports.tagging:tagging", arguments)
 
 
-@step({"picture": as_picture("tagging")})
+@step({"picture": as_picture("tagging"), "events": "reports/tagging_events.png"})
 def plot(study: Study) -> Job:
-    """Draw the measures per class."""
+    """Draw the measures per class, and some of the events that were found."""
     arguments = {
         "precision": aggregate.files(study)["precision"][0],
         "summary": aggregate.files(study)["summary"][0],
-        "corpus": study.title,
+        "corpus": corpus_files(study),
+        "folds": _folds(study),
+        "title": study.title,
         "titles": titles_of(study, study.models),
     }
-    return Job("weaksound.jobs.reports.figures:tagging", arguments)
+    return Job("weaksound.jobs.reports.tagging_figure:tagging_figure", arguments)
 
 
 @step({"page": "reports/review.html"})

@@ -12,7 +12,7 @@ _SUREST = 15
 """Logits level off here, so that float32 still ranks their chances."""
 
 
-def step_scores(scores: Array, instance_rows: int, nearby: int) -> Array:
+def step_scores(scores: Array, instance_rows: int, nearby: int, blurred: int = 1) -> Array:
     """Return (rows, classes) scores that can be calibrated as those of instances are.
 
     The model has learned to score instances, and not single rows. So the rows' scores give only the
@@ -23,7 +23,7 @@ def step_scores(scores: Array, instance_rows: int, nearby: int) -> Array:
     weights = np.exp(np.clip(scores.astype(np.float64) / tuning.SOFTNESS, -300, 300))
     pooled = tuning.SOFTNESS * np.log(sliding_window_view(weights, width, axis=0).mean(axis=2))
 
-    outline = _outline(scores, nearby)
+    outline = _outline(scores, nearby, blurred)
     # With a row more on either side, since an instance's edge may just touch a sound.
     widened = maximum_filter1d(outline, 3, axis=0, mode="nearest")
     peaks = sliding_window_view(widened, width, axis=0).max(axis=2)
@@ -33,17 +33,22 @@ def step_scores(scores: Array, instance_rows: int, nearby: int) -> Array:
     return np.asarray((pooled - peaks)[instance_of_row] + outline)
 
 
-def _outline(scores: Array, nearby: int) -> Array:
-    """Fill the pauses within each sound, and take a row off either end of it.
+def _outline(scores: Array, nearby: int, blurred: int) -> Array:
+    """Fill the pauses within each sound, and take `blurred` rows off either end of it.
 
     A maximum filter spreads high scores over the pauses, and a minimum filter of the same width
-    would bring the sound's outer edges back to where they were. But each row of features also
-    hears its two neighbours, so a sound scores high one row before it begins and one row after it
-    ends. The minimum filter is two rows wider, to take those off.
+    would bring the sound's outer edges back to where they were. But a short row of features also
+    hears its neighbours, so a sound scores high before it begins and after it ends. The minimum
+    filter is wider, to take those rows off.
     """
     padded = np.pad(scores, ((nearby, nearby), (0, 0)), "edge")
     filled = maximum_filter1d(padded, nearby, axis=0)
-    return np.asarray(minimum_filter1d(filled, nearby + 2, axis=0)[nearby:-nearby])
+    return np.asarray(minimum_filter1d(filled, nearby + 2 * blurred, axis=0)[nearby:-nearby])
+
+
+def rival_rows(nearby: int) -> int:
+    """Return the width within which two sounds of `nearby` rows overlap."""
+    return 2 * nearby - 1
 
 
 def lead_of_rivals(scores: Array, nearby: int) -> Array:

@@ -1,0 +1,72 @@
+"""Cutting recordings into stretches of time, where there are too few to hold out whole ones."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from weaksound.clips import Array
+from weaksound.core.candidates import Candidates
+from weaksound.corpus.catalogue import Corpus
+
+_STRETCHES, _SECONDS_RANGE = 32, (1, 60)
+"""How many the corpus is cut into, as far as their length allows."""
+_LEEWAY = 0.3
+"""A cut moves by up to this share of a stretch, so as not to go through an event."""
+
+
+def cut_stretches(corpus: Corpus) -> pd.DataFrame:
+    """Return the path, start and end of stretches that cover the corpus. Exemplars stay whole."""
+    recordings, rows = corpus.recordings, list[tuple[str, float, float]]()
+    length = np.clip(recordings["seconds"].sum() / _STRETCHES, *_SECONDS_RANGE)
+    events = {
+        path: own[["onset", "offset"]].to_numpy() for path, own in corpus.given.groupby("path")
+    }
+    for path, seconds, is_exemplar in recordings[["path", "seconds", "exemplar"]].to_numpy():
+        count = 1 if is_exemplar else max(1, round(seconds / length))
+        cuts = [
+            _in_a_pause(at, events.get(path, np.zeros((0, 2))), _LEEWAY * seconds / count)
+            for at in np.linspace(0, seconds, count + 1)[1:-1]
+        ]
+        rows += [(path, start, end) for start, end in pairwise([0.0, *cuts, seconds])]
+    return pd.DataFrame(rows, columns=["path", "start", "end"])
+
+
+def _in_a_pause(at: float, events: Array, leeway: float) -> float:
+    """Return the time near `at` that is furthest from any event."""
+    times = at + leeway * np.linspace(-1, 1, 61)[:, None]
+    nearby = events[(events[:, 0] < at + 2 * leeway) & (events[:, 1] > at - 2 * leeway)]
+    distances = np.maximum(nearby[:, 0] - times, times - nearby[:, 1]).min(axis=1, initial=leeway)
+    return round(float(times[distances.argmax(), 0]), 3)
+
+
+def within_stretches(annotations: pd.DataFrame, stretches: pd.DataFrame) -> pd.DataFrame:
+    """Return each annotation with the start, end and number (`clip`) of each of its stretches."""
+    pairs = annotations.merge(
+        stretches[["path", "start", "end"]].assign(clip=range(len(stretches)))
+    )
+    is_outside = (pairs["offset"] < pairs["start"]) | (pairs["onset"] > pairs["end"])
+    return pairs[~is_outside]
+
+
+def labels_of(corpus: Corpus, stretches: pd.DataFrame) -> Array:
+    """Return which classes each stretch was given, as (stretches, classes)."""
+    given = within_stretches(corpus.given, stretches)
+    labels = np.zeros((len(stretches), len(corpus.classes)), bool)
+    labels[given["clip"], pd.Index(corpus.classes).get_indexer(given["class"])] = True
+    return labels
+
+
+def true_events(corpus: Corpus, stretches: pd.DataFrame) -> list[Candidates | None]:
+    """Return each stretch's events, cut at its ends; None unless all of them are known.
+
+    Beside a table of tags, a recording with no label may never have been annotated.
+    """
+    none = Candidates.of([]) if corpus.only_timed else None
+    events = [none] * len(stretches)
+    for clip, own in within_stretches(corpus.given, stretches).groupby("clip"):
+        times = (own[name].clip(own["start"], own["end"]) for name in ("onset", "offset"))
+        columns = pd.Index(corpus.classes).get_indexer(own["class"])
+        rows = np.column_stack([*times, columns, np.ones(len(own))])
+        events[clip] = None if np.isnan(rows).any() else Candidates.of(rows)
+    return events

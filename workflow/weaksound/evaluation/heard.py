@@ -1,0 +1,83 @@
+"""A recording's true events beside what a model made of it, in the form that measures take."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from weaksound.clips import Array
+from weaksound.core.candidates import Candidates
+from weaksound.core.grid import Grid
+
+_APART_SECONDS = 1e-4
+"""Sounds that touch are drawn this far apart, so that they stay two."""
+
+
+class Heard(NamedTuple):
+    """A recording, or a stretch of one. Its times begin at 0."""
+
+    truth: Candidates
+    found: Candidates
+    """The events that ``predict --events`` prints."""
+    steps: Array
+    """(steps, classes) scores, for the measures that try every threshold."""
+    edges: Array
+    """When each step begins, and when the last one ends."""
+    seconds: float
+
+    @classmethod
+    def of(
+        cls,
+        truth: Candidates,
+        found: Candidates,
+        steps: tuple[Array, Grid, float, float],
+        faint: Candidates | None,
+        gaps: Array,
+    ) -> "Heard":
+        """Gather it from the scores, grid, start and end of a stretch.
+
+        A model with timing is judged by its `faint` candidates, and any other by its steps.
+        """
+        scores, grid, start, end = steps
+        if faint is None:
+            edges = grid.onsets(np.arange(len(scores) + 1))
+        else:
+            scores, edges = _as_steps(faint, gaps, start, end)
+        truth, found = (
+            own._replace(onsets=own.onsets - start, offsets=own.offsets - start)
+            for own in (truth, found)
+        )
+        return cls(truth, found, scores, edges - start, end - start)
+
+
+def _as_steps(sounds: Candidates, gaps: Array, start: float, end: float) -> tuple[Array, Array]:
+    """Return scores that change only where a sound begins or ends, and those times."""
+    sounds = sounds.take(sounds.offsets - sounds.onsets > _APART_SECONDS)
+    sounds = sounds._replace(offsets=sounds.offsets - _APART_SECONDS)
+    edges = np.unique([start, *sounds.onsets, *sounds.offsets, end])
+    scores = np.zeros((len(edges) - 1, len(gaps)), np.float32)
+    for column in np.unique(sounds.columns):
+        own, pause_from, earlier = sounds.take(sounds.columns == column), 0, 0.0
+        for first, last, score in zip(*np.searchsorted(edges, own[:2]), own.scores, strict=True):
+            # A short pause is bridged at every threshold that both of its sounds reach.
+            if edges[first] - edges[pause_from] < gaps[column]:
+                scores[pause_from:first, column] = min(earlier, score)
+            scores[first:last, column] = np.maximum(scores[first:last, column], score)
+            pause_from, earlier = last, score
+    return scores, edges
+
+
+def with_truth_moved(files: Sequence[Heard], classes: int) -> list[Heard]:
+    """Move each class's true events round the files, end to end, by a random part of their time."""
+    starts = np.cumsum([0, *(file.seconds for file in files)])
+    shifts = starts[-1] * np.random.default_rng(0).uniform(0.25, 0.75, classes)
+    moved: list[list[list[float]]] = [[] for _ in files]
+    for start, file in zip(starts, files, strict=False):
+        for onset, offset, column, score in zip(*file.truth, strict=True):
+            at = (start + onset + shifts[column]) % starts[-1]
+            number = np.searchsorted(starts, at, "right") - 1
+            # It keeps its length as far as its new file has room.
+            seconds = min(offset - onset, files[number].seconds)
+            onset = min(at - starts[number], files[number].seconds - seconds)
+            moved[number].append([onset, onset + seconds, column, score])
+    return [file._replace(truth=Candidates.of(own)) for file, own in zip(files, moved, strict=True)]

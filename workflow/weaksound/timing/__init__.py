@@ -1,0 +1,1 @@
+"""Exact times for the sounds that a model hears, from a second look at the audio."""

@@ -1,0 +1,67 @@
+"""A small network that says, for every frame, which classes sound and which begin."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import dropout, pad
+
+from weaksound.clips import Array
+from weaksound.models.torch_support import import_network
+from weaksound.timing.passages import BANDS, Passage
+
+_CHANNELS = 96
+_DILATIONS = (1, 2, 4, 8, 16, 32)
+_REACH = 1 + sum(_DILATIONS)
+_DROPOUT = 0.1
+
+
+def inputs_of(passage: Passage) -> Array:
+    """Return (frames, 2, bands): the levels above each band's median, and the levels themselves."""
+    background = np.median(passage.levels[::4], axis=0)
+    return np.asarray(np.stack([passage.levels - background, passage.levels], axis=1) / 2)
+
+
+class TimingNetwork(nn.Module):
+    """Dilated convolutions along time, each written as one matrix product."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.first = nn.Linear(3 * 2 * BANDS, _CHANNELS)
+        self.layers = nn.ModuleList(nn.Linear(3 * _CHANNELS, _CHANNELS) for _ in _DILATIONS)
+        self.norms = nn.ModuleList(nn.LayerNorm(_CHANNELS) for _ in _DILATIONS)
+        self.output = nn.Sequential(
+            nn.LayerNorm(_CHANNELS), last := nn.Linear(_CHANNELS, 2 * classes)
+        )
+        nn.init.constant_(last.bias, -3)  # a class is absent from most frames
+
+    @classmethod
+    def stored(cls, weights: dict[str, Array]) -> "TimingNetwork":
+        """Rebuild a trained one."""
+        network = cls(len(weights["network.output.1.bias"]) // 2)
+        import_network(network, weights)
+        return network
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """Map (clips, frames, 2, bands) to (clips, frames, 2, classes): sounds, then begins."""
+        hidden = self.first(_with_neighbours(inputs.flatten(2), 1)).relu()
+        for dilation, layer, norm in zip(_DILATIONS, self.layers, self.norms, strict=True):
+            change = layer(_with_neighbours(norm(hidden), dilation)).relu()
+            if self.training:  # for all frames alike, or a neighbour would fill in
+                change = change * dropout(change.new_ones(len(change), 1, _CHANNELS), _DROPOUT)
+            hidden = hidden + change
+        logits: Tensor = self.output(hidden).unflatten(2, (2, -1))
+        return logits
+
+    @torch.no_grad()
+    def chances(self, passage: Passage) -> Array:
+        """Return (frames, 2, classes). They are zero far from the core."""
+        near = slice(max(passage.core.start - 2 * _REACH, 0), passage.core.stop + 2 * _REACH)
+        found = self(torch.from_numpy(inputs_of(passage)[near])[None])[0].sigmoid().numpy()
+        chances = np.zeros((len(passage.levels), *found.shape[1:]), np.float32)
+        chances[near] = found
+        return chances
+
+
+def _with_neighbours(frames: Tensor, distance: int) -> Tensor:
+    padded = pad(frames, (0, 0, distance, distance))
+    return torch.cat([padded[:, : -2 * distance], frames, padded[:, 2 * distance :]], dim=2)

@@ -1,0 +1,45 @@
+"""From the timing network's chances to separate sounds."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
+
+from weaksound.clips import Array
+from weaksound.core.candidates import runs_of
+from weaksound.timing.passages import Passage
+from weaksound.timing.pieces import Piece
+from weaksound.timing.steps import Steps
+
+_SMOOTHED_FRAMES = 3
+
+
+class Segmenter(NamedTuple):
+    """How one class's sounds are told apart."""
+
+    sounding: float
+    """A sound lasts while its chance is above this."""
+    beginning: float
+    """A peak above this in the chance of an onset begins a new sound, even with no pause."""
+    model_share: float
+    """How much of a sound's score is the model's, which knows a rare class better."""
+    least_seconds: float
+
+    def pieces(
+        self, passage: Passage, chances: Array, steps: Steps, column: int
+    ) -> Iterator[Piece]:
+        """Yield the sounds of a class, given the network's (frames, 2, classes) `chances`."""
+        sounds, begins = chances[:, :, column].T
+        if not len(runs := runs_of(uniform_filter1d(sounds, _SMOOTHED_FRAMES) > self.sounding)):
+            return
+        least = max(1, round(self.least_seconds / passage.hop))
+        is_peak = begins == maximum_filter1d(begins, 2 * least + 1)
+        onsets = np.flatnonzero(is_peak & (begins > self.beginning))
+        share = self.model_share
+        scores = sounds ** (1 - share) * steps.at(passage.times, column) ** share
+        for first, last in runs[np.diff(runs)[:, 0] >= least]:
+            inner = onsets[(onsets >= first + least) & (onsets <= last - least)]
+            for start, end in pairwise([first, *inner, last]):
+                yield Piece(start, end, column, float(scores[start:end].mean()))
