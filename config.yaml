@@ -73,7 +73,7 @@ cqt:  # constant-Q magnitudes, for nmf, cnmf, tnmf and dnn
   pooling: mean_and_spread  # per bin; the talk's data matrix is `mean`
 
 # For the figures, the comparison and tagging. null means [lrm_nmd, cnn], as in the paper, and for a
-# tagged corpus [pretrained].
+# tagged corpus or an archive [pretrained].
 models: null
 variants: {}  # named settings, used like models, such as untrained: {model: lrm_nmd, iterations: 0}
 
@@ -98,6 +98,14 @@ comparison:  # every model in the same cells
 review:  # reports/review.html ends at whichever comes first
   questions: 100
   megabytes: 25
+
+survey:  # of a corpus's archive; see docs/survey.md
+  model: null  # one of the models, or the path of a stored one; null means the first of models
+  threshold: null  # these three override the model's own
+  gap: null
+  min_duration: null
+  any_rate: false  # also score files of too low a sample rate
+  clips: 20  # of each class, for the target `clips`
 
 scenes:  # the single-label study
   models: [mfcc_gmm, mfcc_svm, nmf, cnmf, tnmf, dnn, fusion]
