@@ -24,8 +24,8 @@ _SHARE_OF_PEAK = 0.3
 """A sound lasts while it stands out by this share of the most that it does nearby."""
 _SHARE_OF_RUN = 0.5
 """That most is at least this share of the detection's, or its pauses would have sounds too."""
-_LEAST_PEAK = 0.05
-"""Below this, nothing stands out: the sound fills the passage, and keeps the model's own times."""
+_LEAST_PEAK = 0.5
+"""In one band; noise evens out over several. Below it, the sound keeps the model's own times."""
 _LEAST_SECONDS = 0.02
 
 
@@ -70,7 +70,7 @@ def sharpened(
         for start, end in runs_of(scores >= floor):
             peaks[start:end] = peaks[start:end].clip(_SHARE_OF_RUN * strength[start:end].max())
         sounds = np.where(
-            peaks >= _LEAST_PEAK,
+            peaks >= _LEAST_PEAK * np.linalg.norm(profiles[column]),
             strength > _SHARE_OF_PEAK * peaks,
             steps.at(times, column) >= floor,
         )

@@ -100,7 +100,7 @@ LEAST_ROW_SCORE = 0.15
 """A class is never likelier than not below this score of the classifier of rows."""
 SURE_LOGIT = 2
 """A sound with this logit is surely there, and may be masking another."""
-COMPANION_GAIN = 2
+COMPANION_GAIN = 1
 """What that other one gains, in logits. More would give lone sounds a second label."""
 
 # Lasting classes.
