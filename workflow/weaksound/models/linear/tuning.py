@@ -2,7 +2,8 @@
 
 They are no settings, because they act together. Limits that only keep the arithmetic finite, and
 sizes that only affect speed, stay beside the code that they serve. So do the projection's, since
-an edit to those makes every stored vector stale.
+an edit to those makes every stored vector stale. Stored models score by those that step_logits.py
+and outline.py read: to change one of these, store it with the weights.
 """
 
 import numpy as np
