@@ -4,15 +4,17 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from field import report, write_field
 from helpers import QUICK, build, settings_with
 from weaksound.core.errors import InputError
-from weaksound.corpus.tables.verdicts import read_verdicts
+from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus, runs, tagging
+from weaksound.tasks.excerpts import timed_labels_of
 
 HEADER = "filename,class,seconds,present\n"
 
@@ -41,7 +43,51 @@ def with_verdicts(overlay, rows):
 def test_a_table_as_the_page_or_a_spreadsheet_saves_it(tmp_path, text):
     (path := tmp_path / "verdicts.csv").write_text(text)
     rows = [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
-    assert rows == [("a.wav", "=dog", 1.5, True), ("b.wav", "cat", 2, False)]
+    assert rows == [("a.wav", "=dog", 1.5, True, 1.5, 1.5), ("b.wav", "cat", 2, False, 2, 2)]
+
+
+def test_edges_count_on_a_yes_if_they_are_around_its_time(tmp_path):
+    cells = ["yes,4.2,6", "yes,,", "no,4.2,6", "yes,6,4.2", "yes,4.2,", "yes,8,9", "yes,0:04,0:06"]
+    rows = "".join(f"a.wav,dog,5,{own}\n" for own in cells)
+    (path := tmp_path / "verdicts.csv").write_text(f"{HEADER.strip()},onset,offset\n{rows}")
+    facts = read_verdicts(path)
+    assert [row.verdicts[0][3:] for row in facts.rows] == [(4.2, 6)] + [(5, 5)] * 6
+    assert "not using the onset and offset of 4 rows, such as line 5" in facts.notes[0]
+
+
+def test_whole_rows_keep_columns_that_have_no_name_or_the_same_one(tmp_path):
+    (path := tmp_path / "verdicts.csv").write_text(f"{HEADER.strip()},,by,by\na,dog,1,?,x,y,z")
+    (row,) = read_whole_rows(path)
+    assert (row["present"], row["others"]) == ("?", {"column 5": "x", "by": "y", "by 7": "z"})
+
+
+def test_conflicts_are_named_and_edges_reach_the_annotations(here, caplog):
+    overlay, _ = write_field(here, count=18, seconds=4)
+    study = settings_with(with_verdicts(overlay, ""))
+    Path("verdicts.csv").write_text(
+        f"{HEADER.strip()},onset,offset\n"
+        "1.wav,dog,1,yes\n2.wav,dog,1,yes,0.8,2.5\n1,Dog,1,no\n2.wav,dog,2.4,no\n1.wav,dog,3,yes\n"
+    )
+    corpus.index(study).execute()
+    corpus.annotate(study).execute()
+    assert re.findall(r"line (\d) and .* line (\d) disagree on 'dog' (.*)", caplog.text) == [
+        ("2", "4", "at 1 s; the later row counts"),
+        ("3", "5", "at 1 and 2.4 s; both count"),
+    ]
+    known = pd.read_csv("results/mine/annotations.csv").query("reviewed")
+    assert known[["path", "present", "onset", "offset"]].to_numpy().tolist() == [
+        ["1.wav", False, 1, 1],
+        ["1.wav", True, 3, 3],
+        ["2.wav", True, 0.8, 2.5],
+        ["2.wav", False, 2.4, 2.4],
+    ]
+
+
+def test_a_model_learns_given_edges_in_place_of_the_half_second():
+    known = pd.DataFrame({"onset": [2, 1.8], "offset": [2, 2.1]})
+    known = known.assign(clip=0, label=0, present=True, reviewed=True)
+    labels = timed_labels_of(known, np.array([100]), hop_seconds=0.1)
+    assert [(label.start, label.end) for label in labels] == [(15, 25), (18, 21)]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +130,7 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
     second, _ = page_data(overlay)
     assert Path("results/mine/splits/fold0.csv").read_text() == splits
     assert pd.read_csv("results/mine/reports/tagging.csv")["tagged"].equals(tags)
-    assert (len(second["verdicts"]), second["study"]) == (12, first["study"])
+    assert (len(second["verdicts"]), second["recordings"]) == (12, first["recordings"])
     assert any(example["confirmed"] for example in second["examples"])
     asked = pd.DataFrame(first["questions"] + second["questions"]).sort_values("seconds")
     assert asked.groupby("filename")["seconds"].diff().min() >= 1.5
@@ -112,8 +158,13 @@ def test_the_page_keeps_to_its_size_and_keeps_verdicts_that_the_corpus_does_not_
     overlay["corpora"]["mine"]["classes"] = ["dog", "gate"]
     data, size = page_data(with_verdicts(overlay, "1.wav,rain,1,no") | {"review": {"megabytes": 1}})
     assert 0.9e6 < size <= 1e6
-    assert data["verdicts"] == [
-        {"filename": "1.wav", "class": "rain", "seconds": 1, "present": False}
+    (row,) = data["verdicts"]
+    assert list(row.values()) == ["1.wav", "rain", 1, "no", "", "", {}]
+    listed = pd.read_csv("results/mine/reports/questions.csv")
+    assert list(listed) == ["path", "class", "seconds"]
+    assert listed.to_numpy().tolist() == [
+        [question["filename"], question["class"], question["seconds"]]
+        for question in data["questions"]
     ]
 
 

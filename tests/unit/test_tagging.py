@@ -15,7 +15,7 @@ from weaksound.evaluation.tagging import precision_tables
 from weaksound.models.shared.ranking import areas_under_roc
 
 VERDICTS = pd.DataFrame(
-    {"path": ["y", "z"], "class": "dog", "onset": 1.5, "present": [True, False]}
+    {"path": ["y", "z"], "class": "dog", "onset": 1.5, "offset": 1.5, "present": [True, False]}
 )
 
 
@@ -70,6 +70,16 @@ def test_suspects_are_untagged_pairs_by_score_and_follow_verdicts():
     assert found.to_numpy().tolist() == [["x", 0.1, 1.5], ["z", 0.05, 8.5]]
 
 
+def test_a_verdict_with_edges_settles_all_of_its_event():
+    event = VERDICTS[:1].assign(onset=1.0, offset=9.0)
+    steps = np.zeros((20, 1))
+    steps[[8, 15], 0] = 0.9, 0.6
+    assert best_moments(steps, Grid.of_step(1), 20, ["dog"], event)["seconds"][0] == 15.5
+    moments = pd.DataFrame({"seconds": [5, 10, 11.0], "path": "y", "class": "dog"})
+    moments = moments.assign(score=0.7, tagged=False, rank=0)
+    assert questions(moments, event, 9)["seconds"].tolist() == [11]
+
+
 def test_questions_are_doubtful_spread_out_and_never_at_one_moment():
     rows = [
         ("sure", "dog", 5, 1.0, False),
@@ -84,7 +94,7 @@ def test_questions_are_doubtful_spread_out_and_never_at_one_moment():
     moments = pd.DataFrame(rows, columns=["path", "class", "seconds", "score", "tagged"]).assign(
         rank=0
     )
-    order = questions(moments, VERDICTS.rename(columns={"onset": "seconds"}), 10)["path"].tolist()
+    order = questions(moments, VERDICTS, 10)["path"].tolist()
     assert (order[0], set(order[1:3]), order[3:]) == (
         "a",
         {"c", "odd tag"},

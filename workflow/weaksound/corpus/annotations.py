@@ -2,7 +2,8 @@
 
 A row says that a class is `present` in the recording at `path`, or absent from it. `onset` and
 `offset` narrow that to a stretch, in seconds; without them it holds for the whole recording.
-A `reviewed` row is a listener's verdict on one moment.
+A `reviewed` row is a listener's verdict on one moment. Its `onset` and `offset` both equal that
+moment's time, unless the listener gave the event's edges.
 """
 
 from collections.abc import Iterable
@@ -34,7 +35,10 @@ def annotation_table(files: Iterable[ListedFile]) -> pd.DataFrame:
         rows += [
             (file.path, label, True, onset, offset, False) for label, onset, offset in file.spans
         ]
-        rows += [(file.path, label, heard, at, at, True) for label, at, heard in file.verdicts]
+        rows += [
+            (file.path, verdict.label, verdict.present, verdict.onset, verdict.offset, True)
+            for verdict in file.verdicts
+        ]
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 

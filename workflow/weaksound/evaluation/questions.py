@@ -32,14 +32,12 @@ def examples(moments: pd.DataFrame, annotations: pd.DataFrame) -> pd.DataFrame:
 def questions(moments: pd.DataFrame, settled: pd.DataFrame, count: int) -> pd.DataFrame:
     """Return up to `count` of `moments`, by what their verdicts would teach.
 
-    `moments` has path, class, seconds, score, rank and tagged. No question is at the path and
-    seconds of one that is `settled`, or of an earlier question.
+    `moments` has path, class, seconds, score, rank and tagged. No question is near an earlier one,
+    or near a stretch that is `settled`, which has path, onset and offset.
     """
-    near = moments.reset_index().merge(
-        settled[["path", "seconds"]], on="path", suffixes=("", "_settled")
-    )
-    asked = near["index"][(near["seconds"] - near["seconds_settled"]).abs() < APART_SECONDS]
-    pool = moments.drop(asked.unique())
+    pairs = moments.reset_index().merge(settled[["path", "onset", "offset"]], on="path")
+    distance = np.maximum(pairs["onset"] - pairs["seconds"], pairs["seconds"] - pairs["offset"])
+    pool = moments.drop(pairs["index"][distance < APART_SECONDS].unique())
     pool = pool.assign(worth=_worth(pool)).nlargest(_CANDIDATES_PER_QUESTION * count, "worth")
     worth, seconds = pool["worth"].to_numpy(copy=True), pool["seconds"].to_numpy()
     (paths, _), (labels, names) = pd.factorize(pool["path"]), pd.factorize(pool["class"])

@@ -30,8 +30,10 @@ def best_moments(
     times = np.minimum(grid.centres(np.arange(len(steps))), seconds)
     reach = max(1, round(_SAME_SOUND_SECONDS / grid.step))
     left = np.where(steps == maximum_filter1d(steps, 2 * reach + 1, axis=0), steps, -1)
-    for label, at in zip(verdicts["class"], verdicts["onset"], strict=True):
-        left[abs(times - at) < _SAME_SOUND_SECONDS, list(classes).index(label)] = -1
+    judged = zip(verdicts["class"], verdicts["onset"], verdicts["offset"], strict=True)
+    for label, onset, offset in judged:
+        is_near = (onset - times < _SAME_SOUND_SECONDS) & (times - offset < _SAME_SOUND_SECONDS)
+        left[is_near, list(classes).index(label)] = -1
     by_rank, columns = [], np.arange(len(classes))
     for rank in range(_PEAKS_PER_PAIR):
         best = left.argmax(axis=0)

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array, Clips
+from weaksound.corpus.tables.facts import VERDICT_SECONDS
 from weaksound.models.base import Labelled, TimedLabel
 
 _MARGIN_SECONDS, _LEAST_SECONDS, _MOST_GAP_SECONDS = 0.05, 0.3, 10
-_VERDICT_SECONDS = 0.5
-"""A verdict holds this far to either side of its time."""
 
 
 def timed_labels_of(
@@ -42,7 +41,9 @@ def excerpts_of(known: pd.DataFrame, whole: Labelled, hop_seconds: float) -> Lab
 
 
 def _spans(known: pd.DataFrame) -> Array:
-    margins = known[["reviewed"]].to_numpy() * [-_VERDICT_SECONDS, _VERDICT_SECONDS]
+    """Return each row's onset and offset. A verdict without edges gets a margin around its time."""
+    lacks_edges = known["reviewed"] & (known["onset"] == known["offset"])
+    margins = lacks_edges.to_numpy()[:, None] * [-VERDICT_SECONDS, VERDICT_SECONDS]
     return np.asarray(known[["onset", "offset"]].to_numpy() + margins, float)
 
 

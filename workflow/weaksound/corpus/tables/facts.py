@@ -8,6 +8,8 @@ from weaksound.core.errors import InputError
 
 ROUNDING_SECONDS = 0.1
 """A given time may lie this far beyond its recording's end."""
+VERDICT_SECONDS = 0.5
+"""A verdict without edges holds this far to either side of its time."""
 
 
 class Span(NamedTuple):
@@ -33,6 +35,9 @@ class Verdict(NamedTuple):
     label: str
     seconds: float
     present: bool
+    onset: float
+    offset: float
+    """The event's edges, if the listener gave them. Otherwise both equal `seconds`."""
 
 
 class Fact(NamedTuple):

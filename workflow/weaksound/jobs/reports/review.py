@@ -1,16 +1,11 @@
-"""Building the review page."""
+"""Choosing what the review page asks about a tagged corpus."""
 
-import json
-import logging
-from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from weaksound.core.storage import write_text
-from weaksound.core.tables import read_table
+from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation import questions as asking
@@ -18,10 +13,7 @@ from weaksound.evaluation.suspects import APART_SECONDS
 from weaksound.jobs.job import digest_of
 from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.jobs.reports.held_out import moments_of
-from weaksound.reports.review.page import render
-from weaksound.reports.review.snippets import snippets
-
-logger = logging.getLogger(__name__)
+from weaksound.jobs.reports.question_page import AnswerFile, write_question_page
 
 _NO_TIMES = "None of the models gives times to listen to. Add mil or pretrained to models."
 _ALL_JUDGED = "Every moment that the model could ask about has a verdict."
@@ -31,12 +23,14 @@ def review(
     corpus: CorpusFiles,
     summary: Path,
     folds: dict[str, list[FoldFiles]],
-    verdicts: list[tuple[str, str, float, bool]],
+    verdicts: list[dict[str, Any]],
     *,
+    verdicts_file: str | None,
     title: str,
     questions: int,
     megabytes: float,
     page: Path,
+    table: Path,
     threads: int = 1,
 ) -> None:
     """Ask about the moments of the most precise model that gives times.
@@ -49,32 +43,29 @@ def review(
         if len(moments := moments_of(loaded, folds[model])):
             break
     queue, examples = plan_review(loaded, moments, questions)
-    asked, shown = _with_snippets(loaded, [queue, examples], threads)
-    data: dict[str, Any] = {
-        "title": title,
-        # What the browser files answers under. It stays as recordings, tags and models change.
-        "study": digest_of(str(corpus.description.resolve())),
-        "apart": APART_SECONDS,
-        "whyEmpty": _ALL_JUDGED if len(moments) or verdicts else _NO_TIMES,
-        "verdicts": [
-            dict(zip(("filename", "class", "seconds", "present"), row, strict=True))
-            for row in verdicts
-        ],
-        "questions": [],
-        "examples": [],
-    }
-    room, unshown = (
-        megabytes * 1e6 - len(render(data).encode()),
-        {own["class"]: own for own in shown},
+    reasons = {True: "The recording has this tag.", False: "The recording lacks this tag."}
+    answers = AnswerFile(
+        name="verdicts.csv",
+        corpus=loaded.name,
+        setting="verdicts",
+        path=verdicts_file,
+        rows=verdicts,
+        former_key=digest_of(str(corpus.description.resolve())),
     )
-    for question in asked:
-        example = [unshown.pop(question["class"])] if question["class"] in unshown else []
-        if (room := room - len(json.dumps([question, example]))) < 0:
-            logger.warning("review.megabytes leaves room for %d questions", len(data["questions"]))
-            break
-        data["questions"].append(question)
-        data["examples"] += example
-    write_text(page, render(data))
+    asked = write_question_page(
+        page,
+        queue.assign(reason=queue["tagged"].map(reasons)),
+        examples,
+        loaded.recordings.assign(file=locate(loaded.root, loaded.recordings)),
+        answers,
+        title=f"Review: {title}",
+        classes=loaded.classes,
+        why_empty=_ALL_JUDGED if len(moments) or verdicts else _NO_TIMES,
+        apart_seconds=APART_SECONDS,
+        megabytes=megabytes,
+        threads=threads,
+    )
+    write_table(table, asked[["path", "class", "seconds"]])
 
 
 def plan_review(
@@ -92,27 +83,7 @@ def plan_review(
     is_given = given["seconds"].between(
         given["onset"] - APART_SECONDS, given["offset"] + APART_SECONDS
     )
-    settled = corpus.verdicts.rename(columns={"onset": "seconds"})
-    queue = asking.questions(moments.drop(given["index"][is_given].unique()), settled, count)
+    queue = asking.questions(
+        moments.drop(given["index"][is_given].unique()), corpus.verdicts, count
+    )
     return queue, examples[examples.index.isin(queue["class"])].reset_index()
-
-
-def _with_snippets(
-    corpus: Corpus, tables: list[pd.DataFrame], threads: int
-) -> list[list[dict[str, Any]]]:
-    """Return each table's rows with their sound and picture. Each recording is decoded once."""
-    rows = [table.rename(columns={"path": "filename"}).to_dict("records") for table in tables]
-    wanted = defaultdict(list)
-    for row in (row for own in rows for row in own):
-        wanted[row["filename"]].append(row)
-    recordings = corpus.recordings[corpus.recordings["path"].isin(list(wanted))]
-
-    def add(file: Path, audio: Any) -> None:
-        own = wanted[audio.path]
-        found = snippets(file, audio.sample_rate, audio.seconds, [row["seconds"] for row in own])
-        for row, snippet in zip(own, found, strict=True):
-            row.update(snippet._asdict())
-
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(add, locate(corpus.root, recordings), recordings.itertuples()))
-    return rows

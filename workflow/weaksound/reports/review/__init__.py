@@ -1,1 +1,1 @@
-"""The page on which a listener judges suspects."""
+"""The page on which a listener judges candidates."""

@@ -1,186 +1,348 @@
-"use strict";
+// The page itself: what it shows of the answers, and what its buttons and keys do.
+
+// An answer that comes sooner after its question appeared was meant for the question before.
+const LEAST_MILLISECONDS_TO_ANSWER = 500;
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const STORE = `weaksound review ${data.study}`;
-const MARK_SECONDS = 0.5;
+const table = data.verdicts;
+const questionsByKey = new Map(data.questions.map((question) => [keyOf(question), question]));
+const storage = new AnswerStorage(data);
+const candidate = new Player(byId("candidate"), data.margin);
+const example = new Player(byId("example"), data.margin);
 
-const keyOf = (moment) => JSON.stringify([moment.filename, moment.class, moment.seconds]);
-const earlier = new Map(data.verdicts.map((verdict) => [keyOf(verdict), verdict]));
-const skipped = new Set();
-const history = [];
-let answers = new Map(); // given in this browser, on this page or on an earlier build of it
+let reopened = null; // a question that the listener has gone back to
 let current = null;
+let shownAt = 0;
 
-// Each change reads the store again, so that two tabs do not overwrite one another.
-function changeAnswers(change) {
-  try {
-    const stored = JSON.parse(localStorage.getItem(STORE) ?? "[]");
-    if (byId("warning").hidden) answers = new Map(stored.map((answer) => [keyOf(answer), answer]));
-  } catch {
-    warnOfStore();
-  }
-  change();
-  try {
-    localStorage.setItem(STORE, JSON.stringify([...answers.values()]));
-  } catch {
-    warnOfStore();
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+// Returns each question's own row and state: open, skipped, answered, or settled by a nearby answer.
+function statesOf(answers) {
+  const rows = rowsByKey(currentRows(answers, table));
+  const decided = new Map(data.questions.map((question) => [question.filename, []]));
+  for (const row of rows.values()) if (isDecided(row)) decided.get(row.filename)?.push(row);
+  const changes = allChanges(answers);
+  return data.questions.map((question) => {
+    const inRecording = decided.get(question.filename);
+    const row = rows.get(keyOf(question));
+    // The yes that "another class" added beside the question's own no.
+    const instead = inRecording.find(
+      (own) => own.seconds === question.seconds && changes[keyOf(own)] && !questionsByKey.has(keyOf(own)),
+    );
+    let state = "open";
+    if (isDecided(row)) state = "answered";
+    else if (inRecording.some((own) => Math.abs(own.seconds - question.seconds) < data.apart)) state = "settled";
+    else if (answers.skipped.includes(keyOf(question))) state = "skipped";
+    return { question, state, row, instead: state === "answered" ? instead : undefined };
+  });
+}
+
+// Showing
+
+function show() {
+  const answers = storage.read();
+  const isOutOfDate = storage.isOutOfDate();
+  byId("out-of-date").hidden = !isOutOfDate;
+  byId("work").hidden = byId("tools").hidden = isOutOfDate;
+  byId("no-storage").hidden = storage.works;
+
+  const states = statesOf(answers);
+  const label = byId("filter").value;
+  const chosen = states.filter(({ question }) => !label || question.class === label);
+  const next = states.find(({ question }) => question === reopened) ?? chosen.find(({ state }) => state === "open");
+  showQuestion(isOutOfDate ? undefined : next);
+  if (!next) showEnd(states, label);
+
+  const done = chosen.filter(({ state }) => state === "answered" || state === "settled").length;
+  Object.assign(byId("progress"), { max: chosen.length || 1, value: done });
+  byId("count").textContent = `${done} of ${chosen.length}`;
+  byId("undo").disabled = !answers.undoSteps.length;
+  showWhatIsSaved(answers);
+  showList(answers, states);
+}
+
+function showQuestion(next) {
+  const question = next?.question ?? null;
+  for (const id of ["question", "candidate", "help"]) byId(id).hidden = !question;
+  for (const id of ["yes", "no", "another", "skip"]) byId(id).disabled = !question;
+  byId("end").hidden = Boolean(question);
+  const sample = data.examples.find((own) => own.class === question?.class);
+  byId("example").hidden = !sample;
+  if (question) byId("reason").textContent = reasonFor(next);
+  if (question === current) return;
+
+  current = question;
+  shownAt = performance.now();
+  Player.stopAll();
+  byId("classes").close();
+  if (!question) return;
+  byId("class").textContent = question.class;
+  byId("score-help").hidden = question.score === undefined;
+  const { onset, offset } = next.instead ?? next.row ?? {};
+  candidate.show(question, "", typeof onset === "number" && typeof offset === "number" ? { onset, offset } : null);
+  if (sample) {
+    example.show(sample, sample.confirmed ? "Confirmed example: " : "Example, tagged by a person and timed by the model: ");
   }
 }
 
-function warnOfStore() {
-  byId("warning").textContent = "This browser keeps nothing for this page. Save before you close it.";
-  byId("warning").hidden = false;
+function reasonFor(entry) {
+  const { reason, score } = entry.question;
+  const sentences = [reason];
+  if (score !== undefined) sentences.push(`The model scores this moment ${score.toFixed(2)}.`);
+  if (entry.state === "answered") sentences.push(`You answered: ${answerIn(entry)}.`);
+  return sentences.join(" ").trim();
 }
 
-// Once the table holds a saved answer, the table has the last word, since people edit it.
-function forgetWhatTheTableHolds() {
-  for (const [key, answer] of answers) {
-    if (earlier.has(key) && (answer.saved || answer.present === earlier.get(key).present)) answers.delete(key);
+function answerIn({ state, row, instead }) {
+  if (state === "skipped") return "skipped";
+  const { present, onset, offset } = instead ?? row;
+  const edges = present === "yes" && onset !== "" ? `, from ${onset} to ${offset} s` : "";
+  return (instead ? `no, it is ${instead.class}` : present) + edges;
+}
+
+function showEnd(states, label) {
+  const open = states.filter(({ state }) => state === "open").length;
+  const skipped = states.filter(({ state }) => state === "skipped").length;
+  let text = "Every question has an answer.";
+  if (!states.length) text = data.whyEmpty;
+  else if (open) text = `No more about ${label}. Other classes have ${counted(open, "question")} left.`;
+  else if (skipped) text = `Only ${counted(skipped, "skipped question")} left. You can open them in the list below.`;
+  byId("remaining").textContent = text;
+  byId("all-classes").hidden = !open;
+  byId("next-step").textContent = open || !states.length ? "" : `Click Save. ${whereToPutTheFile()}`;
+}
+
+function whereToPutTheFile() {
+  const { name, path, setting } = data.file;
+  const isReplaceable = path && !/\.xls[xm]$/i.test(path);
+  const step = isReplaceable ? `in place of ${path}` : `beside your study's settings, name it there as ${setting}`;
+  return `Put the downloaded ${name} ${step}, and run the pipeline again.`;
+}
+
+const changesNotDownloaded = (answers) => changesMissingFrom(downloadedRows(answers, table), answers.fresh);
+
+function showWhatIsSaved(answers) {
+  const total = [...rowsByKey(currentRows(answers, table)).values()].filter(isDecided).length;
+  const unsaved = countOf(changesNotDownloaded(answers));
+  const offered = countOf(changesMissingFrom(table, changesIn(answers.downloads)));
+  const sentences = [`${counted(total, "verdict")} in all.`];
+  if (unsaved) sentences.push(`${counted(unsaved, "change")} not saved yet.`);
+  if (offered) {
+    sentences.push(`${counted(offered, "change")} offered as a download; this page cannot see if it was kept.`);
+    if (!unsaved) sentences.push(whereToPutTheFile());
   }
+  byId("saved").textContent = sentences.join(" ");
+
+  const overruled = countOf(answers.overruled);
+  byId("overruled").hidden = !overruled;
+  byId("overruled-count").textContent = counted(overruled, "answer");
 }
 
-function isSettled(question) {
-  return [...answers.values(), ...earlier.values()].some(
-    (verdict) =>
-      verdict.filename === question.filename && Math.abs(verdict.seconds - question.seconds) < data.apart,
+function showList(answers, states) {
+  const listed = states.filter(({ state }) => state === "answered" || state === "skipped");
+  const items = listed.map((entry) =>
+    listItem(entry.question, answerIn(entry), {
+      Change: () => reopen(entry.question),
+      Remove: () => makeChanges(withdrawalOf(entry), keyOf(entry.question)),
+    }),
   );
+
+  // Answers from earlier builds have no sound here, but can still be corrected.
+  const shown = new Set(listed.flatMap(({ row, instead }) => [row, instead].filter(Boolean).map(keyOf)));
+  for (const [key, row] of Object.entries(changesMissingFrom(table, allChanges(answers)))) {
+    if (!isDecided(row) || shown.has(key)) continue;
+    const opposite = { ...row, present: row.present === "yes" ? "no" : "yes", onset: "", offset: "" };
+    items.push(
+      listItem(row, answerIn({ row }), {
+        [`Make it ${opposite.present}`]: () => makeChanges({ [key]: opposite }),
+        Remove: () => makeChanges(withdrawalOf({ row })),
+      }),
+    );
+  }
+  byId("list").hidden = !items.length;
+  byId("list-count").textContent = items.length;
+  byId("answers").replaceChildren(...items);
 }
 
-function answer(present) {
-  if (!current) return;
-  const { filename, class: label, seconds } = current;
-  history.push(current);
-  if (present === null) skipped.add(current);
-  else changeAnswers(() => answers.set(keyOf(current), { filename, class: label, seconds, present }));
+function listItem(moment, answer, actions) {
+  const item = document.createElement("li");
+  const text = document.createElement("span");
+  text.textContent = `${moment.class} in ${moment.filename} at ${moment.seconds.toFixed(1)} s: ${answer}`;
+  item.append(text, ...Object.entries(actions).map(([label, action]) => newButton(label, action)));
+  return item;
+}
+
+function newButton(label, action) {
+  const button = document.createElement("button");
+  button.textContent = label;
+  onPress(button, action);
+  return button;
+}
+
+// Acting
+
+// Every change to the answers goes through here.
+function edit(change) {
+  if (!storage.isOutOfDate()) storage.change(change);
   show();
-  play("suspect");
+}
+
+function makeChanges(changes, question = null) {
+  edit((answers) => applyChanges(answers, table, changes, { question }));
+}
+
+// `heard` is the class that is in the box, or null for a plain no.
+function answer(heard) {
+  if (!current || performance.now() - shownAt < LEAST_MILLISECONDS_TO_ANSWER) return;
+  const { filename, seconds } = current;
+  const rowOf = (label, present) => ({ filename, class: label, seconds, present, onset: "", offset: "" });
+  const rows = heard === current.class ? [] : [rowOf(current.class, "no")];
+  if (heard !== null) rows.push({ ...rowOf(heard, "yes"), ...candidate.edges });
+  moveOn(rows);
+}
+
+// Without rows, the question is skipped.
+function moveOn(rows) {
+  if (!current) return;
+  const question = current;
+  const mayReplace = question === reopened && rows.length > 0;
+  reopened = null;
+  edit((answers) => {
+    const entry = statesOf(answers).find((own) => own.question === question);
+    // A skip erases no answer, and neither does a tab that has yet to learn of one.
+    if (entry.state === "answered" && !mayReplace) return;
+    const changes = withdrawalOf(entry);
+    for (const row of rows) changes[keyOf(row)] = row;
+    applyChanges(answers, table, changes, { question: keyOf(question), skip: !rows.length });
+  });
+  candidate.play();
+}
+
+// Returns the changes that take an answer back. A row that said "unsure" in the file says so again.
+function withdrawalOf({ row, instead }) {
+  const changes = {};
+  for (const key of [row, instead].filter(isDecided).map(keyOf)) {
+    changes[key] = table.find((own) => keyOf(own) === key && !isDecided(own)) ?? null;
+  }
+  return changes;
 }
 
 function undo() {
-  const last = history.pop() ?? data.questions.find((q) => keyOf(q) === [...answers.keys()].pop());
-  if (!last) return;
-  if (!skipped.delete(last)) changeAnswers(() => answers.delete(keyOf(last)));
-  if (byId("filter").value !== last.class) byId("filter").value = "";
-  show(last);
+  edit((answers) => (reopened = questionsByKey.get(undoLastStep(answers)) ?? null));
 }
 
-function show(chosen) {
-  const label = byId("filter").value;
-  const questions = data.questions.filter((question) => !label || question.class === label);
-  const open = questions.filter((question) => !isSettled(question));
-  current = chosen ?? open.find((question) => !skipped.has(question)) ?? null;
-
-  const done = questions.length - open.length;
-  Object.assign(byId("progress"), { max: questions.length || 1, value: done });
-  byId("count").textContent = `${done} of ${questions.length}`;
-  const unsaved = [...answers.values()].filter((given) => !given.saved).length;
-  byId("saved").textContent = `${allVerdicts().length} verdicts in all, ${unsaved} not saved yet.`;
-  for (const id of ["yes", "no", "skip"]) byId(id).disabled = !current;
-  byId("question").hidden = !current;
-  byId("end").hidden = Boolean(current);
-  if (current) showQuestion();
-  else if (!data.questions.length) byId("end").textContent = data.whyEmpty;
-  else if (open.length) byId("end").textContent = `Only ${open.length} skipped are left. Reload to see them again.`;
-  else byId("end").textContent = "That is all. Save the verdicts, and run the pipeline again.";
+function reopen(question) {
+  reopened = question;
+  show();
+  window.scrollTo(0, 0);
+  candidate.play();
 }
 
-function showQuestion() {
-  byId("class").textContent = current.class;
-  const score = current.score.toFixed(2);
-  byId("reason").textContent = current.tagged
-    ? `The recording has this tag, but this moment scores only ${score}.`
-    : `The recording lacks this tag, and this moment scores ${score}.`;
-  showSnippet("suspect", current, "");
-  const example = data.examples.find((own) => own.class === current.class);
-  byId("example").hidden = !example;
-  if (example) {
-    const kind = example.confirmed ? "Confirmed example" : "Example, tagged by a person and timed by the model";
-    showSnippet("example", example, `${kind}: `);
-  }
-}
-
-function showSnippet(id, snippet, prefix) {
-  const part = (selector) => byId(id).querySelector(selector);
-  const percent = (seconds) => `${(100 * seconds) / snippet.length}%`;
-  part("img").src = snippet.picture;
-  part("audio").src = snippet.sound;
-  part("figcaption").textContent = `${prefix}${snippet.filename} at ${snippet.seconds.toFixed(1)} s`;
-  part(".from").textContent = `${snippet.start.toFixed(1)} s`;
-  part(".to").textContent = `${(snippet.start + snippet.length).toFixed(1)} s`;
-  part(".top").textContent = `${(snippet.top_hertz / 1000).toFixed(0)} kHz, mel scale`;
-  part(".mark").style.left = percent(snippet.seconds - MARK_SECONDS - snippet.start);
-  part(".mark").style.width = percent(2 * MARK_SECONDS);
-}
-
-function play(id) {
-  for (const audio of document.querySelectorAll("audio")) audio.pause();
-  if (!current || byId(id).hidden) return;
-  const audio = byId(id).querySelector("audio");
-  audio.currentTime = 0;
-  audio.play().catch(() => {}); // the next question may interrupt it
-}
-
-function moveCursors() {
-  for (const figure of document.querySelectorAll("figure")) {
-    const audio = figure.querySelector("audio");
-    figure.querySelector(".cursor").hidden = audio.paused;
-    figure.querySelector(".cursor").style.left = `${(100 * audio.currentTime) / audio.duration}%`;
-  }
-  requestAnimationFrame(moveCursors);
-}
-
-function allVerdicts() {
-  return [...new Map([...earlier, ...answers]).values()];
-}
-
-// The apostrophe keeps a spreadsheet from running a name as a formula.
-function asCell(text) {
-  const plain = /^'*[=+\-@\t\r]/.test(text) ? `'${text}` : text;
-  return /[",;\t\n\r]/.test(plain) ? `"${plain.replaceAll('"', '""')}"` : plain;
+function askForAnotherClass() {
+  if (!current) return;
+  const others = data.classes.filter((label) => label !== current.class);
+  byId("class-buttons").replaceChildren(...others.map((label) => newButton(label, () => answer(label))));
+  byId("classes").showModal();
 }
 
 function save() {
-  changeAnswers(() => answers.forEach((given) => (given.saved = true)));
-  const rows = allVerdicts().map((v) => [asCell(v.filename), asCell(v.class), v.seconds, v.present ? "yes" : "no"]);
-  const text = ["filename,class,seconds,present", ...rows.map((row) => row.join(",")), ""].join("\n");
-  const mark = /[^\x00-\x7f]/.test(text) ? "\ufeff" : ""; // without it Excel garbles accents
-  const href = URL.createObjectURL(new Blob([mark + text], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: "verdicts.csv" }).click();
-  show(current);
+  edit((answers) => {
+    const file = new Blob([toCsv(currentRows(answers, table))], { type: "text/csv" });
+    Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: data.file.name }).click();
+    noteDownload(answers, table);
+  });
+}
+
+async function load(file) {
+  try {
+    const rows = fromCsv(new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer()));
+    edit((answers) => {
+      const added = addRows(answers, table, rows);
+      byId("loaded").textContent = `${file.name} has ${counted(rows.length, "row")}, ${added} of them new or changed.`;
+    });
+  } catch (error) {
+    const cause = error instanceof TypeError ? "it is not UTF-8 text" : error.message;
+    byId("loaded").textContent = `Nothing was loaded from ${file.name}: ${cause}.`;
+  }
+  byId("file").value = "";
+}
+
+function settleOverruled(putBack) {
+  edit((answers) => {
+    if (putBack) applyChanges(answers, table, answers.overruled);
+    answers.overruled = {};
+  });
+}
+
+function chooseClass(label) {
+  byId("filter").value = label;
+  reopened = null;
+  show();
+}
+
+// The second click of a double click is no press: by then the button is about something else.
+function onPress(button, action) {
+  button.addEventListener("click", (event) => event.detail > 1 || action());
 }
 
 const actions = {
-  play: () => play("suspect"),
-  "play-example": () => play("example"),
-  yes: () => answer(true),
-  no: () => answer(false),
-  skip: () => answer(null),
+  play: () => candidate.play(),
+  "play-example": () => example.play(),
+  yes: () => answer(current?.class),
+  no: () => answer(null),
+  another: askForAnotherClass,
+  skip: () => moveOn([]),
   undo,
   save,
+  load: () => byId("file").click(),
+  cancel: () => byId("classes").close(),
+  "all-classes": () => chooseClass(""),
+  "put-back": () => settleOverruled(true),
+  "leave-out": () => settleOverruled(false),
+  "use-anyway": () => {
+    storage.makeNewest();
+    show();
+  },
 };
-const keys = { " ": "play", p: "play", e: "play-example", y: "yes", n: "no", s: "skip", u: "undo" };
+const keys = { " ": "play", p: "play", e: "play-example", y: "yes", n: "no", a: "another", s: "skip", u: "undo" };
 
-for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
-for (const figure of document.querySelectorAll("figure")) {
-  figure.querySelector(".spectrogram").addEventListener("click", () => play(figure.id));
-}
+for (const [id, action] of Object.entries(actions)) onPress(byId(id), action);
 document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter") event.preventDefault(); // or it presses a button again
+  const isTyping = event.target === byId("filter") || byId("classes").open;
   const action = actions[keys[event.key.toLowerCase()]];
-  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   document.activeElement.blur(); // or the space bar would also press the last button
   if (!event.repeat) action();
 });
-byId("filter").addEventListener("change", () => show());
+
+// While the Class list has the focus, letters search in it. Enter gives the keys back to the page.
+// So does a choice with the mouse.
+let isTypingInFilter = false;
+byId("filter").addEventListener("pointerdown", () => (isTypingInFilter = false));
+byId("filter").addEventListener("keydown", () => (isTypingInFilter = true));
+byId("filter").addEventListener("keyup", (event) => event.key === "Enter" && event.target.blur());
+byId("filter").addEventListener("change", (event) => {
+  if (!isTypingInFilter) event.target.blur();
+  chooseClass(event.target.value);
+});
+byId("file").addEventListener("change", (event) => event.target.files.length && load(event.target.files[0]));
+window.addEventListener("storage", () => {
+  reopened = null; // what the other tab did may be about this very question
+  show();
+});
+window.addEventListener("pageshow", show);
 window.addEventListener("beforeunload", (event) => {
-  if (!byId("warning").hidden && [...answers.values()].some((given) => !given.saved)) event.preventDefault();
+  if (!storage.works && countOf(changesNotDownloaded(storage.read()))) event.preventDefault();
 });
 
-document.title = byId("title").textContent = `Review: ${data.title}`;
+document.title = byId("title").textContent = data.title;
+for (const name of document.querySelectorAll(".file-name")) name.textContent = data.file.name;
 for (const label of [...new Set(data.questions.map((question) => question.class))].sort()) {
   byId("filter").add(new Option(label, label));
 }
-changeAnswers(forgetWhatTheTableHolds);
+byId("another").hidden = data.classes.length < 2;
+storage.open();
 show();
-moveCursors();

@@ -7,9 +7,9 @@ from weaksound.core.contents import stamp_of
 from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.facts import Fact
+from weaksound.corpus.tables.facts import Fact, Verdict
 from weaksound.corpus.tables.labelled import read_facts
-from weaksound.corpus.tables.verdicts import read_verdicts
+from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
 from weaksound.jobs.job import Job, digest_of
 from weaksound.study.settings import Study
 from weaksound.study.sources import corpus_audio, data_folder, is_folder, table_paths, users_file
@@ -67,7 +67,7 @@ def annotate(study: Study) -> Job:
     stamps = _stamps(table_paths(study) + verdicts)
     facts = sorted(row._replace(source="") for row in _tag_rows(study))
     # Of two verdicts on one moment the later counts, so those must keep their order.
-    answers = sorted(verdict_rows(study), key=lambda row: _moment(*row[:3]))
+    answers = sorted(verdict_rows(study), key=lambda row: _moment(*row))
     receipt = None if is_folder(study) else download.files(study)["receipt"]
     return Job(
         "weaksound.jobs.indexing:annotate",
@@ -102,18 +102,26 @@ def split_file(study: Study, fold: int | None) -> Path:
     return split.file(study, "final" if fold is None else f"fold{fold}")
 
 
-def verdict_rows(study: Study) -> list[tuple[str, str, float, bool]]:
-    """Return each verdict's file as written, its class, its time and its answer."""
+def verdict_rows(study: Study) -> list[tuple[str, Verdict]]:
+    """Return each verdict, after its file's name as written."""
     if not study.entry.verdicts:
         return []
     with users_file(f"corpora.{study.corpus}.verdicts", study.entry.verdicts, folder=False) as path:
-        return [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
+        return [(row.names[0], row.verdicts[0]) for row in read_verdicts(path).rows]
 
 
-def _moment(file: str, label: str, seconds: float) -> tuple[str, str, float]:
+def verdict_table(study: Study) -> list[dict[str, Any]]:
+    """Return all that the file of verdicts holds, with its notes and its undecided rows."""
+    if not study.entry.verdicts:
+        return []
+    with users_file(f"corpora.{study.corpus}.verdicts", study.entry.verdicts, folder=False) as path:
+        return read_whole_rows(path)
+
+
+def _moment(file: str, verdict: Verdict) -> tuple[str, str, float]:
     """Return what two verdicts on one moment share, however they spell its file and class."""
     bare_name = PureWindowsPath(file).name.partition(".")[0]
-    return bare_name.casefold(), label.casefold(), seconds
+    return bare_name.casefold(), verdict.label.casefold(), verdict.seconds
 
 
 def _listing(study: Study, *also_unread: str) -> dict[str, Any]:

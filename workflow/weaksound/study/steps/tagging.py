@@ -8,7 +8,7 @@ from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 from weaksound.study.sources import corpus_audio
 from weaksound.study.step import step
-from weaksound.study.steps.corpus import corpus_files, verdict_rows
+from weaksound.study.steps.corpus import corpus_files, verdict_table
 from weaksound.study.steps.features import recording_files
 from weaksound.study.steps.naming import as_picture, as_table, predictions_of, titles_of
 from weaksound.study.steps.runs import model_code, model_file
@@ -60,7 +60,7 @@ def plot(study: Study) -> Job:
     return Job("weaksound.jobs.reports.tagging_figure:tagging_figure", arguments)
 
 
-@step({"page": "reports/review.html"})
+@step({"page": "reports/review.html", "table": "reports/questions.csv"})
 def review(study: Study) -> Job:
     """Build the page on which suspects are judged."""
     plan.require_tags(study)
@@ -68,7 +68,8 @@ def review(study: Study) -> Job:
         "corpus": corpus_files(study),
         "summary": aggregate.files(study)["summary"][0],
         "folds": _folds(study),
-        "verdicts": verdict_rows(study),
+        "verdicts": verdict_table(study),
+        "verdicts_file": study.entry.verdicts,
         "title": study.title,
         **study.review.model_dump(),
     }
