@@ -68,13 +68,11 @@ def main() -> None:
                     "--configfile",
                     "my.yaml",
                 )
-                costs = [
-                    pd.read_csv(
-                        next(folder.glob(f"results/{model}/benchmarks/{rule}/**/*.tsv")), sep="\t"
-                    ).loc[0, name]
-                    for rule in ("recording_features", "train")
-                    for name in ("s", "max_rss")
-                ]
+                costs = []
+                for rule in ("recording_features", "train"):
+                    files = folder.glob(f"results/{model}/benchmarks/{rule}/**/*.tsv")
+                    jobs = pd.concat(pd.read_csv(file, sep="\t") for file in files)
+                    costs += [jobs["s"].sum(), jobs["max_rss"].max()]
                 print(model, hours, length, *(f"{cost:.0f}" for cost in costs), sep=",", flush=True)
             shutil.rmtree(folder)
 

@@ -46,6 +46,12 @@ def folder(tmp_path_factory):
     for label in PITCHES:
         write_audio(folder / f"exemplars/{label}.wav", scene([(0.7, label)], 2, seed=50))
 
+    for number in range(24):
+        label = [*PITCHES, "background"][number % 4]
+        events = [(0.3 + number / 20, label)] * (label in PITCHES)
+        write_audio(folder / f"sorted/{label}/{number}.wav", scene(events, 3, 100 + number))
+    (folder / "sorted.yaml").write_text(code_blocks(PAGE, "yaml")[1])
+
     overlay = code_blocks(PAGE, "yaml")[0].replace("# exemplars", "exemplars")
     (folder / "garden.yaml").write_text(overlay)
     first, *rest = code_blocks(PAGE, "sh")
@@ -55,6 +61,14 @@ def folder(tmp_path_factory):
     printed = subprocess.check_output(["bash", "-ec", "".join(rest)], cwd=folder, env=ENV)
     (folder / "printed.txt").write_bytes(printed)
     return folder
+
+
+def test_a_folder_for_each_class_gives_the_events_of_the_night(folder):
+    events = [line.split() for line in (folder / "sorted_night.txt").read_text().splitlines()]
+    assert [(round(float(onset), 1), label) for onset, _, label in events] == [
+        (1, "dog"),
+        (3, "rain"),
+    ]
 
 
 def test_a_verdict_reaches_the_new_page_and_the_model_is_measured(folder):

@@ -188,7 +188,7 @@ def default_targets(wildcards):
     """Return the reports of the corpus's labels, and those of its archive."""
     names = []
     if STUDY.entry.is_tagged:
-        names += ["tagging.pdf", "suspects.csv", "review.html"]
+        names += ["tagging.pdf", "suspects.csv", "review.html", "questions.csv"]
     elif not STUDY.entry.archive:
         names += ["figure1.pdf", "figure2.pdf", "claims.csv"]
         names += ["curves.png", "provenance.html"]
