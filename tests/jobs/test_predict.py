@@ -138,7 +138,11 @@ def test_memory_does_not_grow_with_the_length_of_a_file(model, tmp_path, monkeyp
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
 def test_a_stopped_predict_leaves_no_workers_and_no_traceback(model, tmp_path, stop):
     path = str(write_audio(tmp_path / "a.wav", SOUND))
-    script = "import sys; from weaksound.cli.main import main; sys.exit(main())"
+    script = (
+        # As in a terminal: a shell tells its background jobs to ignore SIGINT.
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from weaksound.cli.main import main; sys.exit(main())"
+    )
     command = [sys.executable, "-c", script, "predict", model, *[path] * 5000, "--jobs", "2"]
     with psutil.Popen(command, stdout=PIPE, stderr=PIPE, start_new_session=True) as process:
         process.stdout.readline(), process.stdout.readline()  # the header, and a first file
