@@ -55,7 +55,8 @@ def test_claims_are_paired_contrasts_beside_the_published_ones():
         [3.5, -5, "does not hold"],
     ]
     assert of_tested(table, "low")[0][0] >= 0  # the same recordings are right, but for four
-    assert table[table["verdict"] == NOT_TESTED][["difference", "low"]].isna().all(axis=None)
+    untested = table[table["verdict"] == NOT_TESTED]
+    assert untested[["difference", "low", "high"]].isna().all(axis=None)
     assert table["published"].tolist()[:3] == [35.2, 55.3, 1]
 
 
