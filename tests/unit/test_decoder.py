@@ -18,13 +18,14 @@ SCORES[[0, 1, 3, 10, 11, 20], 0] = [0.3, 0.9, 0.3, 0.4, 0.4, 0.6]
 SCORES[28:, 1] = 1
 
 
-def events(decoder=DECODER, **settings):
-    return decoder.overridden(**settings).events(SCORES, TENTHS, 2.95)
+def events(decoder=DECODER, steps=SCORES, grid=TENTHS, seconds=2.95, **settings):
+    decoder = decoder.overridden(**settings)
+    return [own.event for own in decoder.among(decoder.candidates_in(steps, grid, 0, seconds))]
 
 
 def test_events_need_a_peak_and_bridge_short_dips():
     assert events() == [(0, 0.4, "a"), (2, 2.1, "a"), (2.8, 2.95, "b")]
-    assert DECODER.events(SCORES * 0, TENTHS, 3) == []
+    assert events(DECODER, SCORES * 0, TENTHS, 3) == []
 
 
 def test_a_gap_joins_events_and_takes_in_nothing_that_is_no_event():
@@ -51,8 +52,8 @@ def test_an_unproven_class_gives_events_only_at_a_threshold_of_the_users():
 
 def test_a_step_stands_for_the_middle_of_its_window():
     steps = np.array([[0, 0], [1, 0], [0, 0], [0, 1]])
-    assert DECODER.events(steps, Grid(0, 1, 3), 6) == [(2, 3, "a"), (4, 5, "b")]
-    assert DECODER.events(steps, Grid(-1, 1, 3), 6) == [(1, 2, "a"), (3, 4, "b")]
+    assert events(DECODER, steps, Grid(0, 1, 3), 6) == [(2, 3, "a"), (4, 5, "b")]
+    assert events(DECODER, steps, Grid(-1, 1, 3), 6) == [(1, 2, "a"), (3, 4, "b")]
     assert Grid(-1, 1, 3).every(2).centres(np.arange(2)).tolist() == [1, 3]
 
 
@@ -70,7 +71,8 @@ def test_it_finds_what_a_plain_loop_finds(scores, gap):
             peak = max(peak, earlier)
         expected.append((start, end, peak))
     decoder = Decoder.of(["a"], np.array([0.5])).overridden(gap=gap)
-    found = decoder.detections(np.array(scores)[:, None], Grid.of_step(1), len(scores))
+    steps = np.array(scores)[:, None]
+    found = decoder.among(decoder.candidates_in(steps, Grid.of_step(1), 0, len(scores)))
     assert [(*event[:2], score) for event, score in found] == expected
 
 

@@ -69,7 +69,8 @@ def test_long_recordings_teach_as_well_and_an_event_keeps_its_score_and_time():
     clip = np.random.default_rng(5).standard_normal((5000, WIDTH)).astype(np.float32)
     clip[4000:4003] += 2 * SOUNDS[2]
     steps = model.score(Clips.of([clip])).steps.frames
-    (event,) = Decoder.of("abcd", np.full(4, 0.5)).events(steps, Grid.of_step(1), 5000)
+    decoder = Decoder.of("abcd", np.full(4, 0.5))
+    ((event, _),) = decoder.among(decoder.candidates_in(steps, Grid.of_step(1), 0, 5000))
     assert event == (pytest.approx(4001, abs=1), pytest.approx(4002, abs=1), "c")
     np.testing.assert_allclose(
         model.score_frames(clip[3950:4050])[45:55], steps[3995:4005], atol=1e-5

@@ -110,14 +110,6 @@ class Decoder:
             unproven=_with(self.unproven, dict.fromkeys(thresholds, False)),
         )
 
-    def detections(self, steps: Array, grid: Grid, seconds: float) -> list[Detection]:
-        """Return the events in the (steps, classes) scores of a recording, by onset."""
-        return self.among(self.candidates_in(steps, grid, 0, seconds))
-
-    def events(self, steps: Array, grid: Grid, seconds: float) -> list[Event]:
-        """Return the events of `detections`, without their scores."""
-        return [detection.event for detection in self.detections(steps, grid, seconds)]
-
     def among(self, candidates: Candidates) -> list[Detection]:
         """Return the `chosen` candidates with their classes' names, by onset."""
         return sorted(
