@@ -29,6 +29,7 @@ from weaksound.models.linear.spool import Block, Spool
 from weaksound.models.linear.spooled_clips import Clip, SpooledClips
 from weaksound.models.linear.step_logits import RULED_OUT, StepLogits, reach_of, step_logits
 from weaksound.models.linear.tuning import FOLDS, PARTS
+from weaksound.models.search.scoring import all_logits, class_count
 
 logger = logging.getLogger(__name__)
 
@@ -101,12 +102,12 @@ class LinearMil(ProjectingModel[LinearSettings]):
             vectors[row : row + _ROWS_AT_ONCE] for row in range(0, len(vectors), _ROWS_AT_ONCE)
         )
         pieces = in_pieces(
-            lambda piece: np.stack(step_logits(self.weights, piece), axis=1),
+            lambda piece: np.stack(all_logits(self.weights, piece), axis=1),
             blocks,
             size=_ROWS_AT_ONCE,
             reach=reach_of(self.weights),
         )
-        steps = np.empty((len(vectors), len(self.weights["bias"])), np.float32)
+        steps = np.empty((len(vectors), class_count(self.weights)), np.float32)
         present, alone = np.full((2, 1, steps.shape[1]), -np.inf)
         done = 0
         for piece in pieces:
@@ -139,7 +140,8 @@ class LinearMil(ProjectingModel[LinearSettings]):
                 yield from ((part, each, vectors[each.start : each.end]) for each in instances)
         if data.exemplars is None or data.single_label:  # then they are among the clips
             return
-        for label, vectors in enumerate(map(self._project, data.exemplars)):
+        for label in np.flatnonzero(data.exemplars.lengths).tolist():
+            vectors = self._project(data.exemplars[label])
             instance = exemplar_instance(
                 squared_lengths(vectors), label, data.classes, instance_rows
             )

@@ -1,0 +1,1 @@
+"""Classes that are learned from a few examples and a listener's answers."""
