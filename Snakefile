@@ -22,6 +22,8 @@ include: "workflow/rules/runs.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/reports.smk"
 include: "workflow/rules/survey.smk"
+include: "workflow/rules/search.smk"
+include: "workflow/rules/pages.smk"
 
 
 rule all:

@@ -107,6 +107,10 @@ survey:  # of a corpus's archive; see docs/survey.md
   any_rate: false  # also score files of too low a sample rate
   clips: 20  # of each class, for the target `clips`
 
+audit:  # of the survey's events; see docs/audit.md
+  questions: 100  # on each page
+  precision: 0.9  # that reports/audit_thresholds.csv finds thresholds for
+
 scenes:  # the single-label study
   models: [mfcc_gmm, mfcc_svm, nmf, cnmf, tnmf, dnn, fusion]
   reference: mfcc_svm  # drawn in the figures as the fully supervised line; null for none

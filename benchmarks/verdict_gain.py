@@ -29,7 +29,7 @@ from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.features.kinds import make_extractor
 from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.jobs.reports.held_out import moments_of
-from weaksound.jobs.reports.review import plan_review
+from weaksound.jobs.reports.suspect_questions import plan_review
 from weaksound.models.stored import StoredModel
 from weaksound.study.loading import load_settings
 from weaksound.study.plan import RunKey, fold_runs

@@ -22,10 +22,11 @@ from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.labelled import labelled_files
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.study.archive import archive_shards, dimensions_of, surveyor
+from weaksound.study.archive import archive_shards, batches, dimensions_of, surveyor
+from weaksound.study.labels import learns_from_labels
 from weaksound.study.loading import load_settings
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import archive, corpus, features, mixing, runs, survey
+from weaksound.study.steps import archive, corpus, features, mixing, runs, search, survey
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -145,8 +146,29 @@ def swap(one, other):
         os.utime(path, (1e9, 1e9))
 
 
+def axes_jobs(study, model):
+    if not archive.axes_files(study, model):
+        return []
+    (kind,) = study.feature_kinds(model, whole_recordings=True)
+    return [archive.manifest(study), archive.fit_axes(study, kind, dimensions_of(study, model))]
+
+
+def search_jobs(study, run):
+    """Return the jobs from a fit to the labels to the final model."""
+    if not study.entry.searches:
+        return []
+    learn = search.learn(study, run)
+    jobs = (
+        [archive.archive_features(study, n) for n in archive_shards(study)] if learn.after else []
+    )
+    jobs += [search.exemplar_features(study, run)] if learn.arguments.get("exemplars") else []
+    return [*jobs, learn]
+
+
 def jobs_of(study, run):
     """Return every job behind a run, in an order that works."""
+    if not learns_from_labels(study):
+        return axes_jobs(study, run.model) + search_jobs(study, run)
     split = "final" if run.fold is None else f"fold{run.fold}"
     kinds = study.feature_kinds(run.model, whole_recordings=run.whole_recordings)
     jobs = [corpus.index(study), corpus.annotate(study), corpus.split(study, split)]
@@ -164,10 +186,8 @@ def jobs_of(study, run):
     if run.fold is None:
         for fold in range(study.fold_count):
             jobs += jobs_of(study, run._replace(fold=fold))
-        if archive.axes_files(study, run.model):
-            dimensions = dimensions_of(study, run.model)
-            jobs += [archive.manifest(study), archive.fit_axes(study, *kinds, dimensions)]
-        return [*jobs, runs.train_final(study, run)]
+        jobs += axes_jobs(study, run.model)
+        return [*jobs, runs.train_final(study, run), *search_jobs(study, run)]
     return [*jobs, runs.train(study, run), runs.score(study, run)]
 
 
@@ -178,7 +198,7 @@ def survey_jobs(study):
     jobs.append(archive.manifest(study))
     if model.has_vectors:
         jobs += [archive.archive_features(study, shard) for shard in archive_shards(study)]
-    jobs += [survey.detect(study, batch) for batch in survey.batches(study)]
+    jobs += [survey.detect(study, batch) for batch in batches(study)]
     return [*jobs, survey.tabulate(study)]
 
 

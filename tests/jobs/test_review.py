@@ -12,8 +12,9 @@ from field import report, write_field
 from helpers import QUICK, build, settings_with
 from weaksound.core.errors import InputError
 from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
+from weaksound.study import labels
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import corpus, runs, tagging
+from weaksound.study.steps import corpus, pages, runs
 from weaksound.tasks.excerpts import timed_labels_of
 
 HEADER = "filename,class,seconds,present\n"
@@ -21,7 +22,7 @@ HEADER = "filename,class,seconds,present\n"
 
 def page_data(overlay):
     study, reports = report(overlay)
-    tagging.review(study).execute()
+    pages.review(study).execute()
     text = (reports / "review.html").read_text()
     return json.loads(re.search('id="data">(.*?)</script>', text)[1]), len(text)
 
@@ -86,8 +87,8 @@ def test_conflicts_are_named_and_edges_reach_the_annotations(here, caplog):
 def test_a_model_learns_given_edges_in_place_of_the_half_second():
     known = pd.DataFrame({"onset": [2, 1.8], "offset": [2, 2.1]})
     known = known.assign(clip=0, label=0, present=True, reviewed=True)
-    labels = timed_labels_of(known, np.array([100]), hop_seconds=0.1)
-    assert [(label.start, label.end) for label in labels] == [(15, 25), (18, 21)]
+    timed = timed_labels_of(known, np.array([100]), hop_seconds=0.1)
+    assert [(label.start, label.end) for label in timed] == [(15, 25), (18, 21)]
 
 
 @pytest.mark.parametrize(
@@ -102,10 +103,9 @@ def test_a_model_learns_given_edges_in_place_of_the_half_second():
     ],
 )
 def test_a_faulty_verdict_is_named(here, row, message):
-    overlay, _ = write_field(here, count=9, seconds=4)
-    corpus.index(settings_with(overlay)).execute()
+    overlay, _ = write_field(here, count=18, seconds=4)
     with pytest.raises(InputError, match=message):
-        corpus.annotate(settings_with(with_verdicts(overlay, row))).execute()
+        build(with_verdicts(overlay, row) | {"folds": 1}, RunKey("mil"))
 
 
 def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_test_label(here):
@@ -126,7 +126,7 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
         f"{q['filename']},{q['class']},{q['seconds']},{is_heard(q)}" for q in first["questions"]
     ]
     overlay = with_verdicts(overlay, "\n".join(rows))
-    assert set(build(overlay, RunKey("mil"))) == {"annotate", "split", "train", "score"}
+    assert set(build(overlay, RunKey("mil"))) == {"annotate", "split", "train", "score", "keep"}
     second, _ = page_data(overlay)
     assert Path("results/mine/splits/fold0.csv").read_text() == splits
     assert pd.read_csv("results/mine/reports/tagging.csv")["tagged"].equals(tags)
@@ -172,9 +172,9 @@ def test_an_empty_file_holds_no_verdicts_and_a_missing_one_is_named(here):
     entry = {"source": ".", "tags": "tags.csv", "verdicts": "verdicts.csv"}
     study = settings_with({"corpus": "mine", "corpora": {"mine": entry}})
     with pytest.raises(InputError, match=r"corpora.mine.verdicts: cannot read .*verdicts\.csv"):
-        corpus.verdict_rows(study)
+        labels.answers(study, "verdicts")
     Path("verdicts.csv").touch()
-    assert corpus.verdict_rows(study) == []
+    assert labels.answers(study, "verdicts").rows == []
 
 
 def test_a_model_without_times_gets_a_page_that_says_so(here):

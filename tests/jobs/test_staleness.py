@@ -190,6 +190,7 @@ NOT_READ = {"plugins", "variants", "gpu_partition", "homepage", "checksum", "syn
 NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
 NOT_READ |= {"archive", "timezone", *Survey.model_fields}  # and test_survey.py these
+NOT_READ |= {"audit"}  # and test_audit.py this, with its block
 
 
 def test_every_setting_reaches_the_signature_or_the_limits_of_some_job(here):
@@ -215,7 +216,7 @@ def test_every_setting_reaches_the_signature_or_the_limits_of_some_job(here):
     before, settings = signatures(base), settings_with(base).model_dump()
     settings["corpora"] = {"mine": settings["corpora"]["mine"]}
     for path, value in leaves(settings):
-        if path[-1] in NOT_READ:
+        if path[-1] in NOT_READ or path[0] == "audit":
             continue
         if path[-1] in OTHER_VALUES:
             change = OTHER_VALUES[path[-1]]

@@ -15,8 +15,10 @@ from helpers import write_audio
 from listener import BROWSERS, Listener, rows_of, start_browser, wait_until
 from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
 from weaksound.jobs.job import digest_of
-from weaksound.jobs.reports.question_page import AnswerFile, write_question_page
-from weaksound.study.steps import tagging
+from weaksound.jobs.reports.page_files import AnswerFile
+from weaksound.jobs.reports.question_page import write_question_page
+from weaksound.jobs.reports.questions import Questions
+from weaksound.study.steps import pages
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 NAMES = {"dog": '</script><img src=x onerror="window.ran=1">', "gate": "=é $data"}
@@ -47,7 +49,6 @@ def build(numbers=range(9), page=PAGE, table=TABLE, audio="first"):
     """Build a page without a model. Question n is about n.wav at 1 s; the classes take turns."""
     recordings = pd.DataFrame({"path": [f"{number}.wav" for number in range(60)]}).assign(
         file=Path("sound.wav"),
-        sample_rate=FIELD_RATE,
         seconds=2.0,
         digest=[hashlib.sha256(f"{audio} {number}".encode()).hexdigest() for number in range(60)],
     )
@@ -56,11 +57,10 @@ def build(numbers=range(9), page=PAGE, table=TABLE, audio="first"):
         columns=["path", "class", "seconds", "score"],
     )
     examples = candidates.drop_duplicates("class").assign(confirmed=True)
-    answers = AnswerFile(table.name, "mine", table.stem, f"my/{table}", read_whole_rows(table))
-    words = {"title": "Review", "classes": CLASSES, "why_empty": ""}
-    write_question_page(
-        page, candidates, examples, recordings, answers, **words, apart_seconds=1.5, megabytes=25
-    )
+    answers = AnswerFile("mine", table.stem, f"my/{table}", read_whole_rows(table))
+    words = {"title": "Review", "why_empty": "", "apart_seconds": 1.5, "megabytes": 25}
+    questions = Questions(candidates, examples, recordings, CLASSES)
+    write_question_page(page, Path("questions.csv"), questions, answers, **words)
     return page
 
 
@@ -78,7 +78,7 @@ def test_a_studys_page_plays_keeps_names_as_text_and_feeds_the_next_round(listen
     overlay["corpora"]["mine"]["verdicts"] = "verdicts.csv"
     overlay["review"] = {"questions": 9}
     study, reports = report(overlay)
-    tagging.review(study).execute()
+    pages.review(study).execute()
     listener.open(page := reports / "review.html")
     first = listener.asked()
     for key, figure in ((" ", "candidate"), ("e", "example")):
@@ -106,7 +106,7 @@ def test_a_studys_page_plays_keeps_names_as_text_and_feeds_the_next_round(listen
     former = questions.iloc[[0, 3]].assign(present=True, saved=[True, False]).to_dict("records")
     key = f"weaksound review {digest_of(str(Path('results/mine/corpus.json').resolve()))}"
     listener.run("localStorage.setItem(...arguments)", key, json.dumps(former))
-    tagging.review(report(overlay)[0]).execute()
+    pages.review(report(overlay)[0]).execute()
     listener.open(page)
     assert listener.text("#saved") == "4 verdicts in all. 1 change not saved yet."
     listener.open(page)

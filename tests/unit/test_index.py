@@ -120,7 +120,7 @@ def test_pattern_gives_label_group_and_fold_whatever_the_suffix_case(tmp_path):
         ({"classes": ["cat", "cow"]}, "classes: no recording of cow"),
         ({"counts": {"cat": 2, "dog": 3}}, "dog has 2 recordings, not 3"),
         ({"pattern": "nowhere"}, "matches no file"),
-        ({"pattern": "cat"}, "too few classes"),
+        ({"pattern": "cat"}, "every recording has the one class 'cat'"),
     ],
 )
 def test_a_corpus_that_is_not_as_described_is_refused(folder, entry, message):
@@ -142,8 +142,8 @@ def test_exemplars_join_a_tagged_corpus_and_their_copies_never_test(folder, tmp_
     table = tmp_path / "tags.csv"
     table.write_text("file,tags\ncat1.wav,cat\ncat2.wav,\ndog1.wav,cat;dog\n")
     write_audio(tmp_path / "clean/Dog/any.wav", TONE)
-    with pytest.raises(InputError, match="exemplars.* no recording of cat"):
-        index(folder, tags=str(table), exemplars=str(tmp_path / "clean"))
+    corpus = index(folder, tags=str(table), exemplars=str(tmp_path / "clean"))
+    assert list(corpus.recordings["exemplar"]) == [False, False, False, True]
     (tmp_path / "clean/cat.wav").write_bytes((folder / "cat/cat1.wav").read_bytes())
     corpus = index(folder, tags=str(table), exemplars=str(tmp_path / "clean"))
     assert list(corpus.recordings["exemplar"]) == [False, False, True, True]

@@ -10,11 +10,11 @@ import sys
 
 from weaksound.core.errors import InputError
 from weaksound.jobs.publishing import is_published
-from weaksound.study import budget, plan, slurm, sources, staleness
+from weaksound.study import budget, labels, plan, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
 from weaksound.study.steps import archive, corpus, features, mixing
-from weaksound.study.steps import reports, runs, survey, tagging
+from weaksound.study.steps import pages, reports, runs, search, survey, tagging
 
 
 def checked(function, *args, **kwargs):
@@ -186,12 +186,18 @@ def publishing_trigger(wildcards):
 
 def default_targets(wildcards):
     """Return the reports of the corpus's labels, and those of its archive."""
-    names = []
-    if STUDY.entry.is_tagged:
-        names += ["tagging.pdf", "suspects.csv", "review.html", "questions.csv"]
-    elif not STUDY.entry.archive:
+    entry, names = STUDY.entry, []
+    has_labels = checked(labels.learns_from_labels, STUDY)
+    if entry.is_tagged and has_labels:
+        names += ["tagging.pdf", "suspects.csv"]
+    if entry.is_tagged or entry.exemplars or entry.verdicts:
+        names += ["review.html", "questions.csv"]
+    elif not entry.archive:
         names += ["figure1.pdf", "figure2.pdf", "claims.csv"]
         names += ["curves.png", "provenance.html"]
-    if STUDY.entry.archive:
+    if entry.archive:
         names += ["detections.csv", "files.csv", "survey.csv", "survey.pdf"]
+    if entry.audit:
+        names += ["audit.html", "audit_questions.csv", "audit.csv"]
+        names += ["audit_thresholds.csv"]
     return [f"reports/{name}" for name in names]

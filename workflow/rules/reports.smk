@@ -52,24 +52,6 @@ rule plot_tagging:
         "../scripts/job.py"
 
 
-rule review:
-    """Build the page on which suspects are judged."""
-    input:
-        inputs_of(tagging.review),
-    output:
-        outputs_of(tagging.review),
-    log:
-        f"{LOGS}/review.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 4
-    params:
-        job=job_of(tagging.review),
-    script:
-        "../scripts/job.py"
-
-
 rule plot_diagnostics:
     """Draw the confusions, training curves and atoms of Figure 2's runs."""
     input:

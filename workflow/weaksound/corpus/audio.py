@@ -1,13 +1,15 @@
 """Decoding recordings to mono waveforms."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import soxr
 
 from weaksound.clips import Array
-from weaksound.corpus.containers import Decoded, decode
+from weaksound.core.errors import InputError
+from weaksound.corpus.containers import BadRecordingError, Decoded, decode
 
 _CANCELLED = 0.1
 """Channels cancel if their mean has less than this share of the power that unrelated ones leave."""
@@ -72,3 +74,37 @@ def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
 def read_waveform(path: Path, sample_rate: int) -> Array:
     """Return a whole recording as mono float32 at `sample_rate`."""
     return np.concatenate(list(stream_waveform(path, sample_rate)))
+
+
+def read_excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
+    """Return the mono samples of each of the (excerpts, 2) `spans` in seconds, and their rate.
+
+    Where the format allows it, what lies before and between them is not read.
+    """
+    try:
+        return _excerpts(path, spans)
+    except BadRecordingError as cause:
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
+    with decode(path) as sound:
+        edges = np.rint(spans * sound.sample_rate).astype(int)
+        if sound.stretch is None:
+            return _cut(mono_blocks(sound), edges), sound.sample_rate
+        excerpts = []
+        for start, end in edges.tolist():
+            piece = replace(sound, blocks=iter([sound.stretch(start, end)]))
+            excerpts += _cut(mono_blocks(piece), np.array([[0, end - start]]))
+        return excerpts, sound.sample_rate
+
+
+def _cut(blocks: Iterable[Array], edges: Array) -> list[Array]:
+    pieces = [[np.zeros(0, np.float32)] for _ in edges]
+    for block in blocks:
+        for own, (start, end) in zip(pieces, edges.clip(0), strict=True):
+            own.append(block[start:end].copy())  # a view would hold the whole block
+        edges = edges - len(block)
+        if edges.max() <= 0:
+            break
+    return [np.concatenate(own) for own in pieces]

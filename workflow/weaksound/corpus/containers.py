@@ -5,12 +5,13 @@ libsndfile is the faster, but stops at the length in a header, which for a strea
 
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import soundfile
 
 from weaksound.clips import Array
@@ -46,6 +47,8 @@ class Decoded:
     """What counts against a limit before any of it is decoded."""
     notes: list[str] = field(default_factory=list)
     """What is odd about it; whole once `blocks` is used up."""
+    stretch: Callable[[int, int], Array] | None = None
+    """If the file can seek: returns the block from one sample to another, in place of `blocks`."""
 
 
 def decode(path: Path) -> AbstractContextManager[Decoded]:
@@ -76,6 +79,10 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
         while len(block := sound.read(frames, dtype="float32", always_2d=True)):
             yield block
 
+    def stretch(start: int, end: int) -> Array:
+        sound.seek(min(start, sound.frames))
+        return np.asarray(sound.read(end - start, dtype="float32", always_2d=True))
+
     try:
         with soundfile.SoundFile(path) as sound:
             stated = seconds = sound.frames / sound.samplerate * (sound.frames < _UNKNOWN_FRAMES)
@@ -90,7 +97,10 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
                 and path.stat().st_size > sound.frames * sound.channels * width + _HEADER_BYTES
             ):
                 notes.append("its header counts only part of it; only that part is read")
-            yield Decoded(sound.samplerate, blocks(), stated, seconds, notes)
+            can_seek = sound.seekable() and sound.frames < _UNKNOWN_FRAMES
+            yield Decoded(
+                sound.samplerate, blocks(), stated, seconds, notes, stretch if can_seek else None
+            )
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None
 

@@ -17,7 +17,7 @@ from weaksound.corpus.containers import BadRecordingError
 from weaksound.corpus.copies import first_copies
 from weaksound.corpus.listing import Listing
 from weaksound.corpus.probe import TooLongError, probe
-from weaksound.corpus.tables.facts import ROUNDING_SECONDS, ListedFile, Span, refuse_late_spans
+from weaksound.corpus.tables.facts import ListedFile, Span, refuse_late_spans, verdicts_within
 
 logger = logging.getLogger(__name__)
 
@@ -115,10 +115,7 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
 def _within(file: ListedFile, seconds: float) -> ListedFile:
     """Cut a file's timed labels off at its end, and refuse one that starts beyond it."""
     refuse_late_spans(file.spans, file.path, seconds)
-    if beyond := [own for own in file.verdicts if own.seconds > seconds + ROUNDING_SECONDS]:
-        raise InputError(
-            f"{file.path}: a verdict on '{beyond[0].label}' is at {beyond[0].seconds:g} s, but the "
-            f"recording lasts {seconds:.2f} s; correct the table of verdicts"
-        )
     cut = (Span(label, min(on, seconds), min(off, seconds)) for label, on, off in file.spans)
-    return replace(file, spans=tuple(cut))
+    return replace(
+        file, spans=tuple(cut), verdicts=verdicts_within(file.verdicts, file.path, seconds)
+    )

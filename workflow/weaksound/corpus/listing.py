@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
+from weaksound.corpus.exemplars import find_exemplars
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.facts import ListedFile
 from weaksound.corpus.tables.labelled import labelled_files
@@ -27,6 +28,11 @@ class Listing:
     entries: list[ListedFile]
     classes: list[str]
     tagged: bool
+
+    @property
+    def has_only_positives(self) -> bool:
+        """Whether its one class is in every recording, so that nothing shows what it is not."""
+        return len(self.classes) == 1 and all(e.classes and not e.spans for e in self.entries)
 
 
 def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
@@ -50,9 +56,16 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     classes = _choose_classes(entries, settings, key)
     entries = _restrict(entries, classes, tagged=settings.is_tagged)
     _check_counts(entries, classes, settings, key)
-    if settings.exemplars:
-        entries += _exemplar_entries(Path(settings.exemplars), classes, key)
-    return Listing(entries, classes, tagged=settings.is_tagged)
+    if settings.exemplars and settings.is_tagged:
+        entries += _exemplar_entries(Path(settings.exemplars), classes)
+    listing = Listing(entries, classes, tagged=settings.is_tagged)
+    if listing.has_only_positives and not settings.archive:
+        raise InputError(
+            f"{key}: every recording has the one class '{classes[0]}', so nothing shows what it "
+            "is not. Add recordings without it (rows with no tag, or a folder called background), "
+            f"or keep these in a folder and name unheard recordings as {key}.archive"
+        )
+    return listing
 
 
 def _is_in_archive(root: Path, settings: CorpusSettings) -> bool:
@@ -127,12 +140,8 @@ def _choose_classes(entries: list[ListedFile], settings: CorpusSettings, key: st
             f"{key}.classes: no recording of {', '.join(wanted[name] for name in absent)}; "
             f"check {key}.source, or choose among {', '.join(sorted(found)[:50])}"
         )
-    has_background = any(not entry.classes for entry in entries)
-    if len(classes) < (1 if settings.is_tagged or has_background else 2):
-        raise InputError(
-            f"{key}: too few classes (found {', '.join(classes) or 'none'}); "
-            "give each class a folder, or set pattern or tags"
-        )
+    if not classes:
+        raise InputError(f"{key}: found no class; give each a folder, or set pattern or tags")
     return classes
 
 
@@ -167,16 +176,13 @@ def _check_counts(
         )
 
 
-def _exemplar_entries(folder: Path, classes: list[str], key: str) -> list[ListedFile]:
-    """Return the first recording of each class, named by its folder or else by itself."""
+def _exemplar_entries(folder: Path, classes: list[str]) -> list[ListedFile]:
+    """Return the first exemplar of each of the classes that has any."""
     first: dict[str, str] = {}
-    for path in map(PurePosixPath, find_audio(folder.expanduser())):
-        name = _folded(path.parent.name or path.stem)
+    for path, name in find_exemplars(folder).items():
         # The leading "./" tells it from a recording of the corpus with the same relative path.
-        first.setdefault(name, f"{'' if str(folder)[0] in '/~' else './'}{folder / path}")
-    if absent := [name for name in classes if name.casefold() not in first]:
-        raise InputError(
-            f"{key}.exemplars: {folder} has no recording of {', '.join(absent)}; "
-            "add <class>.wav or <class>/<any name>.wav for each"
+        first.setdefault(
+            name.casefold(), f"{'' if str(folder)[0] in '/~' else './'}{folder / path}"
         )
-    return [ListedFile(first[name.casefold()], (name,), exemplar=True) for name in classes]
+    shown = [name for name in classes if name.casefold() in first]
+    return [ListedFile(first[name.casefold()], (name,), exemplar=True) for name in shown]

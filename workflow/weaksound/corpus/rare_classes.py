@@ -29,7 +29,7 @@ def without_rare_classes(corpus: Corpus) -> Corpus:
     cause = f"Each class needs {need}, but {', '.join(f'{n!r} has {s}' for n, s in rare.items())}"
     if len(rare) == len(corpus.classes):
         raise InputError(f"{cause}; add some")
-    logger.warning("%s. These are left out: no model gives scores or events of them", cause)
+    logger.warning("%s. These are left out; give one an exemplar to search for it", cause)
     is_rare = corpus.annotations["class"].isin(list(rare))
     return replace(
         corpus,

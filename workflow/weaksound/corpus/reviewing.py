@@ -1,56 +1,80 @@
-"""Joining verdicts to a corpus's recordings. They never add a recording or a class."""
+"""Joining verdicts to the recordings that they are about."""
 
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from weaksound.core.errors import InputError, some_of
-from weaksound.core.section import suggest
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.listing import Listing
-from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.facts import VERDICT_SECONDS, Verdict
+from weaksound.corpus.tables.facts import VERDICT_SECONDS, Fact, Verdict
 from weaksound.corpus.tables.matching import FileFinder
-from weaksound.corpus.tables.verdicts import read_verdicts
 
 logger = logging.getLogger(__name__)
 
 
-def with_verdicts(listing: Listing, root: Path, settings: CorpusSettings) -> Listing:
-    """Return the listing with the entry's verdicts. Of two on one moment, the later counts."""
-    if not settings.verdicts:
-        return listing
-    facts, root = read_verdicts(Path(settings.verdicts).expanduser()), root.expanduser()
-    classes = {name.casefold(): name for name in listing.classes}
+def with_verdicts(listing: Listing, root: Path, rows: list[Fact], *, skip: bool) -> Listing:
+    """Return the listing with the verdicts in `rows`, which are on its own classes."""
     used = {entry.path for entry in listing.entries}
-    about: dict[str, list[tuple[Verdict, str]]] = defaultdict(list)
-    faults, unused = list[str](), list[str]()
-    matches = FileFinder(find_audio(root), root).find_all([row.names for row in facts.rows])
-    for row, paths in zip(facts.rows, matches, strict=True):
-        (verdict,) = row.verdicts
-        label = verdict.label
+    about = by_recording(rows_by_path(rows, root, used, skip=skip), listing.classes)
+    entries = [replace(entry, verdicts=about.get(entry.path, ())) for entry in listing.entries]
+    return replace(listing, entries=entries)
+
+
+def rows_by_path(
+    rows: list[Fact], root: Path, used: Collection[str], *, skip: bool
+) -> list[tuple[str, Fact]]:
+    """Return the rows that are about the `used` files below `root`, each after its file's path.
+
+    A row that names no file there is a fault, unless it may be skipped.
+    """
+    if not rows:
+        return []
+    root, placed, faults, unused = root.expanduser(), [], list[str](), list[str]()
+    matches = FileFinder(find_audio(root), root).find_all([row.names for row in rows])
+    for row, paths in zip(rows, matches, strict=True):
         if len(paths) != 1:
             cause = f"could be {' or '.join(paths[:2])}" if paths else f"is not in {root}"
-            skips = settings.bad_files == "skip" and not paths
-            (unused if skips else faults).append(f"{row.source}: '{row.names[0]}' {cause}")
-        elif label.casefold() not in classes and not settings.classes:
-            faults.append(f"{row.source}: '{label}' is no class; {suggest(label, listing.classes)}")
-        elif label.casefold() not in classes or paths[0] not in used:
-            unused.append(f"{row.source}: the corpus leaves out its class or its recording")
+            is_skipped = skip and not paths
+            (unused if is_skipped else faults).append(f"{row.source}: '{row.names[0]}' {cause}")
+        elif paths[0] in used:
+            placed.append((paths[0], row))
         else:
-            about[paths[0]].append((verdict._replace(label=classes[label.casefold()]), row.source))
+            unused.append(
+                f"{row.source}: the corpus leaves out {paths[0]}; to learn from such files, "
+                "also name their folder as archive"
+            )
     if faults:
         raise InputError(f"Correct or remove these verdicts.{some_of(faults)}")
-    for note in facts.notes:
-        logger.warning("%s", note)
+    if unused:
+        logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
+    return placed
+
+
+def by_recording(
+    placed: list[tuple[str, Fact]], classes: list[str]
+) -> dict[str, tuple[Verdict, ...]]:
+    """Return each recording's verdicts, spelt as `classes` are, and name those that conflict.
+
+    Of two on one moment, the later counts.
+    """
+    spelt = {name.casefold(): name for name in classes}
+    about: dict[str, list[tuple[Verdict, str]]] = defaultdict(list)
+    unused = []
+    for path, row in placed:
+        (verdict,) = row.verdicts
+        if label := spelt.get(verdict.label.casefold()):
+            about[path].append((verdict._replace(label=label), row.source))
+        else:
+            unused.append(f"{row.source}: '{verdict.label}' is none of the classes")
     if unused:
         logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
     if conflicts := [conflict for own in about.values() for conflict in _conflicts(own)]:
         logger.warning("These verdicts conflict; correct one of each:%s", some_of(conflicts, 10))
-    entries = [replace(e, verdicts=_latest(about[e.path])) for e in listing.entries]
-    return replace(listing, entries=entries)
+    return {path: _latest(own) for path, own in about.items()}
 
 
 def _latest(rows: list[tuple[Verdict, str]]) -> tuple[Verdict, ...]:

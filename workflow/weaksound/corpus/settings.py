@@ -1,5 +1,6 @@
 """Settings that say where recordings come from."""
 
+import os
 import re
 from typing import Annotated, Literal, Self
 
@@ -37,6 +38,7 @@ class CorpusSettings(Section):
     tags: Text | None = None
     annotations: Text | None = None
     verdicts: Text | None = None
+    audit: Text | None = None
     archive: Text | None = None
     timezone: Text | None = None
     columns: Columns = Columns()
@@ -75,21 +77,30 @@ class CorpusSettings(Section):
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        is_only_an_archive = self.archive and not self.has_corpus and not self.is_tagged
+        is_only_an_archive = self.archive and not self.synthetic_takes and not self.is_tagged
         if (self.source is None) == (self.synthetic_takes is None) and not is_only_an_archive:
             raise ValueError(
                 "give either source (a URL, an archive or a folder) or synthetic_takes"
             )
-        if self.exemplars and not self.is_tagged:
-            raise ValueError("exemplars goes with tags; an event corpus supplies its own")
-        if self.verdicts and not self.is_tagged:
-            raise ValueError("verdicts goes with tags or annotations; give one of those too")
+        for name in ("exemplars", "verdicts"):
+            if getattr(self, name) and not (self.is_tagged or self.archive):
+                raise ValueError(f"{name} goes with tags, annotations or an archive; give one too")
+        if self.audit and not self.archive:
+            raise ValueError("audit goes with an archive; give one too")
+        if _are_one(self.audit, self.verdicts):
+            raise ValueError("audit and verdicts are one file; an audit's answers must never train")
         return self
 
     @property
     def has_corpus(self) -> bool:
-        """Whether it has recordings to learn from, and not only an archive."""
-        return bool(self.source or self.synthetic_takes)
+        """Whether it has labelled recordings, and not only an archive."""
+        is_unheard = self.exemplars and not self.is_tagged and _are_one(self.source, self.archive)
+        return bool(self.source or self.synthetic_takes) and not is_unheard
+
+    @property
+    def searches(self) -> bool:
+        """Whether its final models may learn more than its labels say."""
+        return bool(self.archive or self.exemplars or self.verdicts)
 
     @property
     def archive_pattern(self) -> str | None:
@@ -116,6 +127,12 @@ class CorpusSettings(Section):
     def is_remote(self) -> bool:
         """Whether the source has to be downloaded."""
         return (self.source or "").lower().startswith(("http://", "https://"))
+
+
+def _are_one(path: str | None, other: str | None) -> bool:
+    if not path or not other:
+        return False
+    return os.path.realpath(os.path.expanduser(path)) == os.path.realpath(os.path.expanduser(other))
 
 
 def _parts_of(pattern: str | None) -> set[str]:

@@ -22,7 +22,9 @@ _CHUNK_VALUES = 1 << 16
 _ABOUT = "A group per kind of feature. Recording keys[i] is frames[offsets[i]:offsets[i + 1]]."
 
 
-class _StoredRows:
+class StoredRows:
+    """Some rows of a dataset, which are read as they are sliced."""
+
     def __init__(self, frames: h5py.Dataset, start: int, end: int) -> None:
         self._frames, self._start, self._count = frames, start, end - start
 
@@ -54,7 +56,7 @@ class StoredShard:
         """Return a recording's rows of each kind. They are read as they are sliced."""
         place = self.places[key]
         return {
-            kind: _StoredRows(frames, *self._offsets[kind][place : place + 2].tolist())
+            kind: StoredRows(frames, *self._offsets[kind][place : place + 2].tolist())
             for kind, frames in self._frames.items()
         }
 

@@ -1,16 +1,19 @@
 """Reading cached features, and no more of them than is asked for."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from weaksound.clips import Array, Clips, LazyClips
+from weaksound.clips import Array, Clips, LazyClips, Rows
 from weaksound.core.grid import Grid
 from weaksound.core.storage import open_hdf5
+from weaksound.features.cache import StoredRows
 
 
 def read_segments(path: Path, name: str, count: int | None = None, *, lazy: bool = False) -> Clips:
@@ -29,6 +32,13 @@ def read_recordings(
     with open_hdf5(path, "recordings"):
         clips = _on_disk(path, "/", rows, stretches)
     return clips if lazy else Clips.of(clips)
+
+
+@contextmanager
+def open_rows(path: Path) -> Iterator[list[Rows]]:
+    """Yield the features of every recording, of which any part can be read alone."""
+    with open_hdf5(path, "recordings") as file:
+        yield [StoredRows(file["frames"], *ends) for ends in pairwise(file["offsets"][:].tolist())]
 
 
 def _on_disk(

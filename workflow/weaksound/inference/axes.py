@@ -23,13 +23,18 @@ class AxesFiles:
         """Return the features and their axes."""
         return read_axes(self.receipt.with_suffix(".h5"), self.encoder)[0]
 
+    def lowest_rate(self) -> int:
+        """Return the lowest sample rate of the audio that the axes were fitted to."""
+        with open_hdf5(self.receipt.with_suffix(".h5"), "axes") as file:
+            return int(file.attrs["lowest_rate"])
 
-def write_axes(path: Path, source: RowSource, origin: str) -> None:
+
+def write_axes(path: Path, source: RowSource, origin: str, lowest_rate: int) -> None:
     """Store a source's axes. `origin` stands for the settings, weights and code behind them."""
     assert source.projection is not None
     with create_hdf5(path, "axes", "The mean, spread and axes that make vectors of rows") as file:
         file.attrs.update(features=json.dumps(source.spec), fingerprint=source.fingerprint)
-        file.attrs.update(origin=origin, key=source.key)
+        file.attrs.update(origin=origin, key=source.key, lowest_rate=lowest_rate)
         file.update(source.projection._asdict())
 
 

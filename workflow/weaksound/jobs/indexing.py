@@ -16,6 +16,7 @@ from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.rare_classes import without_rare_classes
 from weaksound.corpus.reviewing import with_verdicts
 from weaksound.corpus.settings import CorpusSettings
+from weaksound.corpus.tables.facts import Fact
 from weaksound.jobs.job import Leeway
 from weaksound.jobs.logs import NOTE, silenced
 
@@ -65,10 +66,13 @@ def annotate(
     root: str | Path,
     audio: Path,
     receipt: Path | None,
+    *,
+    verdicts: list[Fact],
     **files: Path,
 ) -> None:
     """Join the indexed recordings with their labels, groups and folds, and write `CorpusFiles`."""
-    listed = with_verdicts(listing.list_corpus(Path(root), name, entry), Path(root), entry)
+    listed = listing.list_corpus(Path(root), name, entry)
+    listed = with_verdicts(listed, Path(root), verdicts, skip=entry.bad_files == "skip")
     corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
     corpus = replace(without_rare_classes(corpus), only_timed=corpus.tagged and not entry.tags)
     if receipt:

@@ -71,7 +71,10 @@ class TrainingData:
     train: Labelled
     validation: Labelled
     exemplars: Clips | None = None
-    """One isolated recording of each class, in the order of the classes."""
+    """One isolated recording of each class, in the order of the classes.
+
+    Only a `ProjectingModel` is given empty ones, for the classes that have none.
+    """
     single_label: bool = False
     """Whether every clip has exactly one class, and is known to have no other."""
     refit: bool = False

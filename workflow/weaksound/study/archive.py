@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,15 @@ from weaksound.core.contents import stamp_of
 from weaksound.core.errors import InputError
 from weaksound.core.section import suggest
 from weaksound.corpus.discover import find_audio
-from weaksound.corpus.shards import plan_shards
+from weaksound.corpus.shards import WHOLE, plan_shards
 from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.jobs.job import digest_of
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import users_file
+
+_LEVELS_IN_A_BATCH = 3
+"""Scoring stored vectors is quicker than starting a job, so one job takes up to 2³ shards."""
 
 Shards = dict[int, dict[str, str]]
 """For each shard, the stamp of each file, by its path below the archive."""
@@ -88,7 +92,7 @@ def dimensions_of(study: Study, model: str) -> int | None:
 @once_per_study
 def surveyor(study: Study) -> Surveyor:
     """Return the model of ``survey.model``."""
-    name = study.survey.model or study.models[0]
+    name = study.surveying
     if name not in study.model_names:
         return _stored_surveyor(study, name)
     forms = study.forms_behind(name, whole_recordings=True)
@@ -98,6 +102,16 @@ def surveyor(study: Study) -> Surveyor:
         [form.code for form in forms],
         all(dimensions_of(study, member) for member in study.members(name) or [name]),
     )
+
+
+@once_per_study
+def batches(study: Study) -> dict[int, list[int]]:
+    """Return the shards of each batch, which is named after the shard that they were cut from."""
+    members = defaultdict(list)
+    levels = _LEVELS_IN_A_BATCH if surveyor(study).has_vectors else 0
+    for shard in archive_shards(study):
+        members[max(shard >> levels, WHOLE)].append(shard)
+    return members
 
 
 def _stored_surveyor(study: Study, name: str) -> Surveyor:

@@ -78,6 +78,13 @@ class Survey(Section):
         return self.model_dump(include={"threshold", "gap", "min_duration"})
 
 
+class Audit(Section):
+    """The size of the audit's page, and the precision that it finds thresholds for."""
+
+    questions: Annotated[int, Field(ge=1, le=10_000)] = 100
+    precision: _Threshold = 0.9
+
+
 class Variant(Section):
     """A model, and the settings in which it differs from that model's block."""
 
@@ -110,6 +117,7 @@ class Study(Section):
     scenes: Scenes
     review: Review = Review()
     survey: Survey = Survey()
+    audit: Audit = Audit()
 
     @model_validator(mode="after")
     def _blocks_agree(self) -> Self:
@@ -174,6 +182,11 @@ class Study(Section):
         return (
             f"{title} (synthetic sounds, not recordings)" if self.entry.synthetic_takes else title
         )
+
+    @property
+    def surveying(self) -> str:
+        """The model that surveys and searches: its name, or the path of a stored one."""
+        return self.survey.model or self.models[0]
 
     @property
     def is_nar(self) -> bool:

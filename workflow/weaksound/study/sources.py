@@ -10,9 +10,7 @@ from pathlib import Path
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
-from weaksound.corpus.listing import list_corpus
-from weaksound.jobs.logs import silenced
-from weaksound.study.settings import Study, once_per_study
+from weaksound.study.settings import Study
 
 
 def is_folder(study: Study) -> bool:
@@ -59,20 +57,6 @@ def table_paths(study: Study) -> list[Path]:
         with users_file(f"{key}.annotations", study.entry.annotations) as path:
             paths += sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
     return paths
-
-
-@once_per_study
-def corpus_audio(study: Study) -> list[str]:
-    """Return the user's own recordings that the corpus uses. Others beside them do not matter."""
-    entry, key = study.entry, f"corpora.{study.corpus}"
-    exemplars = audio_below(f"{key}.exemplars", entry.exemplars) if entry.exemplars else []
-    if not is_folder(study):
-        return exemplars
-    table_paths(study)
-    # The job `annotate` says what the listing passes over.
-    with users_file(f"{key}.source", str(entry.source)) as root, silenced():
-        listed = list_corpus(root, study.corpus, entry).entries
-    return [os.path.expanduser(own.path if own.exemplar else root / own.path) for own in listed]
 
 
 def files_named_in(values: Iterable[object]) -> list[str]:

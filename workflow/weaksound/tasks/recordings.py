@@ -128,11 +128,14 @@ class Recordings:
         return {"recordings": Examination(clips, self.tags[rows])}
 
     def exemplars(self, kind: str) -> Clips | None:
-        """Return one isolated recording of each class, in the order of the classes."""
+        """Return an isolated recording of each class in turn; an empty one if it has none."""
         rows = np.flatnonzero(self.split["exemplar"] & self.tags.any(axis=1))
         if not len(rows):
             return None
-        return self._clips(kind, rows[np.argsort(self.tags[rows].argmax(axis=1))], lazy=False)
+        clips = self._clips(kind, rows, lazy=False)
+        of_class = dict(zip(self.tags[rows].argmax(axis=1), clips, strict=True))
+        none = np.zeros((0, clips.bands))
+        return Clips.of(of_class.get(label, none) for label in range(len(self.corpus.classes)))
 
     def _clips(self, kind: str, rows: Array, *, lazy: bool) -> Clips:
         clips = self.split.iloc[rows]

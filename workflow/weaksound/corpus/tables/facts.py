@@ -40,6 +40,21 @@ class Verdict(NamedTuple):
     """The event's edges, if the listener gave them. Otherwise both equal `seconds`."""
 
 
+def verdicts_within(
+    verdicts: Iterable[Verdict], recording: str, seconds: float
+) -> tuple[Verdict, ...]:
+    """Cut the edges of verdicts off at their recording's end, and refuse one that is beyond it."""
+    if late := [own for own in verdicts if own.seconds > seconds + ROUNDING_SECONDS]:
+        raise InputError(
+            f"{recording}: a verdict on '{late[0].label}' is at {late[0].seconds:g} s, but the "
+            f"recording lasts {seconds:.2f} s; correct the table of verdicts"
+        )
+    return tuple(
+        own._replace(onset=min(own.onset, seconds), offset=min(own.offset, seconds))
+        for own in verdicts
+    )
+
+
 class Fact(NamedTuple):
     """One row about a recording, under the `names` that it may have; the first is as written."""
 

@@ -1,19 +1,21 @@
-"""Building a page that asks a listener about any table of candidates."""
+"""Building a page that asks a listener about any table of moments."""
 
 import json
 import logging
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from weaksound.core.storage import write_text
+from weaksound.core.tables import write_table
 from weaksound.corpus.tables.facts import VERDICT_SECONDS
 from weaksound.jobs.job import digest_of
+from weaksound.jobs.reports.page_files import AnswerFile
+from weaksound.jobs.reports.questions import Questions
 from weaksound.reports.review.page import render
 from weaksound.reports.review.snippets import snippets
 
@@ -23,44 +25,26 @@ _DIGEST_LENGTH = 10
 """Enough of a recording's digest to tell it from any other that a browser will meet."""
 
 
-@dataclass(frozen=True)
-class AnswerFile:
-    """The table that a page adds its answers to."""
-
-    name: str
-    """What the download is called."""
-    corpus: str
-    setting: str
-    """The key in the corpus's entry that names the file."""
-    path: str | None
-    """That key's value, if it has one."""
-    rows: list[dict[str, Any]]
-    """What the file holds now, as `read_whole_rows` gives it."""
-    former_key: str | None = None
-    """What pages of the first release filed their answers under, in the browser."""
-
-
 def write_question_page(
     page: Path,
-    candidates: pd.DataFrame,
-    examples: pd.DataFrame,
-    recordings: pd.DataFrame,
+    table: Path,
+    questions: Questions,
     answers: AnswerFile,
     *,
     title: str,
-    classes: list[str],
     why_empty: str,
     apart_seconds: float,
     megabytes: float,
+    former_key: str | None = None,
     threads: int = 1,
-) -> pd.DataFrame:
-    """Write the page, and return the first `candidates`: as many as it had room for.
+) -> None:
+    """Write the page, and list in `table` the first questions: as many as it had room for.
 
-    `candidates` has path, class and seconds, and may have a score and a sentence of reason.
-    `examples` has path, class, seconds and confirmed. `recordings` has path, file, sample_rate,
-    seconds and digest. An answer settles the questions within `apart_seconds` of it.
+    An answer settles its class's questions within `apart_seconds` of it. `former_key` is what pages
+    of the first release filed their answers under, in the browser.
     """
-    asked, shown = _with_snippets(recordings, [candidates, examples], threads)
+    queue, examples, recordings, classes, _ = questions
+    asked, shown = _with_snippets(recordings, [queue, examples], threads)
     data: dict[str, Any] = {
         "title": title,
         "classes": classes,
@@ -68,7 +52,7 @@ def write_question_page(
         "apart": apart_seconds,
         "margin": VERDICT_SECONDS,
         "file": {
-            "name": answers.name,
+            "name": f"{answers.setting}.csv",
             "setting": f"corpora.{answers.corpus}.{answers.setting}",
             "path": answers.path,
             "digest": digest_of(answers.rows),
@@ -77,7 +61,7 @@ def write_question_page(
         # By these a browser finds the answers of earlier builds, and tells which is the newest.
         "recordings": " ".join(recordings["digest"].str[:_DIGEST_LENGTH]),
         "built": time.time(),
-        "formerKey": answers.former_key,
+        "formerKey": former_key,
         "questions": [],
         "examples": [],
     }
@@ -91,7 +75,7 @@ def write_question_page(
         data["questions"].append(question)
         data["examples"] += example
     write_text(page, render(data))
-    return candidates.head(len(data["questions"]))
+    write_table(table, queue[["path", "class", "seconds"]].head(len(data["questions"])))
 
 
 def _with_snippets(
@@ -106,7 +90,7 @@ def _with_snippets(
     def add(audio: Any) -> None:
         own = wanted[audio.path]
         times = [row["seconds"] for row in own]
-        found = snippets(audio.file, audio.sample_rate, audio.seconds, times)
+        found = snippets(Path(audio.file), audio.seconds, times)
         for row, snippet in zip(own, found, strict=True):
             row.update(snippet._asdict(), recording=audio.digest[:_DIGEST_LENGTH])
 

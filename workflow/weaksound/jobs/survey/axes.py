@@ -2,12 +2,12 @@
 
 import json
 import logging
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from weaksound.clips import Array, Clips
 from weaksound.core.errors import InputError
@@ -17,8 +17,8 @@ from weaksound.corpus.audio import resampled
 from weaksound.corpus.containers import BadRecordingError
 from weaksound.corpus.probe import checked_audio
 from weaksound.features.extractor import Extractor
-from weaksound.features.kinds import make_extractor
-from weaksound.features.reading import read_fingerprint, read_spec
+from weaksound.features.kinds import make_extractor, resolve_sample_rate
+from weaksound.features.reading import read_spec
 from weaksound.features.weights import read_encoder
 from weaksound.inference.axes import read_axes, write_axes
 from weaksound.inference.sources import RowSource
@@ -28,11 +28,13 @@ from weaksound.models.linear.projection import Projection
 logger = logging.getLogger(__name__)
 
 _CORPUS_ROWS = 12_000
-_SECONDS_OF_A_FILE = 30
+_ARCHIVE_SECONDS, _LEAST_SECONDS_OF_A_FILE = 1800, 30
+"""The archive gives twice as much where there is no corpus."""
 
 
 def fit_axes(
-    features: Path,
+    features: Path | dict[str, Any],
+    encoder: Path | None,
     dimensions: int,
     seed: int,
     *,
@@ -43,18 +45,35 @@ def fit_axes(
 ) -> None:
     """Keep the axes beside `receipt` if they fit these features, and otherwise fit new ones.
 
-    They come from the corpus's `features`, and from the openings of a `sample` of the archive.
+    They come from the openings of a `sample` of the archive, and from the corpus's `features`.
+    Without a corpus, `features` are the settings, and the sample decides their sample rate.
     """
-    path = receipt.with_suffix(".h5")
-    source = RowSource(read_spec(features), read_encoder(features), read_fingerprint(features))
-    origin = digest_of([source.features_key, dimensions, seed, logic])
+    path, weights = receipt.with_suffix(".h5"), read_encoder(encoder)
+    has_corpus = isinstance(features, Path)
+    seconds = _ARCHIVE_SECONDS if has_corpus else 2 * _ARCHIVE_SECONDS
+    audio = _chosen(sample, seconds)
+    if isinstance(features, Path):
+        stated = spec = read_spec(features)
+    elif len(audio):
+        stated, spec = features, resolve_sample_rate(features, audio)
+    else:
+        raise InputError(
+            f"None of {len(sample)} files of the archive can be read, such as {sample[0]}"
+        )
+    extractor = make_extractor(spec, weights, device)
+    origin = digest_of([stated, extractor.fingerprint, dimensions, seed, logic])
     if not _has_origin(path, origin):
         rng = derive_rng(seed, "axes")
-        extractor = make_extractor(source.spec, source.weights, device)
-        rows = [_corpus_rows(features, rng), *_archive_rows(sample, extractor)]
-        logger.info("fitting on the corpus and on %d files of the archive", len(rows) - 1)
+        rows = [_opening_rows(own.path, own.seconds, extractor) for own in audio.itertuples()]
+        logger.info(
+            "fitting on %d files of the archive%s", len(rows), ", and the corpus" * has_corpus
+        )
+        rows += [_corpus_rows(features, rng)] if isinstance(features, Path) else []
         projection = Projection.fit([Clips.of(rows)], dimensions, rng)
-        write_axes(path, replace(source, projection=projection), origin)
+        lowest_rate = int(audio["sample_rate"].to_numpy().min(initial=spec["sample_rate"]))
+        write_axes(
+            path, RowSource(spec, weights, extractor.fingerprint, projection), origin, lowest_rate
+        )
     write_text(receipt, json.dumps({"key": read_axes(path)[0].key}))
 
 
@@ -72,20 +91,29 @@ def _corpus_rows(features: Path, rng: np.random.Generator) -> Array:
         return np.stack([frames[row] for row in np.sort(chosen)])
 
 
-def _archive_rows(sample: list[str], extractor: Extractor) -> Iterator[Array]:
+def _chosen(sample: list[str], seconds: float) -> pd.DataFrame:
+    """Return as many files as fill `seconds`: path, seconds to use, and sample rate."""
+    of_a_file, rows = max(_LEAST_SECONDS_OF_A_FILE, seconds / len(sample)), []
     for path in sample:
         # The job of its shard says what is wrong with a file.
         with suppress(BadRecordingError):
-            if len(opening := _opening(Path(path), extractor.sample_rate)):
-                yield extractor(opening)
+            samples, rate = _opening(path, of_a_file)
+            rows.append((path, len(samples) / rate, rate))
+            if (seconds := seconds - len(samples) / rate) <= 0:
+                break
+    return pd.DataFrame(rows, columns=["path", "seconds", "sample_rate"])
 
 
-def _opening(path: Path, sample_rate: int) -> Array:
+def _opening_rows(path: str, seconds: float, extractor: Extractor) -> Array:
+    samples, rate = _opening(path, seconds)
+    return np.concatenate(list(extractor.stream(resampled([samples], rate, extractor.sample_rate))))
+
+
+def _opening(path: str, seconds: float) -> tuple[Array, int]:
     blocks = []
-    with checked_audio(path, max_minutes=float("inf")) as sound:
+    with checked_audio(Path(path), max_minutes=float("inf"), digests=False) as sound:
         for block in sound.blocks():
             blocks.append(block)
-            if sound.seconds >= _SECONDS_OF_A_FILE:
+            if sound.seconds >= seconds:
                 break
-    samples = np.concatenate(blocks)[: _SECONDS_OF_A_FILE * sound.sample_rate]
-    return np.concatenate(list(resampled([samples], sound.sample_rate, sample_rate)))
+    return np.concatenate(blocks)[: round(seconds * sound.sample_rate)], sound.sample_rate

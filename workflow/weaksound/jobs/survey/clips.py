@@ -8,13 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from weaksound.clips import Array
 from weaksound.core.decoder import Detection
-from weaksound.core.errors import InputError
 from weaksound.core.storage import staged_folder
 from weaksound.core.tables import read_table, write_table
-from weaksound.corpus.audio import mono_blocks
-from weaksound.corpus.containers import BadRecordingError, decode
+from weaksound.corpus.audio import read_excerpts
 from weaksound.corpus.wav_writing import write_wav
 from weaksound.jobs.survey.findings import read_findings
 
@@ -40,7 +37,7 @@ def export_clips(
     with staged_folder(folder) as staging:
         for path, own in table.groupby("path"):
             ends = np.minimum(own["offset"] + _MARGIN_SECONDS, own["clip_start"] + _LONGEST_SECONDS)
-            cuts, rate = _cut(Path(root, path), np.column_stack([own["clip_start"], ends]))
+            cuts, rate = read_excerpts(Path(root, path), np.column_stack([own["clip_start"], ends]))
             for clip, samples in zip(own["clip"], cuts, strict=True):
                 (staging / clip).parent.mkdir(exist_ok=True)
                 write_wav(staging / clip, samples / max(1, np.abs(samples).max(initial=0)), rate)
@@ -58,23 +55,6 @@ def _best(
         for label in {detection.event.label for detection in finding.detections}:
             best[label] = heapq.nlargest(count, best[label], key=lambda own: own[1].score)
     return best
-
-
-def _cut(path: Path, spans: Array) -> tuple[list[Array], int]:
-    """Return the samples of each of the (clips, 2) `spans` in seconds, and their rate."""
-    try:
-        with decode(path) as sound:
-            edges = np.rint(spans * sound.sample_rate).astype(int)
-            pieces: list[list[Array]] = [[] for _ in edges]
-            for block in mono_blocks(sound):
-                for own, (start, end) in zip(pieces, edges.clip(0), strict=True):
-                    own.append(block[start:end].copy())  # a view would hold the whole block
-                edges -= len(block)
-                if edges.max() <= 0:
-                    break
-    except BadRecordingError as cause:
-        raise InputError(f"{path}: {cause}") from None
-    return [np.concatenate(own) for own in pieces], sound.sample_rate
 
 
 def _file_name(text: str) -> str:

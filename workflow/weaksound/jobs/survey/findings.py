@@ -44,6 +44,17 @@ def read_findings(files: list[Path], paths: Iterable[str]) -> Iterator[Finding]:
         file, start = places[path]
         with file.open("rb") as lines:
             lines.seek(start)
-            finding = Finding(*json.loads(lines.readline()))
-        found = [Detection(Event(*event), score) for event, score in finding.detections]
-        yield finding._replace(detections=found)
+            finding = _parse(lines.readline())
+        yield finding
+
+
+def findings_in(file: Path) -> Iterator[Finding]:
+    """Yield those of one job, as they were written."""
+    with file.open("rb") as lines:
+        yield from map(_parse, lines)
+
+
+def _parse(line: bytes) -> Finding:
+    finding = Finding(*json.loads(line))
+    found = [Detection(Event(*event), score) for event, score in finding.detections]
+    return finding._replace(detections=found)

@@ -52,7 +52,7 @@ def archive_features(
     root: str,
     axes: list[AxesFiles],
     *,
-    model: str | None,
+    model: str | Path | None,
     paths: list[str],
     logic: str,
     device: str,

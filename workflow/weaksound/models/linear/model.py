@@ -27,9 +27,9 @@ from weaksound.models.linear.regression import Regression, pool
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.linear.spool import Block, Spool
 from weaksound.models.linear.spooled_clips import Clip, SpooledClips
-from weaksound.models.linear.step_logits import RULED_OUT, StepLogits, reach_of, step_logits
+from weaksound.models.linear.step_logits import RULED_OUT, StepLogits, step_logits
 from weaksound.models.linear.tuning import FOLDS, PARTS
-from weaksound.models.search.scoring import all_logits, class_count
+from weaksound.models.search.scoring import all_logits, class_count, full_reach
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class LinearMil(ProjectingModel[LinearSettings]):
             lambda piece: np.stack(all_logits(self.weights, piece), axis=1),
             blocks,
             size=_ROWS_AT_ONCE,
-            reach=reach_of(self.weights),
+            reach=full_reach(self.weights),
         )
         steps = np.empty((len(vectors), class_count(self.weights)), np.float32)
         present, alone = np.full((2, 1, steps.shape[1]), -np.inf)

@@ -30,9 +30,10 @@ function statesOf(answers) {
     const instead = inRecording.find(
       (own) => own.seconds === question.seconds && changes[keyOf(own)] && !questionsByKey.has(keyOf(own)),
     );
+    const settles = (own) => own.class === question.class && Math.abs(own.seconds - question.seconds) < data.apart;
     let state = "open";
     if (isDecided(row)) state = "answered";
-    else if (inRecording.some((own) => Math.abs(own.seconds - question.seconds) < data.apart)) state = "settled";
+    else if (inRecording.some(settles)) state = "settled";
     else if (answers.skipped.includes(keyOf(question))) state = "skipped";
     return { question, state, row, instead: state === "answered" ? instead : undefined };
   });

@@ -12,7 +12,7 @@ import soxr
 from matplotlib.image import imsave
 
 from weaksound.clips import Array
-from weaksound.corpus.audio import stream_waveform
+from weaksound.corpus.audio import read_excerpts
 from weaksound.features.mel.extractor import Mel
 
 SECONDS = 4
@@ -32,27 +32,14 @@ class Snippet(NamedTuple):
     top_hertz: float
 
 
-def snippets(path: Path, rate: int, duration: float, moments: list[float]) -> Iterator[Snippet]:
-    """Yield one around each of `moments`, from a single pass over the recording."""
-    starts = [round(max(0, min(at - SECONDS / 2, duration - SECONDS)) * rate) for at in moments]
-    pieces: list[list[Array]] = [[] for _ in starts]
-    position = 0
-    for block in stream_waveform(path, rate):
-        for start, own in zip(starts, pieces, strict=True):
-            first, last = (max(0, edge - position) for edge in (start, start + SECONDS * rate))
-            own.append(block[first:last].copy())
-        if (position := position + len(block)) >= max(starts) + SECONDS * rate:
-            break
-    for start, own in zip(starts, pieces, strict=True):
-        samples = np.concatenate(own)
+def snippets(path: Path, duration: float, moments: list[float]) -> Iterator[Snippet]:
+    """Yield one around each of `moments`, in a recording of `duration` seconds."""
+    starts = np.minimum(np.array(moments) - SECONDS / 2, duration - SECONDS).clip(0).round(3)
+    excerpts, rate = read_excerpts(path, np.column_stack([starts, starts + SECONDS]))
+    for start, samples in zip(starts.tolist(), excerpts, strict=True):
         samples *= _PEAK / max(np.abs(samples).max(), 1e-30)
-        yield Snippet(
-            start / rate,
-            len(samples) / rate,
-            _sound(samples, rate),
-            _picture(samples, rate),
-            rate / 2,
-        )
+        sound, picture = _sound(samples, rate), _picture(samples, rate)
+        yield Snippet(start, len(samples) / rate, sound, picture, rate / 2)
 
 
 def _sound(samples: Array, rate: int) -> str:

@@ -17,11 +17,13 @@ from weaksound.study.archive import (
     surveyor,
 )
 from weaksound.study.digests import logic_digest
+from weaksound.study.labels import learns_from_labels
 from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.features import encoder_file, join_recordings
 
-_FILES_FOR_AXES = 60
+_FILES_FOR_AXES = 1000
+"""Of which only as many are read as it takes: few long ones, or many short ones."""
 
 
 def features_use_gpu(study: Study, **_: int) -> bool:
@@ -52,11 +54,14 @@ def fit_axes(study: Study, kind: str, dimensions: int) -> Job:
     """Fit the axes of the archive's vectors, unless the study has them already."""
     names = (name for files in archive_shards(study).values() for name in files)
     sample = heapq.nsmallest(_FILES_FOR_AXES, names, key=key_of)
-    described = study.kind_of(kind)
+    described, has_labels = study.kind_of(kind), learns_from_labels(study)
     return Job(
         "weaksound.jobs.survey.axes:fit_axes",
         {
-            "features": join_recordings.file(study, kind),
+            "features": join_recordings.file(study, kind)
+            if has_labels
+            else study.feature_spec(kind),
+            "encoder": encoder_file(study, kind),
             "dimensions": dimensions,
             "seed": study.seed,
         },
@@ -64,7 +69,7 @@ def fit_axes(study: Study, kind: str, dimensions: int) -> Job:
         # The sample is no part of the signature: new files must not make all vectors out of date.
         options={
             "sample": [os.path.join(archive_root(study), name) for name in sample],
-            "logic": _logic_of_vectors([described.code]),
+            "logic": logic_of_vectors([described.code]),
             "device": study.device_of(described),
         },
         after=[manifest.file(study)],
@@ -92,7 +97,7 @@ def archive_features(study: Study, shard: int) -> Job:
         options={
             "model": model.name if model.stored_rows else None,
             "paths": list(stamps),
-            "logic": _logic_of_vectors(code),
+            "logic": logic_of_vectors(code),
             "device": "cuda" if features_use_gpu(study) else "cpu",
         },
         after=[manifest.file(study)],
@@ -113,5 +118,6 @@ def axes_files(study: Study, model: str) -> AxesFiles | None:
     return AxesFiles(fit_axes.file(study, kind, dimensions), encoder_file(study, kind))
 
 
-def _logic_of_vectors(extractors: list[str | type]) -> str:
+def logic_of_vectors(extractors: list[str | type]) -> str:
+    """Return what stands for all the code behind some stored vectors."""
     return f"{REVISION}-{logic_digest('weaksound.inference.reading', *extractors)}"

@@ -1,19 +1,23 @@
 """From a source to checked tables of recordings, and their splits."""
 
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
 from weaksound.core.contents import stamp_of
 from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
-from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.facts import Fact, Verdict
-from weaksound.corpus.tables.labelled import read_facts
-from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
 from weaksound.jobs.job import Job, digest_of
+from weaksound.study.labels import (
+    corpus_audio,
+    labelled_entry,
+    learns_from_labels,
+    tag_rows,
+    tagged_classes,
+)
 from weaksound.study.settings import Study
-from weaksound.study.sources import corpus_audio, data_folder, is_folder, table_paths, users_file
+from weaksound.study.sources import data_folder, is_folder, table_paths, users_file
 from weaksound.study.step import step
+from weaksound.study.verdicts import digest_answers, sorted_verdicts
 
 _UNPACKED = {"audio": "audio/", "receipt": "receipt.json"}
 
@@ -47,12 +51,12 @@ def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
     stamps, watched = _stamps(table_paths(study)), {}
     if not is_folder(study):  # its files cannot be listed before they are unpacked
-        watched["files"] = digest_of(sorted({row.names for row in _tag_rows(study)}))
-    if study.entry.exemplars:
-        watched["classes"] = digest_of(_classes_in(_tag_rows(study)))
+        watched["files"] = digest_of(sorted({row.names for row in tag_rows(study)}))
+    if labelled_entry(study).exemplars:
+        watched["classes"] = digest_of(sorted(tagged_classes(study)))
     return Job(
         "weaksound.jobs.indexing:index",
-        _listing(study, "verdicts", "archive"),
+        _listing(study, "archive"),
         sources=corpus_audio(study),
         watched=watched,
         stamps=stamps,
@@ -65,14 +69,14 @@ def annotate(study: Study) -> Job:
     """Join the labels. A table counts by what it says, not by its bytes or its order."""
     verdicts = [Path(study.entry.verdicts).expanduser()] if study.entry.verdicts else []
     stamps = _stamps(table_paths(study) + verdicts)
-    facts = sorted(row._replace(source="") for row in _tag_rows(study))
-    # Of two verdicts on one moment the later counts, so those must keep their order.
-    answers = sorted(verdict_rows(study), key=lambda row: _moment(*row))
+    facts = sorted(row._replace(source="") for row in tag_rows(study))
+    answers = [answer for answer in sorted_verdicts(study) if answer.joins_labels]
     receipt = None if is_folder(study) else download.files(study)["receipt"]
     return Job(
         "weaksound.jobs.indexing:annotate",
         _listing(study) | {"audio": index.file(study), "receipt": receipt},
-        watched={"tags": digest_of(facts), "verdicts": digest_of(answers)},
+        watched={"tags": digest_of(facts), "verdicts": digest_answers(answers)},
+        options={"verdicts": [answer.row for answer in answers]},
         stamps=stamps,
     )
 
@@ -102,51 +106,19 @@ def split_file(study: Study, fold: int | None) -> Path:
     return split.file(study, "final" if fold is None else f"fold{fold}")
 
 
-def verdict_rows(study: Study) -> list[tuple[str, Verdict]]:
-    """Return each verdict, after its file's name as written."""
-    if not study.entry.verdicts:
-        return []
-    with users_file(f"corpora.{study.corpus}.verdicts", study.entry.verdicts, folder=False) as path:
-        return [(row.names[0], row.verdicts[0]) for row in read_verdicts(path).rows]
-
-
-def verdict_table(study: Study) -> list[dict[str, Any]]:
-    """Return all that the file of verdicts holds, with its notes and its undecided rows."""
-    if not study.entry.verdicts:
-        return []
-    with users_file(f"corpora.{study.corpus}.verdicts", study.entry.verdicts, folder=False) as path:
-        return read_whole_rows(path)
-
-
-def _moment(file: str, verdict: Verdict) -> tuple[str, str, float]:
-    """Return what two verdicts on one moment share, however they spell its file and class."""
-    bare_name = PureWindowsPath(file).name.partition(".")[0]
-    return bare_name.casefold(), verdict.label.casefold(), verdict.seconds
-
-
 def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
     """Return the arguments that list the corpus, without the settings that do not bear on it."""
-    if not study.entry.has_corpus:
+    if not learns_from_labels(study):
         raise InputError(
-            f"corpora.{study.corpus}: has only an archive, and so nothing to learn from; give it "
-            "a source, or name a stored model as survey.model"
+            f"corpora.{study.corpus}: has no labels that a model could be measured against; ask "
+            "for reports/review.html to search, or reports/audit.html to measure"
         )
-    unread = {"title", "homepage", "folds", "checksum", "timezone", *also_unread}
-    settings = study.entry.model_dump(exclude=unread) | {"pattern": study.entry.source_pattern}
-    entry = CorpusSettings.model_validate(settings)
+    unread = dict.fromkeys(("title", "homepage", "folds", "checksum", "timezone", *also_unread))
+    entry = labelled_entry(study).model_copy(
+        update=unread | {"pattern": study.entry.source_pattern}
+    )
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
 
 
 def _stamps(paths: list[Path]) -> dict[str, str]:
     return {str(path): stamp_of(path) for path in paths}
-
-
-def _tag_rows(study: Study) -> list[Fact]:
-    key = f"corpora.{study.corpus}"
-    with users_file(key, "."):
-        return read_facts(study.entry, key).rows
-
-
-def _classes_in(rows: list[Fact]) -> list[str]:
-    tags = {tag for row in rows for tag in row.tags}
-    return sorted(tags | {span.label for row in rows for span in row.spans})

@@ -9,9 +9,10 @@ from weaksound.corpus.shards import WHOLE, plan_shards
 from weaksound.jobs.job import REVISION, Job
 from weaksound.study import budget
 from weaksound.study.digests import logic_digest
+from weaksound.study.labels import corpus_audio
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study, once_per_study
-from weaksound.study.sources import corpus_audio, files_named_in, is_folder
+from weaksound.study.sources import files_named_in, is_folder
 from weaksound.study.step import step
 from weaksound.study.steps.corpus import audio_root, corpus_files, index
 from weaksound.study.steps.mixing import background_audio, draw

@@ -32,6 +32,12 @@ def _uses_gpu(study: Study, key: RunKey) -> bool:
     return study.device_of(_form(study, key)) == "cuda"
 
 
+def _final_outputs(study: Study) -> Outputs:
+    """Where a study searches, the step `learn` makes the final model of this one."""
+    model = "search/{model}/labelled.h5" if study.entry.searches else "final/{model}.h5"
+    return {"model": model, "curve": "final/{model}_curve.csv"}
+
+
 def _scoring_outputs(study: Study) -> Outputs:
     table = "held_out.csv" if study.entry.is_tagged else "predictions.csv"
     return {
@@ -54,7 +60,7 @@ def train(study: Study, key: RunKey) -> Job:
 
 
 @step(
-    {"model": "final/{model}.h5", "curve": "final/{model}_curve.csv"},
+    _final_outputs,
     mem_mb=_training_mb,
     minutes=budget.training_minutes,
     uses_gpu=_uses_gpu,

@@ -1,23 +1,19 @@
 """From an archive's vectors to its events, and the reports on them."""
 
-from collections import defaultdict
 from pathlib import Path
 
-from weaksound.corpus.shards import WHOLE
 from weaksound.jobs.job import Job
+from weaksound.jobs.survey.batch import Batch
 from weaksound.study import budget
-from weaksound.study.archive import archive_root, archive_shards, digest_stamps, surveyor
-from weaksound.study.plan import RunKey
-from weaksound.study.settings import Study, once_per_study
+from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps, surveyor
+from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.archive import archive_features, features_use_gpu, manifest
-from weaksound.study.steps.runs import model_file
-
-_LEVELS_IN_A_BATCH = 3
-"""Scoring stored vectors is quicker than starting a job, so one job takes up to 2³ shards."""
+from weaksound.study.steps.search import final_model
 
 
-def _detects_on_gpu(study: Study, **_: int) -> bool:
+def scores_on_gpu(study: Study, **_: int) -> bool:
+    """Whether scoring computes features, and does so on a GPU."""
     return not surveyor(study).has_vectors and features_use_gpu(study)
 
 
@@ -25,26 +21,29 @@ def _detects_on_gpu(study: Study, **_: int) -> bool:
     {"findings": "archive/findings/{batch}.jsonl"},
     mem_mb=3000,
     minutes=lambda study, batch: budget.extraction_minutes(surveyor(study).kinds),
-    uses_gpu=_detects_on_gpu,
+    uses_gpu=scores_on_gpu,
 )
 def detect(study: Study, batch: int) -> Job:
     """Find the events in a batch of shards: in their vectors, or if it has none in their audio."""
+    return scoring_job(study, batch, "weaksound.jobs.survey.detecting:detect")
+
+
+def scoring_job(study: Study, batch: int, function: str) -> Job:
+    """Return the job of a function that scores a batch."""
     model, shards = surveyor(study), batches(study).get(batch, [])
     unstored = {} if model.has_vectors else archive_shards(study).get(batch, {})
     arguments = {
-        "model": _model_file(study),
-        "root": archive_root(study),
-        "shards": _receipts(study, shards),
+        "model": surveying_model(study),
+        "batch": Batch(archive_root(study), _receipts(study, shards), study.survey.any_rate),
         "decoding": study.survey.decoding,
-        "any_rate": study.survey.any_rate,
     }
     return Job(
-        "weaksound.jobs.survey.detecting:detect",
+        function,
         arguments,
         code=[*model.code, *(kind.code for kind in model.kinds)],
-        sources=_stored_model(study),
+        sources=stored_model(study),
         watched={"files": digest_stamps(unstored)},
-        options={"unstored": list(unstored), "device": "cuda" if _detects_on_gpu(study) else "cpu"},
+        options={"unstored": list(unstored), "device": "cuda" if scores_on_gpu(study) else "cpu"},
         after=[manifest.file(study)],
     )
 
@@ -61,13 +60,13 @@ def tabulate(study: Study) -> Job:
     arguments = {
         "manifest": manifest.file(study),
         "findings": _findings(study),
-        "model": _model_file(study),
+        "model": surveying_model(study),
         "decoding": study.survey.decoding,
     }
     return Job(
         "weaksound.jobs.survey.tables:tabulate",
         arguments,
-        sources=_stored_model(study),
+        sources=stored_model(study),
         options={"shards": _receipts(study, list(archive_shards(study)))},
     )
 
@@ -79,7 +78,7 @@ def plot(study: Study) -> Job:
     arguments = {
         "survey": tables["survey"],
         "files": tables["files"],
-        "model": _model_file(study),
+        "model": surveying_model(study),
         "title": study.title,
         "timezone": study.entry.timezone,
     }
@@ -98,16 +97,6 @@ def clips(study: Study) -> Job:
     return Job("weaksound.jobs.survey.clips:export_clips", arguments)
 
 
-@once_per_study
-def batches(study: Study) -> dict[int, list[int]]:
-    """Return the shards of each batch, which is named after the shard that they were cut from."""
-    members = defaultdict(list)
-    levels = _LEVELS_IN_A_BATCH if surveyor(study).has_vectors else 0
-    for shard in archive_shards(study):
-        members[max(shard >> levels, WHOLE)].append(shard)
-    return members
-
-
 def _receipts(study: Study, shards: list[int]) -> list[Path]:
     has_vectors = surveyor(study).has_vectors
     return [archive_features.file(study, shard) for shard in shards] if has_vectors else []
@@ -117,11 +106,12 @@ def _findings(study: Study) -> list[Path]:
     return [detect.file(study, batch) for batch in batches(study)]
 
 
-def _model_file(study: Study) -> str | Path:
+def surveying_model(study: Study) -> str | Path:
     """Return the model: as text if it is the user's file, as a path if a job makes it."""
     model = surveyor(study)
-    return model.name if model.stored_rows else model_file(study, RunKey(model.name))
+    return model.name if model.stored_rows else final_model(study, model.name)
 
 
-def _stored_model(study: Study) -> list[str]:
+def stored_model(study: Study) -> list[str]:
+    """Return the sources of a job that reads the model: its file, if that is the user's."""
     return [surveyor(study).name] if surveyor(study).stored_rows else []

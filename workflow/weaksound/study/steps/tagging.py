@@ -1,14 +1,12 @@
 """The reports of a tagged corpus."""
 
-from weaksound.jobs.job import Job, digest_of
+from weaksound.jobs.job import Job
 from weaksound.jobs.reports.fold_files import FoldFiles
-from weaksound.reports.review.page import read_parts
 from weaksound.study import budget, plan
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
-from weaksound.study.sources import corpus_audio
 from weaksound.study.step import step
-from weaksound.study.steps.corpus import corpus_files, verdict_table
+from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.features import recording_files
 from weaksound.study.steps.naming import as_picture, as_table, predictions_of, titles_of
 from weaksound.study.steps.runs import model_code, model_file
@@ -38,7 +36,7 @@ def aggregate(study: Study) -> Job:
     arguments = {
         "corpus": corpus_files(study),
         "held_out": predictions_of(study, plan.fold_runs(study, "tagging", study.models)),
-        "folds": _folds(study),
+        "folds": fold_files(study),
         "finals": {model: model_file(study, RunKey(model)) for model in study.models},
         "times": {model: point.file(study, RunKey(model)) for model in study.models},
         "seed": study.seed,
@@ -53,35 +51,14 @@ def plot(study: Study) -> Job:
         "precision": aggregate.files(study)["precision"][0],
         "summary": aggregate.files(study)["summary"][0],
         "corpus": corpus_files(study),
-        "folds": _folds(study),
+        "folds": fold_files(study),
         "title": study.title,
         "titles": titles_of(study, study.models),
     }
     return Job("weaksound.jobs.reports.tagging_figure:tagging_figure", arguments)
 
 
-@step({"page": "reports/review.html", "table": "reports/questions.csv"})
-def review(study: Study) -> Job:
-    """Build the page on which suspects are judged."""
-    plan.require_tags(study)
-    arguments = {
-        "corpus": corpus_files(study),
-        "summary": aggregate.files(study)["summary"][0],
-        "folds": _folds(study),
-        "verdicts": verdict_table(study),
-        "verdicts_file": study.entry.verdicts,
-        "title": study.title,
-        **study.review.model_dump(),
-    }
-    return Job(
-        "weaksound.jobs.reports.review:review",
-        arguments,
-        sources=corpus_audio(study),
-        watched={"page": digest_of(read_parts())},
-    )
-
-
-def _folds(study: Study) -> dict[str, list[FoldFiles]]:
+def fold_files(study: Study) -> dict[str, list[FoldFiles]]:
     """Return the files of each model's first repeat."""
     return {
         model: [

@@ -1,0 +1,205 @@
+"""From exemplars and answers to a model, without Snakemake."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import weaksound
+from field import FIELD_RATE, scene, write_field
+from helpers import build, settings_with, write_audio
+from listening import REPORTS, answer, build_review, is_heard, write_exemplar, write_unheard
+from weaksound.core.errors import InputError
+from weaksound.study.plan import RunKey
+from weaksound.study.steps import corpus
+
+MODEL, HEADER = "results/mine/final/mil.h5", "filename,class,seconds,present\n"
+
+
+def study_of(**entry):
+    Path("verdicts.csv").touch()
+    corpora = {"mine": {"verdicts": "verdicts.csv"} | entry}
+    sizes = {"mil": {"dimensions": 48}, "review": {"questions": 6}, "folds": 1}
+    return {"corpus": "mine", "corpora": corpora, "models": ["mil"]} | sizes
+
+
+def night():
+    events = [(2, "dog"), (9, "gate"), (16, "rain")]
+    return write_audio(Path("night.wav"), scene(events, 20, 999), FIELD_RATE)
+
+
+def events_of(path):
+    return [(round(onset), label) for onset, _, label in weaksound.load_model(MODEL).events(path)]
+
+
+@pytest.fixture
+def tagged(here):
+    """A study of dog and rain, whose recordings also hold a gate that nobody has tagged."""
+    _, truth = write_field(here, count=24, seconds=6)
+    tags = pd.read_csv("tags.csv").fillna("")
+    tags.assign(tags=tags["tags"].str.replace("gate", "").str.strip("|")).to_csv(
+        "tags.csv", index=False
+    )
+    return truth
+
+
+def test_exemplars_and_an_archive_make_a_study_whose_answers_train_it(here):
+    truth = write_unheard(here / "season")
+    write_exemplar("dog")
+    write_exemplar("gate")
+    overlay = study_of(archive="season", exemplars="exemplars")
+    _, first = build_review(overlay)
+    assert list(first["class"]) == ["dog", "gate"] * 3
+    assert weaksound.load_model(MODEL).model.decoder.doubtful.all()
+    assert answer(first, truth)["present"].all()
+    data = json.loads(
+        re.search('id="data">(.*?)</script>', (REPORTS / "review.html").read_text())[1]
+    )
+    assert [own["filename"] for own in data["examples"]] == [
+        f"example: exemplars/{name}.wav" for name in ("dog", "gate")
+    ]
+
+    ran, second = build_review(overlay)
+    assert ran == ["search", "find_hits", "review"]
+    assert first.merge(second, on=["path", "class"]).empty
+    assert not weaksound.load_model(MODEL).model.decoder.doubtful.any()
+    assert events_of(night()) == [(2, "dog"), (9, "gate")]
+    assert build_review(overlay)[0] == []
+
+
+def test_a_further_searched_class_leaves_the_first_as_it_was(here):
+    write_unheard(here / "season")
+    write_exemplar("gate")
+    build(overlay := study_of(archive="season", exemplars="exemplars"), RunKey("mil"))
+    before = weaksound.load_model(MODEL).scores(night())
+    write_exemplar("dog")
+    assert build(overlay, RunKey("mil")) == ["archive_features", "search"]  # that of the exemplars
+    after = weaksound.load_model(MODEL).scores(night())
+    assert list(after) == ["dog", "gate"]
+    assert after["gate"] == pytest.approx(before["gate"], abs=1e-6)
+
+
+@pytest.mark.parametrize("archive", [None, "recordings"])
+@pytest.mark.parametrize("by", ["exemplar", "verdict"])
+def test_a_class_is_added_to_a_tagged_study_and_costs_the_others_nothing(tagged, archive, by):
+    overlay = study_of(source="recordings", tags="tags.csv", archive=archive)
+    build_review(overlay)
+    before = weaksound.load_model(MODEL)
+    if by == "exemplar":
+        write_exemplar("gate")
+        overlay["corpora"]["mine"]["exemplars"] = "exemplars"
+    else:
+        name, onset, *_ = tagged.query("event_label == 'gate'").iloc[0]
+        Path("verdicts.csv").write_text(f"{HEADER}{name},gate,{onset + 0.2},yes\n")
+    ran, questions = build_review(overlay)
+    assert ran == ["archive_features"] * (by == "exemplar") + ["search", "find_hits", "review"]
+    asked = questions[questions["class"] == "gate"]
+    assert len(asked) >= 3
+    assert all(is_heard(tagged, *row) for row in asked.to_numpy())
+    after = weaksound.load_model(MODEL)
+    *others, _ = after.scores(night()).values()
+    assert others == pytest.approx(list(before.scores(night()).values()), abs=1e-6)
+    assert after.events(night())[::2] == before.events(night())
+    assert events_of(night()) == [(2, "dog"), (9, "gate"), (16, "rain")]
+
+
+def test_verdicts_on_unheard_files_correct_a_tagged_class_and_move_no_fold(tagged, here):
+    truth = write_unheard(here / "season")
+    overlay = study_of(source="recordings", tags="tags.csv", archive="season")
+    _, questions = build_review(overlay)
+    # Both folders have a 0.wav and so on, so the archive's are named with their folder.
+    assert questions["path"].str.startswith("season/").sum() == 3
+    before = weaksound.load_model(MODEL).scores(night())
+    dogs = truth.query("event_label == 'dog'")
+    rows = [f"season/{name},dog,{onset + 0.2},no\n" for name, onset in dogs.to_numpy()[:, :2]]
+    Path("verdicts.csv").write_text(HEADER + "".join(rows))
+    assert build_review(overlay)[0] == ["search", "find_hits", "review"]
+    after = weaksound.load_model(MODEL).scores(night())
+    assert after["dog"] < 0.5 < before["dog"]
+    assert after["rain"] == before["rain"]
+
+
+def test_unheard_files_beside_tagged_ones_never_count_against_the_model(tagged, here):
+    build_review(study_of(source="recordings", tags="tags.csv"))
+    measured = pd.read_csv(REPORTS / "tagging.csv")["average_precision"]
+    write_unheard(here / "recordings/later")
+    build_review(study_of(source="recordings", tags="tags.csv", archive="recordings"))
+    precision = pd.read_csv(REPORTS / "tagging.csv")["average_precision"]
+    assert precision.equals(measured)
+
+
+@pytest.mark.parametrize("layout", ["table", "folder"])
+def test_one_class_with_only_positives_needs_an_archive(here, layout):
+    for number in range(5):  # each has the class, and another sound that the others lack
+        events = [(2 + 3 * number, "dog"), (17, ["gate", "rain"][number % 2])][: 1 + (number < 2)]
+        write_audio(here / f"mine/dog/{number}.wav", scene(events, 20, number), FIELD_RATE)
+    Path("tags.csv").write_text("filename,tags\n" + "".join(f"dog/{n}.wav,dog\n" for n in range(5)))
+    entry = {"source": "mine", "tags": "tags.csv" if layout == "table" else None}
+    with pytest.raises(InputError, match="every recording has the one class 'dog'.*archive"):
+        corpus.index(settings_with(study_of(**entry, verdicts=None)))
+    truth = write_unheard(here / "season")
+    _, questions = build_review(study_of(**entry, archive="season"))
+    assert answer(questions, truth)["present"].all()
+    build_review(study_of(**entry, archive="season"))
+    assert events_of(night()) == [(2, "dog")]
+
+
+def test_exemplars_of_only_some_tagged_classes_are_used_or_named(tagged):
+    write_exemplar("dog")
+    overlay = study_of(source="recordings", tags="tags.csv", exemplars="exemplars")
+    build(overlay, RunKey("mil"))
+    assert events_of(night()) == [(2, "dog"), (16, "rain")]
+    with pytest.raises(InputError, match="lrm_nmd needs an exemplar of every tagged class"):
+        build(overlay | {"features": {"fmax": 8000}}, RunKey("lrm_nmd", 0))
+
+
+def test_given_edges_decide_where_a_searched_class_is_timed(here):
+    """A low tone always comes just before the high one, which alone lies within the edges."""
+    rows = []
+    for number in range(12):
+        events = [(3, "dog"), (3.6, "rain")] * (number % 2)
+        write_audio(here / f"season/{number}.wav", scene(events, 8, number), FIELD_RATE)
+        rows += [f"{number}.wav,call,3.7,yes,3.6,4.1\n"] * (number % 2)
+    onsets = []
+    for text in ("".join(rows), "".join(rows).replace("3.7,yes,3.6,4.1", "3.3,yes,3,3.5")):
+        Path("verdicts.csv").write_text(f"{HEADER.strip()},onset,offset\n{text}")
+        build(study_of(archive="season"), RunKey("mil"))
+        onsets += [event.onset for event in weaksound.load_model(MODEL).events("season/1.wav")]
+    np.testing.assert_allclose(onsets, [3.6, 3], atol=0.06)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1.wav,dgo,1,yes", "line 2: 'dgo' is no class; did you mean 'dog'"),
+        ("1.wav,owl,1,no", "line 2: 'owl' is no class"),
+        ("x.wav,dog,1,yes", "line 2: 'x.wav' is not in season"),
+        ("1.wav,dog,99,no", "1.wav: a verdict on 'dog' is at 99 s"),
+        ("3,dog,1,no", "line 2: '3' could be .*3.wav or .*again/3.wav"),
+    ],
+)
+def test_a_faulty_verdict_on_the_archive_is_named(here, row, message):
+    write_unheard(here / "season", count=4, seconds=4)
+    write_audio(here / "season/again/3.wav", scene([], 2, 0), FIELD_RATE)
+    write_exemplar("dog")
+    Path("verdicts.csv").write_text(HEADER + row)
+    with pytest.raises(InputError, match=message):
+        build(study_of(archive="season", exemplars="exemplars"), RunKey("mil"))
+
+
+def test_a_bad_exemplar_or_model_is_named_and_a_bad_file_of_the_archive_stops_nothing(here):
+    write_unheard(here / "season", count=8, seconds=4)
+    (here / "season/broken.wav").write_text("no audio")
+    write_exemplar("dog")
+    overlay = study_of(archive="season", exemplars="exemplars")
+    assert len(build_review(overlay)[1]) == 6
+    with pytest.raises(InputError, match="cnn cannot learn from exemplars and verdicts alone"):
+        build(overlay | {"models": ["cnn"]}, RunKey("cnn"))
+    shutil.copy("season/broken.wav", "exemplars/owl.wav")
+    write_audio(here / "exemplars/mute.wav", np.zeros(FIELD_RATE), FIELD_RATE)
+    with pytest.raises(InputError, match="owl.wav: unreadable.*\n.*mute.wav: silent"):
+        build(overlay, RunKey("mil"))

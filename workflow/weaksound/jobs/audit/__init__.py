@@ -1,0 +1,1 @@
+"""The jobs that measure a model on a random sample of an archive."""

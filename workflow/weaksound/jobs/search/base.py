@@ -1,0 +1,38 @@
+"""The model that a search adds its classes to, where there are no labels."""
+
+import numpy as np
+
+from weaksound.core.decoder import Decoder
+from weaksound.jobs.search.files import Untrained
+from weaksound.models.stored import Member, StoredModel
+from weaksound.timing.passages import BANDS, Spectrogram
+from weaksound.timing.segmenting import Segmenter
+from weaksound.timing.timer import Timer
+
+_TIMING_HOP, _PASSBAND = 0.01, 0.45
+
+
+def without_classes(untrained: Untrained) -> StoredModel:
+    """Return a model that has only its features and its axes."""
+    source, kind = untrained.axes.load(), untrained.kind
+    assert source.projection is not None
+    member = Member.untrained(
+        untrained.registered, untrained.settings, kind=kind, whole_recordings=True
+    )
+    member.model.weights = source.projection._asdict()
+    lowest_rate = untrained.axes.lowest_rate()
+    rate = source.spec["sample_rate"]
+    fmax = source.spec.get("fmax", _PASSBAND * min(rate, lowest_rate))
+    spectrogram = Spectrogram(rate, fmax, _TIMING_HOP)
+    per_class = np.zeros(0), np.zeros((0, BANDS), np.float32), np.zeros((0, len(Segmenter._fields)))
+    return StoredModel(
+        untrained.name,
+        {untrained.name: member},
+        {kind: source.spec},
+        single_label=False,
+        decoder=Decoder.of([], np.zeros(0)),
+        lowest_rate=lowest_rate,
+        encoders={kind: source.weights} if source.weights else {},
+        fingerprints={kind: source.fingerprint},
+        timing=Timer(spectrogram, *per_class, {}).arrays(),
+    )

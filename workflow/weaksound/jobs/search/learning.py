@@ -1,0 +1,98 @@
+"""Making a final model: the fit to the labels, and what exemplars and other verdicts add to it."""
+
+import logging
+from pathlib import Path
+
+from weaksound.core.errors import InputError, some_of
+from weaksound.corpus.catalogue import Corpus
+from weaksound.corpus.reviewing import by_recording, rows_by_path
+from weaksound.features.cache import open_shard
+from weaksound.inference.scorer import sources_of
+from weaksound.jobs.logs import NOTE
+from weaksound.jobs.search.answers import Answer
+from weaksound.jobs.search.audio import Recording, corpus_recordings, stored_recordings
+from weaksound.jobs.search.base import without_classes
+from weaksound.jobs.search.classes import new_classes
+from weaksound.jobs.search.extending import extended
+from weaksound.jobs.search.files import CorpusAudio, Exemplars, Untrained
+from weaksound.jobs.search.gathering import Gathered
+from weaksound.jobs.search.known import write_known
+from weaksound.jobs.survey.vectors import files_of
+from weaksound.models.stored import StoredModel
+
+logger = logging.getLogger(__name__)
+
+
+def search(
+    base: Path | Untrained,
+    corpus: CorpusAudio | None,
+    exemplars: Exemplars | None,
+    archive: str | None,
+    wanted: list[str] | None,
+    skip: bool,
+    *,
+    shards: list[Path],
+    sampled: list[str],
+    answers: list[Answer],
+    notes: list[str],
+    model: Path,
+    known: Path,
+) -> None:
+    """Add the new classes to `base`, and correct its own by the `answers` that it has not learned.
+
+    The background comes from the `sampled` files of the `archive`, or else from the `corpus`.
+    """
+    for note in notes:
+        logger.warning("%s", note)
+    stored = StoredModel.load(base) if isinstance(base, Path) else without_classes(base)
+    labelled = {name.casefold() for name in stored.classes}
+    answers = [
+        own
+        for own in answers
+        if not (own.joins_labels and own.verdict.label.casefold() in labelled)
+    ]
+    added = new_classes(
+        stored.classes, exemplars.classes.values() if exemplars else (), answers, wanted
+    )
+    classes = [*stored.classes, *added]
+    if not classes:
+        raise InputError("There is no class to search for; give an exemplar, or a verdict of yes")
+
+    loaded = Corpus.load(corpus.files) if corpus else None
+    paths = list(loaded.recordings["path"]) if loaded else []
+    gathered = Gathered(sampled if archive else paths)
+    if archive:
+        placed = [(own.in_archive, own.row) for own in answers if own.in_archive]
+        verdicts = by_recording(placed, classes)
+        usable = gathered.add(stored_recordings(archive, shards), verdicts, samples=True)
+        if lost := sorted(verdicts.keys() - usable):
+            logger.warning("Not using the verdicts on these unreadable files:%s", some_of(lost, 10))
+    if corpus and loaded:
+        rows = [own.row for own in answers if not own.in_archive]
+        verdicts = by_recording(rows_by_path(rows, loaded.root, set(paths), skip=skip), classes)
+        (source,) = sources_of(stored).values()
+        assert source.projection is not None
+        gathered.add(corpus_recordings(corpus, source.projection), verdicts, samples=not archive)
+
+    stored, shown = extended(stored, added, _load(exemplars, added) if exemplars else {}, gathered)
+    stored.save(model)
+    write_known(known, [*shown, *(own.known for name in classes for own in gathered.judged[name])])
+    if added:
+        counts = {name: [own.known.present for own in gathered.judged[name]] for name in added}
+        found = ", ".join(f"{name} ({sum(own)} yes of {len(own)})" for name, own in counts.items())
+        logger.log(NOTE, "Searching for %s", found)
+
+
+def _load(exemplars: Exemplars, classes: list[str]) -> dict[str, list[Recording]]:
+    """Return the exemplars of each of some classes, with their vectors in memory."""
+    found: dict[str, list[Recording]] = {name: [] for name in classes}
+    spelt = {name.casefold(): name for name in classes}
+    with open_shard(exemplars.receipt.with_suffix(".h5")) as shard:
+        faults = [f"{own.path}: {own.fault}" for own in files_of(shard) if own.fault]
+    for own in stored_recordings("", [exemplars.receipt]):
+        if name := spelt.get(exemplars.classes[own.path].casefold()):
+            found[name].append(own._replace(vectors=(vectors := own.read(slice(None)))))
+            faults += [f"{own.file}: silent"] * (not vectors.any())
+    if faults:
+        raise InputError(f"These exemplars cannot be used. Replace them.{some_of(faults)}")
+    return found

@@ -1,0 +1,108 @@
+"""What planning knows of a corpus's labels, and which of its exemplars and verdicts go with them.
+
+The others are for the search, so that they redo no feature, no fold and no fit to the labels.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from weaksound.corpus.exemplars import find_exemplars
+from weaksound.corpus.listing import Listing, list_corpus
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.corpus.tables.facts import Fact, Facts
+from weaksound.corpus.tables.labelled import read_facts
+from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
+from weaksound.jobs.logs import silenced
+from weaksound.study.settings import Study, once_per_study
+from weaksound.study.sources import is_folder, table_paths, users_file
+
+
+@once_per_study
+def tag_rows(study: Study) -> list[Fact]:
+    """Return the rows of the corpus's tags and timed labels."""
+    key = f"corpora.{study.corpus}"
+    table_paths(study)
+    with users_file(key, "."):
+        return read_facts(study.entry, key).rows
+
+
+@once_per_study
+def tagged_classes(study: Study) -> set[str]:
+    """Return the classes that those rows name, in lower case."""
+    rows = tag_rows(study)
+    names = {tag for row in rows for tag in row.tags} | {s.label for row in rows for s in row.spans}
+    return {name.casefold() for name in names}
+
+
+def answers(study: Study, setting: str) -> Facts:
+    """Return the decided rows of the corpus's ``verdicts`` or its ``audit``."""
+    if not (value := getattr(study.entry, setting)):
+        return Facts()
+    with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
+        return read_verdicts(path)
+
+
+def answer_table(study: Study, setting: str) -> list[dict[str, Any]]:
+    """Return all that such a file holds, with its notes and its undecided rows."""
+    if not (value := getattr(study.entry, setting)):
+        return []
+    with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
+        return read_whole_rows(path)
+
+
+@once_per_study
+def exemplar_classes(study: Study) -> dict[str, str]:
+    """Return the class of each exemplar, by its path below their folder."""
+    if not study.entry.exemplars:
+        return {}
+    with users_file(
+        f"corpora.{study.corpus}.exemplars", study.entry.exemplars, folder=True
+    ) as path:
+        return find_exemplars(path)
+
+
+@once_per_study
+def labelled_entry(study: Study) -> CorpusSettings:
+    """Return the corpus's entry, less all that only the search and the audit read."""
+    entry = study.entry
+    changes: dict[str, Any] = {"verdicts": None, "audit": None}
+    named = {name.casefold() for name in exemplar_classes(study).values()}
+    if named.isdisjoint(tagged_classes(study)):
+        changes["exemplars"] = None
+    if entry.classes and entry.is_tagged:
+        named |= {row.verdicts[0].label.casefold() for row in answers(study, "verdicts").rows}
+        searched = named - tagged_classes(study)
+        changes["classes"] = [name for name in entry.classes if name.casefold() not in searched]
+    return entry.model_copy(update=changes)
+
+
+@once_per_study
+def corpus_listing(study: Study) -> Listing | None:
+    """Return the corpus's files and their labels, if they lie in a folder of the user's."""
+    if not study.entry.has_corpus or not is_folder(study):
+        return None
+    entry = labelled_entry(study)
+    # The job `annotate` says what the listing passes over.
+    with users_file(f"corpora.{study.corpus}.source", str(entry.source)) as root, silenced():
+        return list_corpus(root, study.corpus, entry)
+
+
+def learns_from_labels(study: Study) -> bool:
+    """Whether the study has labels to fit and to measure a model with. Otherwise it searches."""
+    listing = corpus_listing(study)
+    return study.entry.has_corpus and not (listing and listing.has_only_positives)
+
+
+@once_per_study
+def corpus_audio(study: Study) -> list[str]:
+    """Return the user's own recordings that the corpus uses. Others beside them do not matter."""
+    if listing := corpus_listing(study):
+        root = Path(str(study.entry.source))
+        files = [Path(own.path) if own.exemplar else root / own.path for own in listing.entries]
+    else:
+        tagged = tagged_classes(study)
+        paths = [
+            path for path, name in exemplar_classes(study).items() if name.casefold() in tagged
+        ]
+        files = [Path(str(study.entry.exemplars), path) for path in paths]
+    return [str(file.expanduser()) for file in files]

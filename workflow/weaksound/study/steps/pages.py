@@ -1,0 +1,96 @@
+"""The pages that ask a listener, and the audit's figures."""
+
+from dataclasses import replace
+from typing import Any
+
+from weaksound.core.errors import InputError
+from weaksound.jobs.job import Job, digest_of
+from weaksound.jobs.reports.page_files import AnswerFile, SuspectFiles
+from weaksound.reports.review.page import read_parts
+from weaksound.study import budget, labels
+from weaksound.study.archive import archive_root, batches, surveyor
+from weaksound.study.plan import RunKey
+from weaksound.study.settings import Study
+from weaksound.study.step import step
+from weaksound.study.steps import survey, tagging
+from weaksound.study.steps.corpus import corpus_files
+from weaksound.study.steps.search import learn, search_files
+from weaksound.study.verdicts import audit_answers, digest_answers, page_names
+
+
+@step({"page": "reports/review.html", "table": "reports/questions.csv"})
+def review(study: Study) -> Job:
+    """Build the page on which suspects and hits are judged."""
+    suspects, search = None, search_files(study)
+    if study.entry.is_tagged and labels.learns_from_labels(study):
+        summary = tagging.aggregate.files(study)["summary"][0]
+        suspects = SuspectFiles(corpus_files(study), summary, tagging.fold_files(study))
+    if not suspects and not search:
+        raise InputError(
+            f"corpora.{study.corpus}: this target needs a table of tags, or an archive that "
+            "pretrained or mil surveys; give one"
+        )
+    arguments = {"suspects": suspects, "search": search, "answers": _answer_file(study, "verdicts")}
+    return Job(
+        "weaksound.jobs.reports.review:review",
+        arguments | {"title": study.title, **study.review.model_dump()},
+        sources=labels.corpus_audio(study) if suspects else [],
+        watched={"page": digest_of(read_parts())},
+    )
+
+
+@step(
+    {"sample": "archive/audit/{batch}.json"},
+    mem_mb=3000,
+    minutes=lambda study, batch: budget.extraction_minutes(surveyor(study).kinds),
+    uses_gpu=survey.scores_on_gpu,
+)
+def draw_audit(study: Study, batch: int) -> Job:
+    """Draw the audit's sample from a batch of shards, which it scores as `detect` does."""
+    job = survey.scoring_job(study, batch, "weaksound.jobs.audit.drawing:draw")
+    own = {"findings": survey.detect.file(study, batch), "seed": study.seed}
+    return replace(job, arguments=job.arguments | own)
+
+
+@step({"page": "reports/audit.html", "table": "reports/audit_questions.csv"})
+def audit_page(study: Study) -> Job:
+    """Build the page on which the sample is judged."""
+    model = surveyor(study)
+    arguments = {
+        "known": None if model.stored_rows else learn.files(study, RunKey(model.name))["known"],
+        "root": archive_root(study),
+        "names": page_names(study),
+        "file": _answer_file(study, "audit"),
+        "title": study.title,
+        "questions": study.audit.questions,
+        "megabytes": study.review.megabytes,
+    }
+    job = _audit_job(study, "weaksound.jobs.audit.page:audit_page", arguments)
+    return replace(job, watched=job.watched | {"page": digest_of(read_parts())})
+
+
+@step({"table": "reports/audit.csv", "thresholds": "reports/audit_thresholds.csv"})
+def tabulate_audit(study: Study) -> Job:
+    """Estimate each class's precision and recall."""
+    arguments = {"decoding": study.survey.decoding, "precision": study.audit.precision}
+    job = _audit_job(study, "weaksound.jobs.audit.tables:tabulate", arguments)
+    return replace(job, options=job.options | {"notes": labels.answers(study, "audit").notes})
+
+
+def _audit_job(study: Study, function: str, arguments: dict[str, Any]) -> Job:
+    samples, answers = (
+        [draw_audit.file(study, batch) for batch in batches(study)],
+        audit_answers(study),
+    )
+    return Job(
+        function,
+        {"model": survey.surveying_model(study), "samples": samples} | arguments,
+        sources=survey.stored_model(study),
+        watched={"answers": digest_answers(answers)},
+        options={"answers": answers},
+    )
+
+
+def _answer_file(study: Study, setting: str) -> AnswerFile:
+    rows = labels.answer_table(study, setting)
+    return AnswerFile(study.corpus, setting, getattr(study.entry, setting), rows)

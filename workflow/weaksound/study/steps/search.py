@@ -1,0 +1,159 @@
+"""What a final model learns beyond its labels: from exemplars, and verdicts on unheard audio."""
+
+import heapq
+from pathlib import Path
+
+from weaksound.core.errors import InputError
+from weaksound.corpus.shards import WHOLE, key_of
+from weaksound.jobs.job import Job
+from weaksound.jobs.search.files import CorpusAudio, Exemplars, SearchFiles, Untrained
+from weaksound.study import labels
+from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps
+from weaksound.study.plan import RunKey
+from weaksound.study.searching import can_search, has_more_than_labels, shown_classes
+from weaksound.study.settings import Study
+from weaksound.study.step import step
+from weaksound.study.steps.archive import archive_features, axes_files, logic_of_vectors
+from weaksound.study.steps.corpus import corpus_files
+from weaksound.study.steps.features import recording_files
+from weaksound.study.steps.runs import model_code, model_file
+from weaksound.study.verdicts import (
+    digest_answers,
+    labelled_in_archive,
+    page_names,
+    sorted_verdicts,
+)
+
+_FILES_FOR_BACKGROUND = 500
+
+
+@step(
+    # A shard's file is named by its number, and these are all in one.
+    {"receipt": "search/{model}/exemplars/1.json"},
+    mem_mb=2000,
+    minutes=60,
+    uses_gpu=lambda study, key: _device(study, key) == "cuda",
+)
+def exemplar_features(study: Study, key: RunKey) -> Job:
+    """Store the vectors of the exemplars."""
+    axes, files = axes_files(study, key.model), list(shown_classes(study))
+    code = [study.kind_of(_kind(study, key)).code]
+    return Job(
+        "weaksound.jobs.survey.vectors:archive_features",
+        {
+            "root": "",
+            "axes": [axes],
+            "model": None if axes else model_file(study, key),
+            "paths": files,
+        },
+        code=code,
+        sources=files,
+        options={"logic": logic_of_vectors(code), "device": _device(study, key)},
+        kept=[exemplar_features.file(study, key).with_suffix(".h5")],
+    )
+
+
+@step({"model": "final/{model}.h5", "known": "search/{model}/known.json"}, mem_mb=3000, minutes=30)
+def learn(study: Study, key: RunKey) -> Job:
+    """Make a final model of the fit to the labels, if there are any, and of the search."""
+    has_labels, answers = labels.learns_from_labels(study), sorted_verdicts(study)
+    notes = labels.answers(study, "verdicts").notes
+    if not has_labels and not answers and not shown_classes(study):
+        raise InputError(
+            f"corpora.{study.corpus}: has only an archive, and so nothing to learn from; give it "
+            "exemplars or a source, or name a stored model as survey.model"
+        )
+    if not has_labels and not can_search(study, key.model):
+        raise InputError(
+            f"models: {key.model} cannot learn from exemplars and verdicts alone; put pretrained "
+            "or mil first, and name no other as survey.model"
+        )
+    if not can_search(study, key.model) or not has_more_than_labels(study):
+        unlearned = {*shown_classes(study).values(), *(own.verdict.label for own in answers)}
+        arguments = {"labelled": model_file(study, key), "unlearned": sorted(unlearned)}
+        return Job("weaksound.jobs.search.keeping:keep", arguments, options={"notes": notes})
+
+    shards = archive_shards(study) if study.entry.archive else {}
+    stamps = {path: stamp for files in shards.values() for path, stamp in files.items()}
+    # Files are sampled by their names, so that a new one seldom changes the model.
+    sampled = heapq.nsmallest(_FILES_FOR_BACKGROUND, stamps, key=key_of)
+    read = sorted({*sampled, *(own.in_archive for own in answers if own.in_archive)})
+    receipts = [archive_features.file(study, shard) for shard in shards]
+    shown = shown_classes(study)
+    return Job(
+        "weaksound.jobs.search.learning:search",
+        {
+            "base": model_file(study, key) if has_labels else _untrained(study, key),
+            "corpus": _corpus_audio(study, key) if has_labels else None,
+            "exemplars": Exemplars(shown, exemplar_features.file(study, key)) if shown else None,
+            "archive": archive_root(study) if shards else None,
+            "wanted": study.entry.classes,
+            "skip": study.entry.bad_files == "skip",
+        },
+        code=model_code(study, key),
+        watched={
+            "verdicts": digest_answers(answers),
+            "files": digest_stamps({path: stamps[path] for path in read}),
+        },
+        options={"shards": receipts, "sampled": sampled, "answers": answers, "notes": notes},
+        after=receipts,
+    )
+
+
+@step({"hits": "search/hits/{batch}.npz"}, mem_mb=2000, minutes=30)
+def find_hits(study: Study, batch: int) -> Job:
+    """Find what to ask about in a batch of the archive's shards, or else in the corpus."""
+    key = RunKey(study.surveying)
+    audio: CorpusAudio | tuple[str, list[Path]]
+    if study.entry.archive:
+        shards = batches(study).get(batch, [])
+        audio = archive_root(study), [archive_features.file(study, shard) for shard in shards]
+    else:
+        audio = _corpus_audio(study, key)
+    labelled = labelled_in_archive(study)
+    return Job(
+        "weaksound.jobs.search.hits:find_hits",
+        learn.files(study, key)
+        | {"audio": audio, "questions": study.review.questions, "any_rate": study.survey.any_rate},
+        code=model_code(study, key),
+        watched={"labelled": digest_stamps(labelled)},
+        options={"labelled": labelled},
+    )
+
+
+def final_model(study: Study, name: str) -> Path:
+    """Return the model that users keep."""
+    key = RunKey(name)
+    return learn.file(study, key) if study.entry.searches else model_file(study, key)
+
+
+def search_files(study: Study) -> SearchFiles | None:
+    """Return what the review page needs of the search, if it has anything to ask."""
+    name = study.surveying
+    if not can_search(study, name) or not (study.entry.archive or has_more_than_labels(study)):
+        return None
+    numbers = list(batches(study)) if study.entry.archive else [WHOLE]
+    hits = [find_hits.file(study, batch) for batch in numbers]
+    return SearchFiles(**learn.files(study, RunKey(name)), hits=hits, names=page_names(study))
+
+
+def _kind(study: Study, key: RunKey) -> str:
+    (kind,) = study.feature_kinds(key.model, whole_recordings=True)
+    return kind
+
+
+def _device(study: Study, key: RunKey) -> str:
+    return study.device_of(study.kind_of(_kind(study, key)))
+
+
+def _corpus_audio(study: Study, key: RunKey) -> CorpusAudio:
+    return CorpusAudio(corpus_files(study), recording_files(study, key)[_kind(study, key)])
+
+
+def _untrained(study: Study, key: RunKey) -> Untrained:
+    axes, settings = axes_files(study, key.model), study.settings_of(key.model)
+    assert axes is not None
+    registered = study.registered(key.model)
+    return Untrained(
+        key.model, registered, settings.model_dump(mode="json"), _kind(study, key), axes
+    )
