@@ -34,26 +34,11 @@ def audit_page(
     table: Path,
     threads: int = 1,
 ) -> None:
-    """Ask about the first moments of each stratum that have no answer yet.
-
-    The page shows no scores, which would sway a listener. Classes and strata take turns, so the
-    audit holds wherever the listener stops.
-    """
+    """Write the page and its questions. It shows no scores, which would sway a listener."""
     classes = read_decoder(Path(model)).classes
     sample = Sample.load(samples, len(classes))
-    moments = sample.answered(answers, classes)
-    ranks = moments.groupby(["column", "stratum"]).cumcount()
-    within_class = (ranks + 0.5) / SHARES[moments["stratum"]]
-    moments["turn"] = within_class.groupby(moments["column"]).rank(method="first")
-    open_moments = moments[moments["answer"].isna()].sort_values(["turn", "column"])
-    queue = pd.DataFrame(
-        {
-            "path": open_moments["path"].map(lambda path: names.get(path, path)),
-            "class": [classes[column] for column in open_moments["column"]],
-            "seconds": open_moments["seconds"],
-            "reason": _REASON,
-        }
-    )
+    queue = open_questions(sample, answers, classes).head(questions).assign(reason=_REASON)
+    queue["path"] = [names.get(path, path) for path in queue["path"]]
     recordings = recording_table(
         (names.get(path, path), os.path.join(root, path), *rest)
         for path, *rest in sample.recordings
@@ -70,3 +55,17 @@ def audit_page(
         megabytes=megabytes,
         threads=threads,
     )
+
+
+def open_questions(sample: Sample, answers: list[Answer], classes: list[str]) -> pd.DataFrame:
+    """Return the path, class and seconds of the moments that have no answer yet, in order.
+
+    Classes and strata take turns, so the audit holds wherever the listener stops.
+    """
+    moments = sample.answered(answers, classes)
+    ranks = moments.groupby(["column", "stratum"]).cumcount()
+    within_class = (ranks + 0.5) / SHARES[moments["stratum"]]
+    moments["turn"] = within_class.groupby(moments["column"]).rank(method="first")
+    moments["class"] = [classes[column] for column in moments["column"]]
+    moments = moments[moments["answer"].isna()].sort_values(["turn", "column"])
+    return moments[["path", "class", "seconds"]]

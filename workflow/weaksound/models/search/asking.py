@@ -4,17 +4,15 @@ import numpy as np
 
 from weaksound.clips import Array
 
-SAME_SOUND_SECONDS = 2
+SAME_SOUND_SECONDS = 3
 """A class is not asked about again this near to an answer, or to another question."""
 _YESES_BEFORE_DOUBT = 8
-_DOUBT_LOGIT = 3
+_DOUBT_LOGIT = 1.5
 """Once a class has that many yeses, a hit above this logit would teach it little."""
 _SURE_LOSS = 0.5
 """Such a hit loses this much worth for each further logit."""
 _LIKENESS_LOSS = 1
 """In logits: what a hit loses for each earlier question of its class that sounds just like it."""
-_ASKED_LOSS = 1
-"""And for each question of another class about the same moment."""
 
 
 def worth_of(logits: Array, yeses: Array) -> Array:
@@ -36,10 +34,7 @@ def in_turn(
             vector = vectors[best].astype(np.float32)
             likeness = vectors[own] @ vector / (vector @ vector + 1e-9)
             worth[own] -= _LIKENESS_LOSS * likeness.clip(0)
-            is_near = (recordings == recordings[best]) & (
-                abs(seconds - seconds[best]) < SAME_SOUND_SECONDS
-            )
-            worth[is_near] -= _ASKED_LOSS
-            worth[own[is_near[own]]] = -np.inf
+            is_near = abs(seconds[own] - seconds[best]) < SAME_SOUND_SECONDS
+            worth[own[is_near & (recordings[own] == recordings[best])]] = -np.inf
         members = [own for own in members if np.isfinite(worth[own]).any()]
     return order[:count]

@@ -39,11 +39,11 @@ FOLDS = 5
 """The answers are scored by fits that have not seen their recordings."""
 NEW_SOUND_SCORE = 0.6
 """What a new sound of the class scores, until held-out answers show it."""
-MIDPOINT_SHARE = 0.6
+MIDPOINT_SHARE = 0.7
 """Before any answer, the chance is a half at this share of that score."""
 LOGITS_PER_SOUND = 10
 """And a new sound's logit is this far above the background's."""
-MIDPOINT_PRIOR = 0.25
+MIDPOINT_PRIOR = 0.2
 """The standard deviation of the midpoint's share. A few noes may move it far."""
 SLOPE_PRIOR = 0.3
 """That of the log slope. Narrow, since the answers lie in a small range of scores."""
@@ -52,5 +52,5 @@ SUREST_ROWS = 5
 
 # Correcting a class of the labels.
 
-CORRECTION_LOGITS = 3
+CORRECTION_LOGITS = 5
 """The standard deviation of the correction at an answer, before that answer is known."""
