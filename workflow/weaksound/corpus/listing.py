@@ -51,7 +51,10 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     if unused and not _is_in_archive(root, settings):
         table = settings.tags or settings.annotations
         reason = f"are not in {table}" if table else f"miss {key}.pattern"
-        logger.warning("%d audio files %s and are not used: %s, …", len(unused), reason, unused[0])
+        logger.warning(
+            "%d audio files %s and are not used: %s, … To search them, set %s.archive",
+            *(len(unused), reason, unused[0], key),
+        )
 
     classes = _choose_classes(entries, settings, key)
     entries = _restrict(entries, classes, tagged=settings.is_tagged)
