@@ -1,6 +1,6 @@
 """BirdNET's embedding with ridge regression, on the folds of a finished study of tags.
 
-    python benchmarks/ridge_baseline.py results/nips BirdNET_GLOBAL_6K_V2.4_Model_FP32.tflite
+    python benchmarks/ridge_baseline.py results/nips audio-model.tflite
 
 A recording is the mean and the maximum of its first and last three seconds' embeddings, and of
 every three seconds between. The penalty is chosen within each fold's training recordings.
