@@ -138,9 +138,15 @@ cnn:  # training is counted in segments seen, so a small set gets as many update
   padding: batch  # to each batch's longest, among similar lengths; the paper's is `longest`
   precision: float32  # or bfloat16, on hardware that has it
 
-pretrained:
-  encoder: openai/whisper-tiny  # a Hugging Face name, a folder, or a plug-in's kind of feature
+pretrained:  # docs/encoders.md has examples
+  encoder: openai/whisper-tiny  # a Hugging Face name, a folder, an .onnx file, or a plug-in's kind of feature
+  revision: null  # of a Hugging Face name: a branch, tag or commit; null: main
   layers: null  # how many of its layers run; null: one of Whisper or wav2vec2, and all of AST
+  rate: null  # these five are for an .onnx file: the sample rate that it takes, in Hz
+  window: null  # the seconds that it hears at once
+  hop: null  # the seconds from one window to the next; null: 1, or the window if that is shorter
+  output: null  # the name of its embedding
+  peak: null  # each window, less its mean, is scaled to this peak; null: it is left as recorded
   dimensions: 384  # principal axes that are kept
   penalty: 0.003  # L2, on the weights
   iterations: 30  # of L-BFGS

@@ -13,7 +13,7 @@ import weaksound
 from field import FIELD_RATE, scene, write_encoder, write_field
 from helpers import ROOT, build, settings_with, write_audio, write_events
 from weaksound.core.errors import InputError
-from weaksound.features.embedding import checkpoint, whisper
+from weaksound.features.embedding import hub, whisper
 from weaksound.features.embedding.checkpoint import fetch_encoder
 from weaksound.features.embedding.pooled import PooledFrames
 from weaksound.features.kinds import make_extractor
@@ -110,7 +110,7 @@ def test_a_faulty_encoder_is_named_with_the_fix(tmp_path, monkeypatch):
     def offline(*_, **__):
         raise ConnectionError("no network\nmore")
 
-    monkeypatch.setattr(checkpoint, "snapshot_download", offline)
+    monkeypatch.setattr(hub, "snapshot_download", offline)
     refused(r"'a/b' is no folder.*\(no network\).*models: \[mil\]", "a/b")
     refused("lacks a readable config.json")
     write_encoder(tmp_path, "whisper")

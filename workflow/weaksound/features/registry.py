@@ -1,6 +1,8 @@
 """How a kind of feature describes itself. Nothing here imports an extractor."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from weaksound.core.registry import Registry
 from weaksound.core.section import Section
@@ -26,6 +28,8 @@ class FeatureKind:
     """``module:function`` that returns the `weights` keyword, given a model's options."""
     cuda: bool = False
     """Whether it takes the keyword `device`."""
+    fetch_reads: Callable[..., list[Path]] = lambda **options: []
+    """Given the same options as `fetch`, the user's files that it reads."""
 
 
 KINDS: Registry[FeatureKind] = Registry("kind of feature", "weaksound.features")

@@ -43,7 +43,10 @@ class Scorer:
     def top_hertz(self) -> float:
         """The highest frequency that the model listens to."""
         specs = self.model.features.values()
-        return float(max(spec.get("fmax", spec["sample_rate"] / 2) for spec in specs))
+        tops = [spec.get("fmax", spec["sample_rate"] / 2) for spec in specs]
+        # An ONNX encoder hears the audio at its own rate, which may be lower.
+        limits = [spec.get("encoder_rate", math.inf) / 2 for spec in specs]
+        return float(max(map(min, tops, limits)))
 
     @property
     def least_rate(self) -> float:

@@ -2,18 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from huggingface_hub import snapshot_download
-from safetensors import safe_open
 
 from weaksound.clips import Array
 from weaksound.core.errors import InputError
+from weaksound.features.embedding.folder import read_settings, read_weights
+from weaksound.features.embedding.hub import download
 from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, SETTINGS_FILES, require_library
+from weaksound.features.embedding.whisper import weight_names
 
 _KEY = "pretrained.encoder"
 
@@ -37,57 +37,43 @@ _LAYOUTS = {
 }
 
 
-def fetch_encoder(*, encoder: str, layers: int | None) -> dict[str, Array]:
+def fetch_encoder(
+    *, encoder: str, layers: int | None, revision: str | None = None
+) -> dict[str, Array]:
     """Return the weights by name, and the bytes of each of `SETTINGS_FILES`."""
     folder = Path(encoder).expanduser()
     if not folder.is_dir():
-        folder = _download(encoder)
-    try:
-        config, front = (json.loads((folder / name).read_bytes()) for name in SETTINGS_FILES)
-    except (OSError, ValueError):
-        raise InputError(
-            f"{_KEY}: {encoder} lacks a readable {' or '.join(SETTINGS_FILES)}; save both the "
-            "model and its feature extractor there, with save_pretrained"
-        ) from None
-    if (layout := _LAYOUTS.get(config.get("model_type"))) is None:
+        folder = download(encoder, revision)
+    elif revision:
+        raise InputError(f"pretrained.revision: {encoder} is a folder, which has none; remove it")
+    config, front = read_settings(folder, encoder)
+    if (layout := _LAYOUTS.get(config.get("model_type", ""))) is None:
         raise InputError(
             f"{_KEY}: {encoder} is a '{config.get('model_type')}' model; choose one of the "
-            "Whisper, wav2vec2 or AST families, or wrap it as a plug-in's kind of feature"
+            "Whisper, wav2vec2 or AST families, or export it as an ONNX file"
         )
     require_library(config["model_type"])
     depth = config[layout.depth_key]
     config[layout.depth_key] = layers = layers or layout.layers or depth
     if layers > depth:
         raise InputError(f"pretrained.layers: {encoder} has only {depth}, not {layers}; lower it")
-    if not (weights := dict(_weights(folder, layout, layers))):
-        raise InputError(f"{_KEY}: {encoder} has no encoder's weights in a .safetensors file")
+    if not (weights := dict(read_weights(folder, encoder, partial(_kept_as, layout, layers)))):
+        raise InputError(f"{_KEY}: {encoder} has no encoder's weights in a model.safetensors file")
+    # transformers checks the other families, as it loads them.
+    if config["model_type"] == "whisper" and (missing := weight_names(layers) - set(weights)):
+        raise InputError(
+            f"{_KEY}: the weights of {encoder} lack {min(missing)}; if they come in shards, one "
+            "is missing, so get a whole copy"
+        )
     config[ALLOWS_BFLOAT16] = True
     texts = (np.frombuffer(json.dumps(part).encode(), np.uint8) for part in (config, front))
     return weights | dict(zip(SETTINGS_FILES, texts, strict=True))
 
 
-def _download(name: str) -> Path:
-    try:
-        return Path(snapshot_download(name, allow_patterns=[*SETTINGS_FILES, "model*.safetensors"]))
-    except Exception as error:  # the hub's own, and those of its HTTP library
-        raise InputError(
-            f"{_KEY}: '{name}' is no folder and no plug-in's kind of feature, and Hugging Face did "
-            f"not supply it ({str(error).strip().splitlines()[0]}). Correct it, give a folder "
-            "with a copy, or set models: [mil], which needs no download"
-        ) from None
-
-
-def _weights(folder: Path, layout: _Layout, layers: int) -> Iterator[tuple[str, Array]]:
-    for path in sorted(folder.glob("*.safetensors")):
-        try:
-            file: Any = safe_open(path, "pt")
-        except Exception as error:  # safetensors' own derives from nothing narrower
-            raise InputError(f"{_KEY}: cannot read {path} ({error}); get it again") from None
-        for name in file.keys():  # noqa: SIM118 (it is no mapping)
-            layer = re.search(r"(?:^|\.)layers?\.(\d+)\.", name)
-            if (used := re.fullmatch(layout.used, name)) and not (
-                layer and int(layer[1]) >= layers
-            ):
-                values = file.get_tensor(name).float()
-                is_half = torch.equal(values.half().float(), values)
-                yield used[1], (values.half() if is_half else values).numpy()
+def _kept_as(layout: _Layout, layers: int, name: str) -> str | None:
+    """Return a weight's name without its prefix, or None if the first `layers` do not need it."""
+    layer = re.search(r"(?:^|\.)layers?\.(\d+)\.", name)
+    if layer and int(layer[1]) >= layers:
+        return None
+    used = re.fullmatch(layout.used, name)
+    return used[1] if used else None

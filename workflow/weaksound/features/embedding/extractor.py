@@ -25,10 +25,9 @@ class Embedding(Extractor):
         *,
         sample_rate: int,
         fmax: float,
-        encoder: str,
-        layers: int | None,
         weights: dict[str, Array],
         device: str,
+        **_fetched_with: object,
     ) -> None:
         self._modulation = Modulation(sample_rate=sample_rate, fmax=fmax)
         self.sample_rate, self.hop = sample_rate, self._modulation.hop

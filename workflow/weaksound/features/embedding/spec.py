@@ -1,6 +1,7 @@
 """How embeddings describe themselves. A model names the encoder, in its own settings."""
 
 from importlib.util import find_spec
+from pathlib import Path
 
 from weaksound.core.errors import InputError
 from weaksound.features.modulation.spec import ModulationSettings
@@ -22,6 +23,12 @@ def require_library(model_type: str) -> None:
         )
 
 
+def files_in_folder(*, encoder: str, **_: object) -> list[Path]:
+    """Return the files of an encoder that is a folder, and none for a name on Hugging Face."""
+    folder = Path(encoder).expanduser()
+    return sorted(folder.iterdir()) if folder.is_dir() else []
+
+
 register_features(
     "embedding",
     FeatureKind(
@@ -30,6 +37,7 @@ register_features(
         section="modulation",
         seconds=400,
         fetch="weaksound.features.embedding.checkpoint:fetch_encoder",
+        fetch_reads=files_in_folder,
         cuda=True,
     ),
 )

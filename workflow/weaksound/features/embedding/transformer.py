@@ -24,7 +24,10 @@ def _load(kind: Any, config: dict[str, Any], weights: dict[str, Tensor]) -> Any:
     )
     # transformers would fill them with random numbers.
     if missing := set(report["missing_keys"]) - {"masked_spec_embed"}:
-        raise InputError(f"pretrained.encoder: its weights lack {min(missing)}; get it again")
+        raise InputError(
+            f"pretrained.encoder: its weights lack {min(missing)}; if they come in shards, one is "
+            "missing, so get a whole copy"
+        )
     return network.to(next(iter(weights.values())).device).eval()
 
 

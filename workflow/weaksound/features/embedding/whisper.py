@@ -80,6 +80,17 @@ class Whisper:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")
 
 
+def weight_names(layers: int) -> set[str]:
+    """Return the names of the weights that `Whisper` reads."""
+    in_a_layer = ["self_attn_layer_norm", "final_layer_norm", "fc1", "fc2"]
+    in_a_layer += [f"self_attn.{name}_proj" for name in ("q", "k", "v", "out")]
+    parts = ["conv1", "conv2"]
+    parts += [f"layers.{layer}.{part}" for layer in range(layers) for part in in_a_layer]
+    weights = {f"{part}.weight" for part in (*parts, "embed_positions")}
+    biases = {f"{part}.bias" for part in parts if not part.endswith("k_proj")}
+    return weights | biases
+
+
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     """Take oneDNN's float32 product where there is AVX-512: torch's usual one leaves AMD's idle."""
     if inputs.is_cpu and inputs.dtype == torch.float32 and _HAS_AVX512:

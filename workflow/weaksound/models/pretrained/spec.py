@@ -1,25 +1,93 @@
 """The settings and needs of `pretrained`."""
 
-from pydantic import PositiveInt
+from typing import Annotated, Any, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from weaksound.core.section import Text
 from weaksound.models.linear.settings import LinearSettings
 from weaksound.models.registry import Cost, Entry, Form, register_model
 
 _CODE = "weaksound.models.linear.model:LinearMil"
+_FOR_TRANSFORMERS = ("revision", "layers")
+_FOR_ONNX = ("rate", "window", "hop", "output", "peak")
+_USUAL_HOP = 1.0
+# The bounds here and on `rate` catch a value in samples, or in kHz.
+_Seconds = Annotated[float, Field(ge=0.1, le=60)]
 
 
 class PretrainedSettings(LinearSettings):
-    """A Hugging Face name, a folder, or a plug-in's kind of feature; and how much of it to run."""
+    """Which encoder, and how to run it. config.yaml explains every key."""
 
     encoder: Text = "openai/whisper-tiny"
+    revision: Text | None = None
     layers: PositiveInt | None = None
+    rate: Annotated[int, Field(ge=200, le=1_000_000)] | None = None
+    window: _Seconds | None = None
+    hop: _Seconds | None = None
+    output: Text | None = None
+    peak: PositiveFloat | None = None
+
+    @property
+    def is_onnx(self) -> bool:
+        """Whether the encoder is an ONNX file."""
+        return self.encoder.lower().endswith(".onnx")
+
+    @model_validator(mode="after")
+    def _onnx_is_described(self) -> Self:
+        if not self.is_onnx:
+            return self
+        # A missing `output` is reported once the file is open, with the names that it offers.
+        if self.rate is None or self.window is None:
+            raise ValueError(
+                f"{self.encoder} does not say what audio it takes; set its rate in Hz and its "
+                "window in seconds, as docs/encoders.md shows"
+            )
+        if self.hop and self.hop > self.window:
+            raise ValueError(
+                f"a hop of {self.hop:g} s would skip audio; set it to the window's "
+                f"{self.window:g} or less"
+            )
+        return self
+
+
+def _onnx_options(settings: PretrainedSettings) -> dict[str, Any]:
+    assert settings.window is not None
+    return {
+        "encoder": settings.encoder,
+        "encoder_rate": settings.rate,
+        "window": settings.window,
+        "hop": settings.hop or min(_USUAL_HOP, settings.window),
+        "output": settings.output,
+        "peak": settings.peak,
+    }
+
+
+def _transformers_options(settings: PretrainedSettings) -> dict[str, Any]:
+    options = {"encoder": settings.encoder, "layers": settings.layers}
+    # Only if it is named: the options' digest is in the name of the features' folder.
+    if settings.revision:
+        options["revision"] = settings.revision
+    return options
 
 
 def _form(settings: PretrainedSettings, whole_recordings: bool) -> Form:
-    options = {"encoder": settings.encoder, "layers": settings.layers}
+    ignores: tuple[str, ...]
+    if settings.is_onnx:
+        features, options, ignores = "onnx_file", _onnx_options(settings), _FOR_TRANSFORMERS
+    else:
+        features, options, ignores = "embedding", _transformers_options(settings), _FOR_ONNX
+    # These two kinds run an encoder and are none, so such a name can only be a folder's.
+    instead = None if settings.encoder in ("embedding", "onnx_file") else settings.encoder
     return Form(
-        _CODE, "embedding", options, instead=settings.encoder, cross_validates=True, streams=True
+        _CODE,
+        features,
+        options,
+        instead=instead,
+        cross_validates=True,
+        streams=True,
+        name=f"the linear model on {settings.encoder}",
+        ignores=ignores,
     )
 
 

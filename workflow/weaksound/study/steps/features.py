@@ -12,7 +12,7 @@ from weaksound.study.digests import logic_digest
 from weaksound.study.labels import corpus_audio
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study, once_per_study
-from weaksound.study.sources import files_named_in, is_folder
+from weaksound.study.sources import is_folder
 from weaksound.study.step import step
 from weaksound.study.steps.corpus import audio_root, corpus_files, index
 from weaksound.study.steps.mixing import background_audio, draw
@@ -26,14 +26,12 @@ def _uses_gpu(study: Study, kind: str, **_: int) -> bool:
 @step({"encoder": "features/{kind}/encoder.h5"})
 def fetch_encoder(study: Study, kind: str) -> Job:
     """Fetch the weights that a kind of feature needs."""
-    fetch, options = study.kind_of(kind).fetch, study.feature_forms[kind].options
-    named = [Path(value).expanduser() for value in options.values() if isinstance(value, str)]
-    in_folders = [str(file) for path in named if path.is_dir() for file in sorted(path.iterdir())]
+    described, options = study.kind_of(kind), study.feature_forms[kind].options
     return Job(
         "weaksound.jobs.encoder:fetch_encoder",
-        {"fetch": fetch, "options": options},
-        code=[fetch],
-        sources=files_named_in([*options.values(), *in_folders]),
+        {"fetch": described.fetch, "options": options},
+        code=[described.fetch],
+        sources=[str(path) for path in described.fetch_reads(**options) if path.is_file()],
     )
 
 

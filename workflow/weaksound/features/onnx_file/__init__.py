@@ -1,0 +1,1 @@
+"""The embeddings of a network in an ONNX file."""
