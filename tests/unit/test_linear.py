@@ -16,10 +16,11 @@ from weaksound.models.base import Labelled, TimedLabel, TrainingData
 from weaksound.models.linear import outline, projection
 from weaksound.models.linear.calibration import Calibration, calibrate, tag_loss
 from weaksound.models.linear.instances import Evidence, cut
+from weaksound.models.linear.locating import oddest_peaks
 from weaksound.models.linear.model import LinearMil
 from weaksound.models.linear.regression import Regression
 from weaksound.models.linear.settings import LinearSettings
-from weaksound.models.linear.spool import Spool
+from weaksound.models.linear.spool import Block, Spool
 
 WIDTH, CLASSES = 40, 4
 SOUNDS = np.random.default_rng(0).standard_normal((CLASSES, WIDTH))
@@ -122,6 +123,14 @@ def test_a_yes_holds_at_its_moment_and_a_no_vetoes_its_moment_alone():
     assert evidence.known.tolist() == [[1, 0], [0, 0], [0, 0], [1, 0], [0, -1]]
     assert [s.vetoes for s in instances[:3]] == [(), ((slice(1, 3), 1),), ((slice(0, 1), 1),)]
     assert (evidence.bag.tolist(), evidence.tags.tolist()) == ([0, 0, 0, -1, -1], [[0, 1]])
+
+
+def test_the_peaks_of_an_instance_are_its_oddest_sounds_and_keep_their_vetoes():
+    vectors = np.zeros((1, 24, 1), np.float32)
+    vectors[0, [2, 3, 4, 10, 11, 12, 18, 19, 20], 0] = np.repeat([2, 1, 3], 3)
+    peaks = oddest_peaks(Block(0, np.zeros(1), vectors, [(0, slice(1, 12), 1)]), 0.32)
+    assert peaks.vectors.ravel().tolist() == [3, 2]
+    assert peaks.vetoes == [(0, slice(1, 2), 1)]
 
 
 def test_timed_labels_make_a_bag_of_each_instance_unless_a_tag_lacks_times():

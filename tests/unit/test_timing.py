@@ -64,6 +64,15 @@ def test_a_peak_of_onsets_parts_two_sounds_that_have_no_pause_between_them():
         assert [piece[:2] for piece in pieces] == expected
 
 
+def test_a_sound_that_the_network_doubts_has_the_same_edges_as_a_sure_one():
+    chances = np.zeros((40, 2, 1))
+    chances[:, 0, 0] = np.interp(np.arange(40), [5, 14, 26, 35], [0, 1, 1, 0])
+    whole, segmenter = passage(0, slice(0, 40), 40), Segmenter(0.5, 1, 0, 0.03)
+    for height in (1, 0.3):
+        (piece,) = segmenter.pieces(whole, height * chances, sure_from(0, 1, 1), 0)
+        assert piece[:2] == (10, 31)
+
+
 def test_an_event_shorter_than_a_frame_is_still_a_target():
     targets = targets_of(0.01 * np.arange(9), Candidates.of([(0.031, 0.032, 1, 1)]), 2, 0.01)
     assert np.argwhere(targets[:, 0]).tolist() == [[4, 1]]

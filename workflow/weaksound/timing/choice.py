@@ -1,6 +1,6 @@
 """Choosing, for each class, among ways of decoding that were tried on held-out passages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,17 +24,16 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(
-        cls, stretches: Iterable[tuple[Candidates, Candidates]], decoder: Decoder, collar: float
+        cls, truth: Candidates, candidates: Candidates, decoder: Decoder, collar: float
     ) -> "Tally":
-        """Decode each stretch's candidates, which follow its true events, and count."""
-        hits, events = np.zeros((2, len(decoder.classes)))
-        for truth, candidates in stretches:
-            found = decoder.chosen(candidates)
-            events += np.bincount(np.append(truth.columns, found.columns), minlength=len(events))
-            for column in np.intersect1d(truth.columns, found.columns):
-                spans = truth.spans_of(column), found.spans_of(column)
-                hits[column] += count_matches(*spans, collar)
-        return cls(hits, events)
+        """Decode the candidates, and count."""
+        found, classes = decoder.chosen(candidates), len(decoder.classes)
+        hits = [
+            count_matches(truth.spans_of(column), found.spans_of(column), collar)
+            for column in range(classes)
+        ]
+        events = np.bincount(np.append(truth.columns, found.columns), minlength=classes)
+        return cls(np.array(hits), events)
 
     @property
     def shows_skill(self) -> Array:

@@ -16,7 +16,7 @@ from weaksound.timing.timer import Method, Timer
 
 _HOP_WITHOUT_TIMES = 0.01
 _LASTING_GAP = 3
-"""A lasting class is scored over about this long, so a shorter dip is no pause."""
+"""A lasting class is scored over several seconds, so a shorter dip is no pause."""
 _LEAST_EVENTS = 8
 """Fewer timed events cannot choose anything."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, product
+from itertools import compress, groupby, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,15 +22,21 @@ _COLLAR_SHARE, _COLLAR_RANGE = 0.3, (0.02, 0.2)
 _EVENTS_FOR_A_NETWORK = 50
 _MOST_FRAMES = 1_500_000
 """Beyond this many, a random part of the passages is learned from."""
-_HELD_OUT_EVERY, _UNITS_TO_SPARE = 4, 12
+_UNITS_TO_SPARE = 12
 """With fewer recordings or groups than this, single passages are held out."""
+_TRIAL_UPDATES, _FINAL_UPDATES = 400, 800
+"""The most that a network gets. Those that only serve the choice need not be at their best."""
+_SECONDS_APART = 3
+"""Between examples that are put end to end: more than any gap or collar."""
 _LEAST_SHARE = 0.5
 """A sound must last this share of its class's short events."""
 
 # The first of equals wins, so the safest comes first: a few clean passages tie on most of these.
 _THRESHOLDS = (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2, 0.15, 0.1)
 _SHARPENED_GAPS = (0.02, 0.1, 0.3, 1)
-_SOUNDING, _BEGINNING, _MODEL_SHARES = (0.5, 0.3, 0.15), (0.25, 1), (0.3, 0)
+_SOUNDING, _BEGINNING = (0.5, 0.3, 0.15), (0.25, 1)
+_MODEL_SHARES = (0.4, 0.1)
+"""Never none: a network that has heard little background may find sounds in it."""
 
 
 class _Heard(NamedTuple):
@@ -60,24 +66,19 @@ def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitte
     heard = [_Heard(*pair) for pair in found]
     events = _all_events(examples)
     has_network = len(events.onsets) >= _EVENTS_FOR_A_NETWORK and len(heard) >= 2
-    # Only a network has to be kept from the passages that judge it.
-    is_held = _held_out(heard, rng) if has_network else np.ones(len(heard), bool)
-    held = [own for own, kept in zip(heard, is_held, strict=True) if kept]
-    chances = [np.zeros(0)] * len(held)
-    if has_network:
-        learned = [own for own, kept in zip(heard, is_held, strict=True) if not kept]
-        first = _timer_with_network(start.timer, learned, classes, seed)
-        chances = [first.chances(passage) for _, passage in held]
+    chances = [np.zeros(0)] * len(heard)
+    if has_network:  # only a network has to be kept from the passages that judge it
+        chances = _held_out_chances(start.timer, heard, _halves(heard, rng), seed)
 
     least = _LEAST_SHARE * _durations_by_class(events, classes, 0.05)
     collar = float(np.clip(_COLLAR_SHARE * _usual_seconds(examples), *_COLLAR_RANGE))
     trials, tallies = [], []
     for timer, gaps in _timers_to_try(start.timer, least, has_network=has_network):
-        stretches = list(_candidates(timer, held, chances))
+        truth, candidates = _end_to_end(timer, heard, chances)
         for gap, threshold in product(gaps, _THRESHOLDS):
             decoder = replace(start.decoder, least_durations=least * (gap > 0))
             trials.append((timer, decoder := decoder.overridden(threshold=threshold, gap=gap)))
-            tallies.append(Tally.of(stretches, decoder, collar))
+            tallies.append(Tally.of(truth, candidates, decoder, collar))
     best = best_trials(tallies)
     # A class that only has tags keeps what those gave it.
     has_times = np.isin(np.arange(classes), events.columns)
@@ -88,7 +89,7 @@ def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitte
     timer = replace(start.timer, **_by_class(timers, "methods", "segmenters"))
     decoder = replace(start.decoder, **_by_class(decoders, "thresholds", "gaps", "least_durations"))
     if (timer.methods == Method.NETWORK).any():
-        timer = _timer_with_network(timer, heard, classes, seed)
+        timer = _timer_with_network(timer, heard, _FINAL_UPDATES, seed)
     skill = np.array([tallies[trial].shows_skill[column] for column, trial in enumerate(best)])
     return Fitted(timer, decoder, skill)
 
@@ -107,12 +108,13 @@ def _timers_to_try(
         )
 
 
-def _candidates(
-    timer: Timer, held: list[_Heard], chances: list[Array]
-) -> Iterator[tuple[Candidates, Candidates]]:
-    """Yield, for each example, the true events and the candidates that begin in its passages."""
-    thresholds = np.full(len(timer.methods), min(_THRESHOLDS))
-    pairs = zip(held, chances, strict=True)
+def _end_to_end(
+    timer: Timer, heard: list[_Heard], chances: list[Array]
+) -> tuple[Candidates, Candidates]:
+    """Return the true events and the candidates that begin in the passages, on one time axis."""
+    thresholds, start = np.full(len(timer.methods), min(_THRESHOLDS)), 0
+    truths, founds = list[Array](), list[Array]()
+    pairs = zip(heard, chances, strict=True)
     for _, of_example in groupby(pairs, lambda pair: id(pair[0].example)):
         collector, spans = Collector(), []
         for (example, passage), own in of_example:
@@ -120,28 +122,42 @@ def _candidates(
             spans.append(passage.first + np.array([passage.core.start, passage.core.stop]) - 0.5)
         edges = np.ravel(spans) * passage.hop
         assert example.truth is not None
-        both = example.truth, timer.finished(collector, example.steps, thresholds)
-        # An odd number of edges lies before a time that is inside a span.
-        truth, found = (
-            own.take(np.searchsorted(edges, own.onsets, "right") % 2 == 1) for own in both
-        )
-        yield truth, found
+        found = timer.finished(collector, example.steps, thresholds)
+        for rows, events in ((truths, example.truth), (founds, found)):
+            # An odd number of edges lies before a time that is inside a span.
+            is_inside = np.searchsorted(edges, events.onsets, "right") % 2 == 1
+            rows.append(events.rows()[is_inside] + [start, start, 0, 0])
+        start += round(example.steps.end) + _SECONDS_APART
+    return Candidates.of(np.vstack(truths)), Candidates.of(np.vstack(founds))
 
 
-def _timer_with_network(timer: Timer, heard: list[_Heard], classes: int, seed: int) -> Timer:
+def _held_out_chances(timer: Timer, heard: list[_Heard], halves: Array, seed: int) -> list[Array]:
+    """Return what a network that has learned from the other half makes of each passage."""
+    others = (list(compress(heard, halves != half)) for half in (0, 1))
+    timers = [_timer_with_network(timer, own, _TRIAL_UPDATES, seed) for own in others]
+    return [timers[half].chances(own.passage) for half, own in zip(halves, heard, strict=True)]
+
+
+def _timer_with_network(timer: Timer, heard: list[_Heard], most_updates: int, seed: int) -> Timer:
     # Late, since they import torch.
     from weaksound.models.torch_support import export_network
     from weaksound.timing.network_training import train_network
 
     labelled = [(passage, own.truth) for own, passage in heard if own.truth is not None]
-    return replace(timer, network=export_network(train_network(labelled, classes, seed)))
+    network = train_network(labelled, len(timer.methods), most_updates, seed)
+    return replace(timer, network=export_network(network))
 
 
-def _held_out(heard: list[_Heard], rng: np.random.Generator) -> Array:
+def _halves(heard: list[_Heard], rng: np.random.Generator) -> Array:
+    """Return 0 or 1 for each passage, so that both halves have about as many events."""
     units = np.unique([own.example.unit for own in heard], return_inverse=True)[1]
     if units.max() + 1 < _UNITS_TO_SPARE:
-        return np.asarray(np.arange(len(heard)) % _HELD_OUT_EVERY == 1)
-    return np.asarray(rng.permutation(units.max() + 1)[units] % _HELD_OUT_EVERY == 1)
+        return np.arange(len(heard)) % 2
+    counts = [
+        passage.count_in_core(own.truth.onsets) for own, passage in heard if own.truth is not None
+    ]
+    ranks = (-np.bincount(units, counts) - rng.random(units.max() + 1)).argsort().argsort()
+    return np.asarray(np.array([0, 1, 1, 0])[ranks[units] % 4])
 
 
 def _by_class(chosen: Sequence[Timer | Decoder], *names: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, pad
+from torch.nn.functional import conv2d, dropout
 
 from weaksound.clips import Array
 from weaksound.models.torch_support import import_network
@@ -13,6 +13,8 @@ _CHANNELS = 96
 _DILATIONS = (1, 2, 4, 8, 16, 32)
 _REACH = 1 + sum(_DILATIONS)
 _DROPOUT = 0.1
+_FRAMES_MULTIPLE = 256
+"""Preparing a convolution for a new length takes as long as running it, so few lengths are used."""
 
 
 def inputs_of(passage: Passage) -> Array:
@@ -22,7 +24,7 @@ def inputs_of(passage: Passage) -> Array:
 
 
 class TimingNetwork(nn.Module):
-    """Dilated convolutions along time, each written as one matrix product."""
+    """Dilated convolutions along time."""
 
     def __init__(self, classes: int) -> None:
         super().__init__()
@@ -43,9 +45,9 @@ class TimingNetwork(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Map (clips, frames, 2, bands) to (clips, frames, 2, classes): sounds, then begins."""
-        hidden = self.first(_with_neighbours(inputs.flatten(2), 1)).relu()
+        hidden = _convolved(inputs.flatten(2), self.first, 1).relu()
         for dilation, layer, norm in zip(_DILATIONS, self.layers, self.norms, strict=True):
-            change = layer(_with_neighbours(norm(hidden), dilation)).relu()
+            change = _convolved(norm(hidden), layer, dilation).relu()
             if self.training:  # for all frames alike, or a neighbour would fill in
                 change = change * dropout(change.new_ones(len(change), 1, _CHANNELS), _DROPOUT)
             hidden = hidden + change
@@ -56,12 +58,20 @@ class TimingNetwork(nn.Module):
     def chances(self, passage: Passage) -> Array:
         """Return (frames, 2, classes). They are zero far from the core."""
         near = slice(max(passage.core.start - 2 * _REACH, 0), passage.core.stop + 2 * _REACH)
-        found = self(torch.from_numpy(inputs_of(passage)[near])[None])[0].sigmoid().numpy()
+        inputs = inputs_of(passage)[near]
+        padded = np.pad(inputs, ((0, -len(inputs) % _FRAMES_MULTIPLE), (0, 0), (0, 0)))
+        found = self(torch.from_numpy(padded)[None])[0, : len(inputs)].sigmoid().numpy()
         chances = np.zeros((len(passage.levels), *found.shape[1:]), np.float32)
         chances[near] = found
         return chances
 
 
-def _with_neighbours(frames: Tensor, distance: int) -> Tensor:
-    padded = pad(frames, (0, 0, distance, distance))
-    return torch.cat([padded[:, : -2 * distance], frames, padded[:, 2 * distance :]], dim=2)
+def _convolved(frames: Tensor, layer: nn.Module, distance: int) -> Tensor:
+    """Apply a linear layer to each frame between its neighbours at some distance.
+
+    As an image of one row with its channels last, it needs no copy and gets oneDNN's kernels.
+    """
+    weight, bias = layer.parameters()
+    image, kernel = frames[:, None], weight.unflatten(1, (1, 3, -1))
+    image, kernel = image.permute(0, 3, 1, 2), kernel.permute(0, 3, 1, 2)
+    return conv2d(image, kernel, bias, padding=(0, distance), dilation=(1, distance))[:, :, 0].mT

@@ -16,26 +16,31 @@ from weaksound.timing.passages import BANDS, Passage
 logger = logging.getLogger(__name__)
 
 _CROPS, _CROP_FRAMES = 8, 256
-_EPOCHS, _LEAST_UPDATES, _MOST_UPDATES = 20, 100, 800
+_EPOCHS, _UPDATES_PER_EVENT, _LEAST_UPDATES = 20, 1, 100
+"""It stops at either of the first two. With more updates, it would learn a few events by heart."""
 _LEARNING_RATE, _WEIGHT_DECAY, _WARM_UP = 0.004, 0.05, 0.1
 _ONSET_WEIGHT = 3
 """Few frames are near an onset, so they weigh more."""
 _ONSET_FRAMES = 1.7
 """The standard deviation of the bell that marks an onset."""
-_SHIFT_BANDS, _COLOUR = 0.3, 0.075
-"""Standard deviations of the changes to each crop: its pitch, and smooth ripples in its levels."""
+_SHIFT_BANDS, _COLOUR, _CONTRAST = 1, 0.15, 0.2
+"""Standard deviations of a crop's changes: in pitch, in levels, and in how far sounds stand out."""
+_MOST_HIDDEN_BANDS = 12
+"""Some neighbouring bands of each crop are blanked, so that no class leans on a few."""
 _RIPPLES = np.cos(np.pi * np.arange(6)[:, None] * (np.arange(BANDS) + 0.5) / BANDS)
 
 
 @without_denormals()
 def train_network(
-    passages: Sequence[tuple[Passage, Candidates]], classes: int, seed: int
+    passages: Sequence[tuple[Passage, Candidates]], classes: int, most_updates: int, seed: int
 ) -> TimingNetwork:
     """Learn from passages, each with all the true events of its recording."""
     torch.manual_seed(seed)
     crops, network = _Crops(passages, classes, np.random.default_rng(seed)), TimingNetwork(classes)
     epoch = crops.frames / (_CROPS * _CROP_FRAMES)
-    updates = int(np.clip(_EPOCHS * epoch, _LEAST_UPDATES, _MOST_UPDATES))
+    events = sum(passage.count_in_core(truth.onsets) for passage, truth in passages)
+    wanted = min(_EPOCHS * epoch, _UPDATES_PER_EVENT * events)
+    updates = int(np.clip(wanted, _LEAST_UPDATES, most_updates))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, _LEARNING_RATE, updates, pct_start=_WARM_UP, cycle_momentum=False
@@ -102,4 +107,7 @@ class _Crops:
         inputs = (inputs.reshape(_CROPS, -1, BANDS) @ shifts).reshape(inputs.shape)
         # Only the second view: a microphone's colour cancels against the background.
         inputs[:, :, 1] += _COLOUR * rng.normal(size=(_CROPS, 1, len(_RIPPLES))) @ _RIPPLES
+        inputs[:, :, 0] *= np.exp(_CONTRAST * rng.normal(size=(_CROPS, 1, 1)))
+        for own, lowest in zip(inputs, rng.integers(BANDS, size=_CROPS), strict=True):
+            own[..., lowest : lowest + rng.integers(_MOST_HIDDEN_BANDS + 1)] = 0
         return inputs, self._targets[frames].astype(np.float32)

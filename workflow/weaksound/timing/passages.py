@@ -34,6 +34,11 @@ class Passage(NamedTuple):
         """The middle of each frame, in seconds."""
         return np.asarray((self.first + np.arange(len(self.levels))) * self.hop)
 
+    def count_in_core(self, seconds: Array) -> int:
+        """Return how many of some times lie in the core."""
+        frames = (seconds / self.hop).round() - self.first
+        return int(((frames >= self.core.start) & (frames < self.core.stop)).sum())
+
     def within(self, start: float, end: float) -> "Passage | None":
         """Return it with its core narrowed to some seconds, or None if nothing is left."""
         low, high = np.searchsorted(self.times, [start, end]).clip(self.core.start, self.core.stop)

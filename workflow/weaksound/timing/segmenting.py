@@ -13,14 +13,19 @@ from weaksound.timing.passages import Passage
 from weaksound.timing.pieces import Piece
 from weaksound.timing.steps import Steps
 
-_SMOOTHED_FRAMES = 3
+_SMOOTHED_FRAMES, _NEARBY_FRAMES = 5, 31
+"""A usual sound lasts 20 frames or more."""
+_LEAST_CHANCE = 0.05
 
 
 class Segmenter(NamedTuple):
     """How one class's sounds are told apart."""
 
     sounding: float
-    """A sound lasts while its chance is above this."""
+    """A sound lasts while its chance is above this share of the highest nearby.
+
+    At a fixed level, a sound that the network doubts would begin late, and a sure one early.
+    """
     beginning: float
     """A peak above this in the chance of an onset begins a new sound, even with no pause."""
     model_share: float
@@ -32,14 +37,17 @@ class Segmenter(NamedTuple):
     ) -> Iterator[Piece]:
         """Yield the sounds of a class, given the network's (frames, 2, classes) `chances`."""
         sounds, begins = chances[:, :, column].T
-        if not len(runs := runs_of(uniform_filter1d(sounds, _SMOOTHED_FRAMES) > self.sounding)):
+        smoothed = uniform_filter1d(sounds, _SMOOTHED_FRAMES)
+        edge = self.sounding * maximum_filter1d(smoothed, _NEARBY_FRAMES)
+        if not len(runs := runs_of(smoothed > edge.clip(_LEAST_CHANCE))):
             return
         least = max(1, round(self.least_seconds / passage.hop))
         is_peak = begins == maximum_filter1d(begins, 2 * least + 1)
-        onsets = np.flatnonzero(is_peak & (begins > self.beginning))
+        onsets = np.flatnonzero(is_peak & (begins > self.beginning)).tolist()
         share = self.model_share
         scores = sounds ** (1 - share) * steps.at(passage.times, column) ** share
-        for first, last in runs[np.diff(runs)[:, 0] >= least]:
-            inner = onsets[(onsets >= first + least) & (onsets <= last - least)]
+        totals = np.append(0, scores.cumsum(dtype=float))
+        for first, last in runs[np.diff(runs)[:, 0] >= least].tolist():
+            inner = [onset for onset in onsets if first + least <= onset <= last - least]
             for start, end in pairwise([first, *inner, last]):
-                yield Piece(start, end, column, float(scores[start:end].mean()))
+                yield Piece(start, end, column, (totals[end] - totals[start]) / (end - start))

@@ -40,7 +40,7 @@ def find_lasting(
     rows, labels = np.concatenate(vectors), clips.tags.repeat(counts, axis=0)
     folds = np.repeat([clip.fold for clip in clips.clips], counts)
 
-    _, held_out = _cross_validate(rows, labels, folds)
+    _, held_out = _cross_validate(rows, labels, ~labels, folds)
     by_clip = np.split(held_out, np.cumsum(counts)[:-1])
     levels = np.stack([np.quantile(own, 0.75, axis=0) for own in by_clip])
     to_match = areas_under_roc(clips.tags, peaks) - tuning.LASTING_SLACK
@@ -51,18 +51,23 @@ def find_lasting(
     )
     if not is_lasting.any():
         return None
-    # The sound need not fill its recording, so the rows that seem not to hold it lose the tag.
-    fits, _ = _cross_validate(rows, labels & (held_out > 0), folds)
+    # The sound need not fill its recording. So a tagged one's rows count for it if they are nearer
+    # to its best than to the usual row, and otherwise not at all.
+    best = np.repeat([own.max(axis=0) for own in by_clip], counts, axis=0)
+    is_heard = held_out > (best + np.median(held_out, axis=0)) / 2
+    fits, _ = _cross_validate(rows, labels & is_heard, ~labels, folds)
     return Lasting(is_lasting, fits)
 
 
-def _cross_validate(vectors: Array, labels: Array, folds: Array) -> tuple[list[Array], Array]:
+def _cross_validate(
+    vectors: Array, present: Array, absent: Array, folds: Array
+) -> tuple[list[Array], Array]:
     """Return each fold's weights and the held-out logits, with both answers weighing the same."""
-    fits, held_out = [], np.zeros(labels.shape, np.float32)
+    fits, held_out = [], np.zeros(present.shape, np.float32)
     for fold in range(tuning.FOLDS):
         positive, negative = (
             (own / (2 * own.sum(axis=0).clip(1))).astype(np.float32)
-            for own in (labels[folds != fold], ~labels[folds != fold])
+            for own in (present[folds != fold], absent[folds != fold])
         )
         fits.append(
             fit_logistic(vectors[folds != fold], positive, negative, tuning.LASTING_PENALTY)

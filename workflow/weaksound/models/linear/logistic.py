@@ -1,7 +1,6 @@
 """Logistic regression on single rows, with a weight for and against each class in each row."""
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from weaksound.clips import Array
@@ -16,6 +15,8 @@ def fit_logistic(vectors: Array, positive: Array, negative: Array, penalty: floa
         loss = Σ_rows positive log(1 + exp −z) + negative log(1 + exp z) + penalty ‖w‖² / 2
         ∂loss/∂z = (positive + negative) σ(z) − positive
     """
+    from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
+
     shape, total = (vectors.shape[1] + 1, positive.shape[1]), positive + negative
 
     def loss(flat: Array) -> tuple[float, Array]:

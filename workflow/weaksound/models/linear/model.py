@@ -20,6 +20,7 @@ from weaksound.models.linear.instances import (
     exemplar_instance,
     timed_labels_by_clip,
 )
+from weaksound.models.linear.locating import locate
 from weaksound.models.linear.parts import EXEMPLARS_PART, deal
 from weaksound.models.linear.projection import Projection, squared_lengths
 from weaksound.models.linear.refinement import refine
@@ -62,7 +63,9 @@ class LinearMil(ProjectingModel[LinearSettings]):
         with tempfile.TemporaryFile() as file:
             spool = Spool(file, self._cuts(data, sets, deal(sets, rng), clips))
             evidence = Evidence.of(spool.instances, complete=data.single_label)
-            targets = prototypes.locate(spool, evidence, PARTS + 1, data.hop_seconds)
+            targets = locate(
+                spool, evidence, data.hop_seconds, rng if data.whole_recordings else None
+            )
             logger.info("located the classes in %d instances", len(targets))
             fits, held_out, curve = self._regress(spool, evidence, targets)
             self._calibrate(held_out, evidence)

@@ -1,8 +1,12 @@
-"""Finding which instances hold which class, by their likeness to the class's prototype.
+"""Each class's prototype, and which instances are like it.
 
 A prototype is the mean of a class's sounds. A free classifier can account for a dozen tags by
 learning any one sound of each recording. A mean cannot: only what they share survives in it.
 """
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
@@ -13,56 +17,89 @@ from weaksound.models.linear import tuning
 from weaksound.models.linear.anchors import Anchors
 from weaksound.models.linear.calibration import calibrate
 from weaksound.models.linear.instances import Evidence
+from weaksound.models.linear.parts import EXEMPLARS_PART
 from weaksound.models.linear.projection import squared_lengths
-from weaksound.models.linear.spool import Block, Spool
+from weaksound.models.linear.spool import Block
 
 
-def locate(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
-    """Return the (instances, classes) chance that each class is there.
+class Round(NamedTuple):
+    """What a round of refinement leaves."""
 
-    Each part is judged by the prototypes of the other parts, so that no sound vouches for itself.
-    The first rounds take the best instance of each tagged bag. The others take in untagged bags.
-    """
-    sums = _contrasts(spool, evidence, parts, hop_seconds)
-    anchors = [Anchors.of(spool, evidence, present=present) for present in (True, False)]
-    for round_ in range(tuning.TAGGED_ROUNDS + tuning.INFERRED_ROUNDS):
-        prototypes = sums.sum(axis=0) - sums
+    sums: Array
+    """(parts, dimensions, classes). Those of some parts add up to their prototypes."""
+    chances: Array
+    """(instances, classes)."""
+    loss: float
+    """Of the tags, if the round fitted a calibration to them."""
+
+
+@dataclass(frozen=True)
+class Refiner:
+    """Each part is judged by the prototypes of the others, so that no sound vouches for itself."""
+
+    blocks: Callable[[], Iterable[Block]]
+    """Gives them `stressed`."""
+    evidence: Evidence
+    anchors: list[Anchors]
+    hop_seconds: float
+
+    def contrasts(self, worth: Array | float = 1) -> Array:
+        """Return sums of the odd sounds that tagged bags have more of, by each tag's `worth`."""
+        evidence, tiles, tags = self.evidence, self.evidence.tiles, self.evidence.tags
+        sizes = np.bincount(evidence.bag[tiles])
+        signs = tuning.KNOWN_WEIGHT * (evidence.known > 0).astype(np.float32)
+        # A tile counts for the classes of its bag and against the others, so background cancels.
+        signs[tiles] = (worth * (tags - sizes @ tags / sizes.sum()))[evidence.bag[tiles]]
+        apart = odd_rows(tuning.PEAK_SECONDS, self.hop_seconds)
+
+        def shares(block: Block) -> Array:
+            lengths = np.sqrt(squared_lengths(block.vectors))
+            peaks = lengths == maximum_filter1d(lengths, apart, axis=1)
+            weights = peaks * lengths ** (tuning.PEAK_POWER / 2 - 1)  # stress has squared them
+            return np.asarray(weights[..., None] * signs[block.numbers, None])
+
+        return self._sums(shares)
+
+    def refine(self, sums: Array, tagged_rounds: int) -> Round:
+        """Return the last round.
+
+        The first rounds take the best instance of each tagged bag. The others take in all bags.
+        """
+        for number in range(tagged_rounds + tuning.INFERRED_ROUNDS):
+            last = self._round(sums, trusts_tags=number < tagged_rounds)
+            sums = last.sums
+        return last
+
+    def _round(self, sums: Array, *, trusts_tags: bool) -> Round:
+        evidence, prototypes = self.evidence, sums.sum(axis=0) - sums
         prototypes /= np.linalg.norm(prototypes, axis=1, keepdims=True) + 1e-9
         scores = np.empty(evidence.known.shape, np.float32)
-        for block in map(_stressed, spool.blocks()):
-            scores[block.numbers] = _likeness(block, prototypes, anchors, hop_seconds).max(axis=1)
-        if round_ < tuning.TAGGED_ROUNDS:
-            chances = _best_of_tagged(scores, evidence)
+        for block in self.blocks():
+            likeness = _likeness(block, prototypes, self.anchors, self.hop_seconds)
+            scores[block.numbers] = likeness.max(axis=1)
+        if trusts_tags:
+            chances, loss = _best_of_tagged(scores, evidence), np.inf
         else:
-            chances = calibrate(scores, evidence).posterior(scores, evidence)
+            calibration = calibrate(scores, evidence)
+            chances, loss = calibration.posterior(scores, evidence), calibration.loss
         weights = np.where(evidence.tiles[:, None], chances, tuning.KNOWN_WEIGHT * chances)
-        sums[:] = 0
-        for block in map(_stressed, spool.blocks()):
-            likeness = _likeness(block, prototypes, anchors, hop_seconds)
+
+        def shares(block: Block) -> Array:
+            likeness = _likeness(block, prototypes, self.anchors, self.hop_seconds)
             attention = softmax(tuning.SHARPNESS * likeness.clip(-1), axis=1)
-            sums[block.part] += block.weighted_sum(attention * weights[block.numbers, None])
-    return chances
+            return np.asarray(attention * weights[block.numbers, None])
+
+        return Round(self._sums(shares), chances, loss)
+
+    def _sums(self, shares: Callable[[Block], Array]) -> Array:
+        """Add up each part's rows, by the (instances, rows, classes) `shares` of each block."""
+        sums = [np.zeros((), np.float32)] * (EXEMPLARS_PART + 1)
+        for block in self.blocks():
+            sums[block.part] = sums[block.part] + block.weighted_sum(shares(block))
+        return np.stack(np.broadcast_arrays(*sums))
 
 
-def _contrasts(spool: Spool, evidence: Evidence, parts: int, hop_seconds: float) -> Array:
-    """Return (parts, dimensions, classes) sums of the odd sounds that tagged bags have more of."""
-    tiles, tags = evidence.tiles, evidence.tags
-    sizes = np.bincount(evidence.bag[tiles])
-    signs = tuning.KNOWN_WEIGHT * (evidence.known > 0).astype(np.float32)
-    # A tile counts for the classes of its bag and against the others, so that background cancels.
-    signs[tiles] = (tags - sizes @ tags / sizes.sum())[evidence.bag[tiles]]
-    sums = np.zeros((parts, spool.dimensions, tags.shape[1]), np.float32)
-    for block in spool.blocks():
-        lengths = np.sqrt(squared_lengths(block.vectors))
-        peaks = lengths == maximum_filter1d(
-            lengths, odd_rows(tuning.PEAK_SECONDS, hop_seconds), axis=1
-        )
-        weights = peaks * lengths ** (tuning.PEAK_POWER - 1)
-        sums[block.part] += block.weighted_sum(weights[..., None] * signs[block.numbers, None])
-    return sums
-
-
-def _stressed(block: Block) -> Block:
+def stressed(block: Block) -> Block:
     """Give odd sounds, whose vectors are long, more weight still."""
     vectors = block.vectors
     vectors *= np.sqrt(squared_lengths(vectors))[..., None]

@@ -1,6 +1,7 @@
 """What the linear model learns on whole recordings, once it has a classifier of instances."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from weaksound.clips import Array
 from weaksound.models.linear import outline, tuning
@@ -26,15 +27,17 @@ def refine(
     Each clip is judged by the weights of its own fold, which have not learned from it.
     """
     of_instances, targets = [], []
+    smoothed_rows = np.array(odd_rows(tuning.SMOOTHING_SECONDS, hop_seconds))
     for clip, vectors in clips:
         weights = folds[clip.fold]
         logits = instance_logits(weights, vectors)
         # With one label for each sound, or the next classifier would learn this one's echoes.
         chances = outline.chances(outline.without_echoes(logits, int(weights["nearby"])))
+        # It finds only the heart of a sound, and the rest must not count against the class.
+        chances = maximum_filter1d(chances, int(smoothed_rows), axis=0)
         targets.append(row_targets(clip, chances, float(weights["tag_chance"])))
         of_instances.append(logits.astype(np.float16))
 
-    smoothed_rows = np.array(odd_rows(tuning.SMOOTHING_SECONDS, hop_seconds))
     fits = fit_row_classifiers(clips, targets, rng)
     scores = [
         row_scores({"row_weights": fits[clip.fold], "smoothed_rows": smoothed_rows}, vectors)
@@ -45,7 +48,7 @@ def refine(
         weights.update(calibration, row_weights=fit, smoothed_rows=smoothed_rows)
 
     pairs = zip(of_instances, scores, strict=True)
-    peaks = np.stack([combined(calibration, *pair).max(axis=0) for pair in pairs])
+    peaks = np.stack([combined(folds[0], *pair).max(axis=0) for pair in pairs])
     lasting_rows = odd_rows(tuning.LASTING_SMOOTHING_SECONDS, hop_seconds)
     if lasting := find_lasting(clips, peaks, lasting_rows, hop_seconds):
         for weights, fit in zip(folds, lasting.fits, strict=True):

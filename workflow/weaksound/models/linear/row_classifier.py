@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from weaksound.clips import Array
+from weaksound.core.candidates import runs_of
 from weaksound.models.linear import tuning
 from weaksound.models.linear.logistic import fit_logistic
 from weaksound.models.linear.projection import squared_lengths
@@ -34,9 +35,10 @@ def fit_row_classifiers(
 ) -> list[Array]:
     """Return each fold's weights, given each clip's `row_targets`."""
     backgrounds, oddness, is_denied = [], [], []
-    for clip, vectors in clips:
+    for (clip, vectors), own in zip(clips, targets, strict=True):
         backgrounds.append(np.median(vectors, axis=0))
-        oddness.append(squared_lengths(vectors - backgrounds[-1]) ** 2)
+        # The classes' own rows are drawn apart. These are the gusts and clicks that mislead.
+        oddness.append((squared_lengths(vectors - backgrounds[-1]) * (1 - own.max(axis=1))) ** 2)
         is_denied.append(denied := np.zeros(len(vectors)))
         for timed in clip.timed_labels:
             denied[timed.start : timed.end] += not timed.present
@@ -81,11 +83,12 @@ class _Sampler:
         return vectors, np.vstack([self._targets[rows], both], dtype=np.float32), weights[:, None]
 
     def _evenly_by_class(self, is_usable: Array) -> Array:
-        """Return a weight per row, so that each class's likely rows weigh 1 together."""
+        """Return a weight per row, so that each class weighs 1, which its sounds share evenly."""
         weights = np.zeros(len(is_usable))
         for column in self._targets.T:
-            if len(likely := np.flatnonzero((column > 0.5) & is_usable)):
-                weights[likely] += 1 / len(likely)
+            runs = runs_of((column > 0.5) & is_usable)
+            for start, end in runs:
+                weights[start:end] += 1 / (len(runs) * (end - start))
         return weights
 
     def _rows(self, is_usable: Array, weights: Array | float, count: int) -> Array:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from weaksound.clips import Array
 from weaksound.models.linear import outline, tuning
@@ -80,9 +80,13 @@ def combined(weights: Weights, of_instances: Array, scores: Array) -> Array:
     # them, and a new background would cross it. So it must also be past the row classifier's own.
     past_boundary = weights["row_slope"] * (scores - tuning.LEAST_ROW_SCORE)
     logits = np.minimum(logits, past_boundary)
-    # Beside a sure sound, another needs less evidence: it is partly masked, and background alone
-    # cannot be what set it off. The classifier of instances would hold the sure one against it.
-    is_beside = logits.max(axis=1, keepdims=True) > tuning.SURE_LOGIT
+    # Amid a likely sound, a class needs less evidence: it is partly masked, and background alone
+    # is not what set it off. The classifier of instances would hold the other sound against it.
+    likeliest = maximum_filter1d(logits.max(axis=1), int(weights["smoothed_rows"]))
+    is_beside = likeliest[:, None] > tuning.MASKING_LOGIT
     of_rows = weights["row_slope"] * scores + weights["row_offset"]
-    lifted = np.maximum(logits, of_rows + tuning.COMPANION_GAIN)
-    return np.asarray(np.where(is_beside, lifted, logits))
+    past_boundary = weights["row_slope"] * (scores - tuning.LEAST_COMPANION_SCORE)
+    lifted = np.maximum(logits, np.minimum(of_rows + tuning.COMPANION_GAIN, past_boundary))
+    # Only a class that this makes likely gains, or every sound would stir the weakest classes.
+    is_likely = maximum_filter1d(lifted, int(weights["nearby"]), axis=0) > 0
+    return np.asarray(np.where(is_beside & is_likely, lifted, logits))

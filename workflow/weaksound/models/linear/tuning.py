@@ -27,6 +27,14 @@ TAGGED_ROUNDS = 2
 """The first rounds trust the tags alone, since the prototypes are too rough to overrule them."""
 INFERRED_ROUNDS = 4
 """The later rounds also learn from untagged bags that seem to hold the class."""
+STARTS = 16
+"""From just one, a class of a dozen tags settles on another's sound about one time in five."""
+START_TEMPERATURE = 5
+"""In nats. The starts are averaged by their likelihood, since the best one is partly luck."""
+PEAKS_PER_INSTANCE = 2
+"""The starts see only this many rows of an instance, which makes them cheap."""
+MOST_FOR_SEVERAL_STARTS = 30_000
+"""Instances times classes. Beyond this there is one start, to bound the time and the memory."""
 SHARPNESS = 40
 """Of the soft maximum over likenesses. They differ by tenths, so nearly all goes to the best."""
 SMOOTHING_SECONDS = 1
@@ -78,17 +86,17 @@ MOST_ECHO_LOSS = 5
 # The classifier of rows.
 
 DRAWN_ROWS = 2500
-"""Of each kind: any rows, odd ones, those of the classes, and mixed pairs of those."""
+"""Of each kind: any rows, odd ones of no class, those of the classes, and mixed pairs of those."""
 DRAWN_ROWS_PER_CLASS = 60
 """With many classes, the last two kinds have this many for each."""
-DRAWN_WEIGHTS = np.array([0.175, 0.2, 0.15, 0.5])
+DRAWN_WEIGHTS = np.array([0.35, 0.25, 0.2, 0.5])
 """What each kind weighs. Pairs weigh most, since a class must be found beside any other."""
 POSITIVE_WEIGHT = 0.25
 """What a class's own rows weigh together, so that the penalty means the same for every class."""
 DENIED_ODDNESS = 1
 """A row that a listener denied is drawn this many times as often as the oddest row."""
-WEAKEST_MIXED = 0.5
-"""The least share of a sound that goes into a pair."""
+WEAKEST_MIXED = 0.2
+"""The least share of a sound that goes into a pair. A masked one keeps little."""
 ROW_PENALTY = 1e-3
 """Heavy, so that the weights stay near the class's mean, which a new background upsets least."""
 ROW_ITERATIONS = 20
@@ -98,11 +106,13 @@ INSTANCE_SHARE = 0.3
 CLIP_SCORE_BOUNDS = (-3, 2.2)
 """In logits about the blend: a class that scores 0.9 in a recording has a likely event there."""
 LEAST_ROW_SCORE = 0.15
-"""A class is never likelier than not below this score of the classifier of rows."""
-SURE_LOGIT = 2
-"""A sound with this logit is surely there, and may be masking another."""
+"""Alone, a class is never likelier than not below this score of the classifier of rows."""
+MASKING_LOGIT = -1.5
+"""Above this, a sound may be masking another. It is low, since two at once weaken each other."""
 COMPANION_GAIN = 1
-"""What that other one gains, in logits. More would give lone sounds a second label."""
+"""What a class gains amid such a sound, in logits. More would give lone sounds a second label."""
+LEAST_COMPANION_SCORE = -0.5
+"""Takes the place of LEAST_ROW_SCORE there."""
 
 # Lasting classes.
 
@@ -110,11 +120,11 @@ LASTING_SECONDS = 15
 """A recording must be this long to show that a sound lasts."""
 LASTING_LEAST_ROWS = 15
 """And have this many rows, or a brief sound would fill a good share of them."""
-LASTING_SMOOTHING_SECONDS = 3
-"""Rows are averaged over this time, so that waves and gusts even out."""
+LASTING_SMOOTHING_SECONDS = 8
+"""Rows are averaged over this time, so that waves and gusts even out. Longer blurs the edges."""
 LASTING_ROWS = 20_000
 """About the most rows that are learned from."""
-LASTING_PENALTY = 1e-4
+LASTING_PENALTY = 2e-5
 """Lighter than for brief sounds, since a lasting one differs only a little from a background."""
 LASTING_AUC = 0.7
 """The rows of brief classes reach about 0.55 against their recordings' tags, and rain 0.85."""
