@@ -93,6 +93,16 @@ def test_a_detection_in_which_nothing_stands_out_keeps_the_times_of_its_steps(tm
     np.testing.assert_allclose(found.spans_of(0), [[8, 13]], atol=0.02)
 
 
+def test_one_pass_gives_what_each_threshold_would_by_itself(tmp_path):
+    path = write_audio(tmp_path / "a.wav", scene([(2, "dog"), (22, "dog")], 25, 0), FIELD_RATE)
+    steps, thresholds = sure_from(2, 3, 25), np.array([[0.5], [0.1]])
+    steps.scores[44:46] = 0.2
+    both = sharpening().candidates_at_each(path, steps, thresholds)
+    assert [own.onsets.max() > 20 for own in both] == [False, True]
+    for found, own in zip(both, thresholds, strict=True):
+        np.testing.assert_array_equal(found, sharpening().candidates(path, steps, own))
+
+
 def test_a_recording_with_no_detection_is_not_read_again(tmp_path):
     found = sharpening().candidates(tmp_path / "gone.wav", sure_from(0, 0, 15), np.array([0.5]))
     assert len(found.onsets) == 0

@@ -134,11 +134,14 @@ class Predictor:
                 analysis.scores, analysis.path, analysis.seconds, decoder
             )
 
-    def faint_candidates(self, analysis: Analysis, decoder: Decoder) -> Candidates | None:
-        """Return the sounds that lower thresholds would give; None if the model has no timing."""
+    def detections_with_faint(
+        self, analysis: Analysis, decoder: Decoder
+    ) -> tuple[list[Detection], Candidates | None]:
+        """Also return the sounds that lower thresholds would give, if the model has timing."""
         steps = Steps.of(analysis.scores, 0, 0, analysis.seconds)
         with _blaming(analysis.path):
-            return self._scorer.finder.at_any_threshold(analysis.path, steps, decoder)
+            usual, faint = self._scorer.finder.with_faint(analysis.path, steps, decoder)
+        return decoder.among(usual), faint
 
     def require_times(self) -> None:
         """Refuse a model that cannot give times."""

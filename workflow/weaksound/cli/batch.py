@@ -100,7 +100,8 @@ def _analyse(
         analysis = predictor.analyse(file)
         if decoder is None:
             return Result(analysis, [], None)
-        candidates = predictor.faint_candidates(analysis, decoder) if faint else None
-        return Result(analysis, predictor.detections(analysis, decoder), candidates)
+        if faint:
+            return Result(analysis, *predictor.detections_with_faint(analysis, decoder))
+        return Result(analysis, predictor.detections(analysis, decoder), None)
     except InputError as error:
         return error

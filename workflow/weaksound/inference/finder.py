@@ -26,8 +26,12 @@ class Finder:
             return decoder.candidates_in(*steps)
         return self._timer.candidates(path, steps, decoder.thresholds)
 
-    def at_any_threshold(self, path: Path, steps: Steps, decoder: Decoder) -> Candidates | None:
-        """Return the faint candidates too. Without timing there are none, only the steps."""
+    def with_faint(
+        self, path: Path, steps: Steps, decoder: Decoder
+    ) -> tuple[Candidates, Candidates | None]:
+        """Return the `candidates`, and the faint ones too. Without timing there are only steps."""
         if self._timer is None:
-            return None
-        return self._timer.candidates(path, steps, np.minimum(decoder.thresholds, _FAINTEST))
+            return self.candidates(path, steps, decoder), None
+        thresholds = np.stack([decoder.thresholds, np.minimum(decoder.thresholds, _FAINTEST)])
+        usual, faint = self._timer.candidates_at_each(path, steps, thresholds)
+        return usual, faint

@@ -53,9 +53,10 @@ def _sounds(task: Recordings, model: StoredModel, scores: Scores) -> dict[str, l
     paths, truths = locate(task.corpus.root, recordings), task.true_events(rows)
     for clip, (start, end) in enumerate(recordings[["start", "end"]].to_numpy()):
         steps = Steps.of(scores, clip, start, end)
-        events.append(decoder.chosen(finder.candidates(paths[clip], steps, decoder)))
-        faint = (
-            None if truths[clip] is None else finder.at_any_threshold(paths[clip], steps, decoder)
-        )
+        if truths[clip] is None:
+            usual, faint = finder.candidates(paths[clip], steps, decoder), None
+        else:
+            usual, faint = finder.with_faint(paths[clip], steps, decoder)
+        events.append(decoder.chosen(usual))
         candidates.append(faint or Candidates.of([]))
     return {"events": events} | ({"candidates": candidates} if model.timing else {})

@@ -58,18 +58,24 @@ class Timer:
 
         The audio is read only if a class needs it, and analysed only where one does.
         """
+        return self.candidates_at_each(path, steps, thresholds[None])[0]
+
+    def candidates_at_each(self, path: Path, steps: Steps, thresholds: Array) -> list[Candidates]:
+        """Return the `candidates` for each row of `thresholds`, from one pass over the audio."""
 
         def is_wanted(start: float, end: float) -> bool:
             return steps.covers(start, end) and bool(
-                self.network or self._floors(steps, thresholds, start, end)
+                self.network or self._floors(steps, thresholds.min(axis=0), start, end)
             )
 
-        collector = Collector()
+        searches = [(Collector(), own) for own in thresholds]
         if is_wanted(steps.start, steps.end):
             for whole in self.spectrogram.passages(path, is_wanted):
                 if passage := whole.within(steps.start, steps.end):
-                    self.collect(collector, passage, self.chances(passage), steps, thresholds)
-        return self.finished(collector, steps, thresholds)
+                    chances = self.chances(passage)
+                    for collector, own in searches:
+                        self.collect(collector, passage, chances, steps, own)
+        return [self.finished(collector, steps, own) for collector, own in searches]
 
     def chances(self, passage: Passage) -> Array:
         """Return what the network makes of a passage; nothing if there is no network."""
