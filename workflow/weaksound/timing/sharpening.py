@@ -14,8 +14,8 @@ from weaksound.timing.passages import BANDS, Passage
 from weaksound.timing.pieces import Piece
 from weaksound.timing.steps import Steps
 
-REACH_SECONDS = 0.4
-"""A sound may begin or end this far outside the steps that scored it."""
+REACH_SECONDS = 0.2
+"""A sound may begin or end this far outside its steps. More would take in its neighbours."""
 _FLUTTER = 0.5
 """A background's own levels flutter by about this much, which is 4 dB."""
 _SMOOTHING_SECONDS = 0.03
