@@ -1,6 +1,6 @@
 """How a survey scales: its disk, memory and time, on one core and on two, and after a kill.
 
-    python benchmarks/survey.py scratch/ --hours 100 --parts store cores kill plan
+    python benchmarks/survey.py scratch/ --hours 100 --parts store cores kill plan search
 
 The audio is noise at 8 kHz with chirps of three classes, in files of a minute, no two alike. It
 takes 58 MB an hour, and is deleted at the end.
@@ -29,7 +29,7 @@ from scipy.signal import chirp
 RATE, FILE_SECONDS, SITES = 8000, 60, 10
 PITCHES = {"low": 400, "middle": 900, "high": 2000}
 TABLES = ["detections.csv", "files.csv", "survey.csv"]
-PARTS = ["store", "cores", "kill", "plan"]
+PARTS = ["store", "cores", "kill", "plan", "search"]
 WEAKSOUND = [
     sys.executable,
     "-c",
@@ -164,6 +164,23 @@ def measure_store(scratch: Path, folder: Path, hours: int) -> None:
     report("files computed for it", files_computed(folder, since))
 
 
+def measure_search(scratch: Path) -> None:
+    """Search the archive from one exemplar a class, for three rounds of 50 answers."""
+    folder, rows = scratch / "searched", ["filename,class,seconds,present"]
+    for seed, label in enumerate(PITCHES):
+        write_recording(folder / f"exemplars/{label}.wav", 3, seed)
+    entry = {"archive": "../season", "exemplars": "exemplars", "verdicts": "verdicts.csv"}
+    settings = {"corpus": "c", "corpora": {"c": entry}, "models": "mil"}
+    (folder / "my.yaml").write_text(json.dumps(settings))
+    names = archive_names(len(list((scratch / "season").rglob("*.WAV"))))
+    class_of = {name: [*PITCHES, ""][seed % 4] for seed, name in enumerate(names, 1000)}
+    for title in ("the first page", "a round", "a round", "a round"):
+        (folder / "verdicts.csv").write_text("\n".join(rows))
+        report(title, run(folder, "run", "reports/review.html", "-c2", "--configfile", "my.yaml"))
+        for path, label, at in pd.read_csv(folder / "reports/questions.csv").head(50).to_numpy():
+            rows.append(f"{path},{label},{at},{class_of[path] == label}")
+
+
 def measure_plan(scratch: Path, count: int) -> None:
     """Plan a survey of many files. They are sparse: a header, and then a minute of no data."""
     write_recording(one := scratch / "one.wav", FILE_SECONDS, 0)
@@ -186,9 +203,10 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     (scratch := options.scratch / "survey").mkdir(parents=True)
-    is_only_a_plan = options.parts == ["plan"]
-    prepare(scratch, 1 if is_only_a_plan else options.hours)
-    if not is_only_a_plan:
+    prepare(scratch, 1 if options.parts == ["plan"] else options.hours)
+    if "search" in options.parts:
+        measure_search(scratch)
+    if {"store", "cores", "kill"} & set(options.parts):
         two_cores = run(whole := scratch / "whole", *survey())
         report(f"{options.hours} hours in {len(shards_in(whole))} shards, two cores", two_cores)
         if "cores" in options.parts:

@@ -45,7 +45,7 @@ def extended(
     """
     if not added and not any(gathered.judged.values()):
         return model, []
-    ((_, linear, *_),) = model.members.values()
+    (linear,) = (member.model for member in model.members.values())
     background = gathered.background()
     corrections = [
         _correction(linear.weights, column, gathered.judged[name], background)

@@ -63,7 +63,7 @@ def find_hits(
     In the corpus, and at the archive's `labelled` paths, it looks only for the searched classes.
     """
     scorer = Scorer(StoredModel.load(model))
-    ((_, linear, *_),) = scorer.model.members.values()
+    (linear,) = (member.model for member in scorer.model.members.values())
     assert isinstance(linear, ProjectingModel)
     best = _Best(
         scorer.model.classes, len(linear.weights.get("bias", ())), read_known(known), questions
@@ -123,12 +123,13 @@ class _Best:
         for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
             if worth[row, column] <= self._floors[column]:
                 continue
-            place = recording.path, self._classes[column], round(float(times[row]), 2)
             hit = Hit(
-                float(worth[row, column]),
-                *place,
-                float(steps[row, column]),
-                column >= self._labelled,
+                worth=float(worth[row, column]),
+                path=recording.path,
+                label=self._classes[column],
+                seconds=round(float(times[row]), 2),
+                score=float(steps[row, column]),
+                is_searched=column >= self._labelled,
             )
             vector = recording.read(slice(max(row - 1, 0), row + 2)).mean(axis=0)
             heapq.heappush(heap := self.heaps[column], (hit, vector.astype(np.float16)))

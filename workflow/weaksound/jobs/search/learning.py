@@ -7,7 +7,7 @@ from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.reviewing import by_recording, rows_by_path
 from weaksound.features.cache import open_shard
-from weaksound.inference.scorer import sources_of
+from weaksound.inference.scorer import Scorer, sources_of
 from weaksound.jobs.logs import NOTE
 from weaksound.jobs.search.answers import Answer
 from weaksound.jobs.search.audio import Recording, corpus_recordings, stored_recordings
@@ -57,6 +57,8 @@ def search(
     classes = [*stored.classes, *added]
     if not classes:
         raise InputError("There is no class to search for; give an exemplar, or a verdict of yes")
+    if absent := {name.casefold() for name in wanted or ()} - {name.casefold() for name in classes}:
+        logger.warning("These classes have nothing to learn from: %s", ", ".join(sorted(absent)))
 
     loaded = Corpus.load(corpus.files) if corpus else None
     paths = list(loaded.recordings["path"]) if loaded else []
@@ -74,7 +76,8 @@ def search(
         assert source.projection is not None
         gathered.add(corpus_recordings(corpus, source.projection), verdicts, samples=not archive)
 
-    stored, shown = extended(stored, added, _load(exemplars, added) if exemplars else {}, gathered)
+    loaded_exemplars = _load(exemplars, added, Scorer(stored).least_rate) if exemplars else {}
+    stored, shown = extended(stored, added, loaded_exemplars, gathered)
     stored.save(model)
     write_known(known, [*shown, *(own.known for name in classes for own in gathered.judged[name])])
     if added:
@@ -83,7 +86,9 @@ def search(
         logger.log(NOTE, "Searching for %s", found)
 
 
-def _load(exemplars: Exemplars, classes: list[str]) -> dict[str, list[Recording]]:
+def _load(
+    exemplars: Exemplars, classes: list[str], least_rate: float
+) -> dict[str, list[Recording]]:
     """Return the exemplars of each of some classes, with their vectors in memory."""
     found: dict[str, list[Recording]] = {name: [] for name in classes}
     spelt = {name.casefold(): name for name in classes}
@@ -95,4 +100,12 @@ def _load(exemplars: Exemplars, classes: list[str]) -> dict[str, list[Recording]
             faults += [f"{own.file}: silent"] * (not vectors.any())
     if faults:
         raise InputError(f"These exemplars cannot be used. Replace them.{some_of(faults)}")
+    if dull := [
+        own.file for name in classes for own in found[name] if own.sample_rate < least_rate
+    ]:
+        logger.warning(
+            "These exemplars have a lower sample rate than the searched audio, so the first "
+            "questions may be poor:%s",
+            some_of(dull, 10),
+        )
     return found
