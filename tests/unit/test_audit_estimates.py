@@ -68,7 +68,7 @@ def test_an_event_is_one_moment_and_other_peaks_fall_into_strata_by_score():
 
 
 def test_lots_are_uniform_whatever_the_score_and_outlast_a_small_shift():
-    steps = np.random.default_rng(0).random(40_000) ** 8
+    steps = np.random.default_rng(0).random(60_000) ** 8
     found = moments(steps)
     assert len(set(found.lots)) == len(found.lots) > 5000
     for stratum in (1, 2):

@@ -14,7 +14,7 @@ from weaksound.clips import Array
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.grid import Grid
 from weaksound.core.seeds import derive_seed
-from weaksound.evaluation.peaks import REACH_SECONDS, is_peak
+from weaksound.evaluation.peaks import is_peak
 
 DETECTED = 0
 """The first stratum. The others are peaks outside events: near misses, faint ones, the rest."""
@@ -24,6 +24,8 @@ MOST_ASKED = np.array([500, 100, 100, 100])
 """Of a class's moments in each stratum."""
 _LEAST_SHARES_OF_THRESHOLD = np.array([0.1, 0.01])
 _SLOT_SECONDS = 10
+_APART_SECONDS = 2
+"""Of a peak from any higher one or any event, so that a sound seldom counts twice."""
 
 
 class Moments(NamedTuple):
@@ -50,7 +52,7 @@ def moments_in(
     """
     classes, thresholds = decoder.classes, decoder.thresholds
     times = np.minimum(grid.centres(np.arange(len(steps))), seconds)
-    is_missed, events = is_peak(steps, grid.step), []
+    is_missed, events = is_peak(steps, grid.step, _APART_SECONDS), []
     for (onset, offset, label), score in found:
         column = classes.index(label)
         first, last = np.searchsorted(times, [onset, offset])
@@ -61,7 +63,7 @@ def moments_in(
             else (onset + offset) / 2
         )
         events.append((column, DETECTED, at, score))
-        near = np.searchsorted(times, [onset - REACH_SECONDS, offset + REACH_SECONDS])
+        near = np.searchsorted(times, [onset - _APART_SECONDS, offset + _APART_SECONDS])
         is_missed[slice(*near), column] = False
     rows, columns = np.nonzero(is_missed)
     scores = steps[rows, columns]

@@ -5,11 +5,9 @@ from scipy.ndimage import maximum_filter1d
 
 from weaksound.clips import Array
 
-REACH_SECONDS = 1
 
-
-def is_peak(steps: Array, step_seconds: float) -> Array:
-    """Mark the (steps, classes) scores that are highest within a second; of ties, the first."""
-    width = 2 * round(REACH_SECONDS / step_seconds) + 1
+def is_peak(steps: Array, step_seconds: float, reach_seconds: float) -> Array:
+    """Mark the (steps, classes) scores that are the highest within reach; of ties, the first."""
+    width = 2 * round(reach_seconds / step_seconds) + 1
     is_highest = steps == maximum_filter1d(steps, width, axis=0)
     return np.asarray(is_highest & (np.diff(steps, axis=0, prepend=-1) != 0))

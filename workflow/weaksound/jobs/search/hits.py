@@ -21,7 +21,7 @@ from weaksound.models.base import ProjectingModel
 from weaksound.models.search.asking import SAME_SOUND_SECONDS, worth_of
 from weaksound.models.stored import StoredModel
 
-_SILENT = 1e-12
+_SILENT, _PEAK_SECONDS = 1e-12, 1
 _SPARE = 4
 """A class keeps this many hits for each question, since the page spreads its questions out."""
 
@@ -113,7 +113,8 @@ class _Best:
     def add(self, recording: Recording, steps: Array, *, only_searched: bool) -> None:
         times = np.minimum(recording.grid.centres(np.arange(len(steps))), recording.seconds)
         worth = worth_of(logit(steps.astype(float)), self._yeses)
-        is_open = is_peak(steps, recording.grid.step) & (steps > _SILENT) & (worth > self._floors)
+        is_open = is_peak(steps, recording.grid.step, _PEAK_SECONDS)
+        is_open &= (steps > _SILENT) & (worth > self._floors)
         is_open[:, : self._labelled] &= not only_searched
         for own in self._known.get(recording.file, ()):
             distances = np.maximum(own.onset - times, times - own.offset)
