@@ -90,11 +90,11 @@ def read_excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
 def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
     with decode(path) as sound:
         edges = np.rint(spans * sound.sample_rate).astype(int)
-        if sound.stretch is None:
-            return _cut(mono_blocks(sound), edges), sound.sample_rate
         excerpts = []
         for start, end in edges.tolist():
-            piece = replace(sound, blocks=iter([sound.stretch(start, end)]))
+            if (block := sound.stretch(start, end)) is None:
+                return _cut(mono_blocks(sound), edges), sound.sample_rate
+            piece = replace(sound, blocks=iter([block]))
             excerpts += _cut(mono_blocks(piece), np.array([[0, end - start]]))
         return excerpts, sound.sample_rate
 
