@@ -8,16 +8,14 @@ import numpy as np
 from weaksound.clips import Array
 from weaksound.corpus.audio import mono_blocks
 from weaksound.corpus.containers import decode
-from weaksound.corpus.likeness import SKETCH_BITS, coherence, opening_of
+from weaksound.corpus.likeness import SKETCH_BITS, are_copies, opening_of
 
 _TABLES, _NEIGHBOURS, _TRIES = 200, 2, 3
-_PADDING_SECONDS = 0.2
-# Shares of the sketches' bits that differ. Half do between unrelated recordings.
-_SURELY, _PERHAPS = 0.03, 0.35
-_LEAST_COHERENCE = 0.5
+_PERHAPS = 0.35
+"""A share of the sketches' bits that differ. Half do between unrelated recordings."""
 
 
-def first_copies(paths: list[Path], seconds: Array, sketches: Array, same: Array) -> Array:
+def first_copies(paths: list[Path], sketches: Array, same: Array) -> Array:
     """Return, for each recording, the first row that it is a copy of; its own if there is none.
 
     `same` gives that already for those with identical samples.
@@ -30,28 +28,27 @@ def first_copies(paths: list[Path], seconds: Array, sketches: Array, same: Array
             row = first[row]
         return row
 
-    @lru_cache(64)
+    @lru_cache(32)
     def opening(row: int) -> Array:
         with decode(paths[row]) as sound:
             return opening_of(mono_blocks(sound), sound.sample_rate)
 
     # Silence has no bits set, and nothing to compare.
     rows = np.flatnonzero((same == np.arange(len(same))) & sketches.any(axis=1))
-    pairs, distances = _close_pairs(sketches[rows], seconds[rows])
     refusals = np.zeros(len(paths), int)
-    for (one, other), distance in zip(rows[pairs], distances, strict=True):
+    for one, other in rows[_close_pairs(sketches[rows])]:
         roots = find(one), find(other)
         if roots[0] == roots[1] or refusals[[one, other]].max() >= _TRIES:
             continue
-        if distance < _SURELY or coherence(opening(one), opening(other)) > _LEAST_COHERENCE:
+        if are_copies(opening(one), opening(other)):
             first[max(roots)] = min(roots)
         else:
             refusals[[one, other]] += 1
     return np.array([find(row) for row in range(len(paths))])
 
 
-def _close_pairs(sketches: Array, seconds: Array) -> tuple[Array, Array]:
-    """Return the pairs of like length whose sketches are close, closest first, and how close.
+def _close_pairs(sketches: Array) -> Array:
+    """Return the pairs of rows whose sketches are close, closest first.
 
     This is locality-sensitive hashing: sorted by some of their bits, copies often lie together.
     """
@@ -66,8 +63,6 @@ def _close_pairs(sketches: Array, seconds: Array) -> tuple[Array, Array]:
         order = np.argsort(2 ** np.arange(32) @ bits[rng.choice(SKETCH_BITS, 32, replace=False)])
         for step in range(1, _NEIGHBOURS + 1):
             pairs = np.sort(np.column_stack([order[:-step], order[step:]]), axis=1)
-            is_alike = np.abs(seconds[pairs[:, 0]] - seconds[pairs[:, 1]]) < _PADDING_SECONDS
-            found.append(pairs[is_alike & (distance(pairs) < _PERHAPS)] @ [len(words), 1])
+            found.append(pairs[distance(pairs) < _PERHAPS] @ [len(words), 1])
     pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), max(len(words), 1)))
-    order = np.argsort(distances := distance(pairs), kind="stable")
-    return pairs[order], distances[order]
+    return pairs[np.argsort(distance(pairs), kind="stable")]

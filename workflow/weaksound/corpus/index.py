@@ -81,7 +81,7 @@ def _with_originals(root: Path, audio: pd.DataFrame, *, similar: bool) -> pd.Dat
     sketches, paths = np.stack(audio.pop("sketch").tolist()), audio["path"].to_numpy()
     first = audio.index.to_series().groupby(audio["digest"]).transform("first").to_numpy()
     if similar:
-        first = first_copies(locate(root, audio), audio["seconds"].to_numpy(), sketches, first)
+        first = first_copies(locate(root, audio), sketches, first)
     if pairs := [f"{a} of {b}" for a, b in zip(paths, paths[first], strict=True) if a != b]:
         logger.warning(
             "%d recordings are copies, and stay on one side of every split:%s",
