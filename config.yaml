@@ -64,7 +64,7 @@ features:  # mel magnitudes
   sample_rate: null  # Hz; null means the corpus's commonest
 
 modulation:  # for mil on whole recordings, and for pretrained
-  fmax: null  # Hz; null follows the corpus: 0.45 times its lowest sample rate
+  fmax: null  # Hz; null follows the corpus: 0.45 times its lowest rate, but for a few files
 
 cqt:  # constant-Q magnitudes, for nmf, cnmf, tnmf and dnn
   fmin: 40  # Hz

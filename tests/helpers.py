@@ -84,7 +84,7 @@ def write_events(folder, counts, rate=RATE):
 def index(folder, max_minutes=30, **entry):
     settings = CorpusSettings(source=str(folder), **entry)
     listing = list_corpus(folder, "mine", settings)
-    audio, _ = index_audio(
+    found = index_audio(
         folder,
         listed_files(listing),
         max_minutes=max_minutes,
@@ -92,7 +92,7 @@ def index(folder, max_minutes=30, **entry):
         similar=settings.copies == "similar",
         skip_key="corpora.mine.bad_files",
     )
-    return annotate("mine", folder, listing, audio)
+    return annotate("mine", folder, listing, found.audio)
 
 
 def read_labels(files, **entry):

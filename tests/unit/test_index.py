@@ -67,7 +67,8 @@ def test_an_open_range_follows_the_lowest_rate_and_names_its_file(folder, caplog
     assert resolve_sample_rate(spec, index(folder).recordings)["fmax"] == 0.45 * RATE
     write_audio(folder / "dog/phone.wav", TONE, 16_000)
     assert resolve_sample_rate(spec, index(folder).recordings)["fmax"] == 7200
-    assert "Nothing above 8000 Hz is used, since dog/phone.wav" in caplog.text
+    assert "Nothing above 8000 Hz is used" in caplog.text
+    assert "nothing there:\n  dog/phone.wav" in caplog.text
 
 
 def test_clutter_is_passed_over(folder):

@@ -2,7 +2,9 @@
 
 import logging
 import math
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +18,9 @@ from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.containers import BadRecordingError
 from weaksound.corpus.copies import first_copies
 from weaksound.corpus.listing import Listing
-from weaksound.corpus.probe import TooLongError, probe
+from weaksound.corpus.low_rates import are_few_and_low, how_to_keep
+from weaksound.corpus.probe import TooLongError, checked_audio, probe
+from weaksound.corpus.splits import QUARTERS
 from weaksound.corpus.tables.facts import ListedFile, Span, refuse_late_spans, verdicts_within
 
 logger = logging.getLogger(__name__)
@@ -28,6 +32,8 @@ class Index(NamedTuple):
     audio: pd.DataFrame
     minutes: tuple[float, float]
     """The limits on a recording's length under which the same ones are usable."""
+    needed_rates: tuple[float, float]
+    """Likewise, for the sample rate that the models need."""
 
 
 def index_audio(
@@ -38,12 +44,14 @@ def index_audio(
     skip: bool = False,
     skip_key: str | None = None,
     similar: bool = True,
+    needed_rate: float = 0,
     threads: int = 1,
 ) -> Index:
     """Decode `files` (path, exemplar), and report all the unusable ones at once.
 
     They are left out with `skip`, which is what the setting `skip_key` asks for. A recording's
     `original` is the first of its copies: the identical ones, and with `similar` the converted too.
+    Those below `needed_rate` are left out if they are few, and far below the rest.
     """
     paths = locate(root, files)
     with ThreadPoolExecutor(threads) as pool:
@@ -69,12 +77,43 @@ def index_audio(
         if lines:
             logger.warning(warning, len(lines), some_of(lines, len(lines)))
 
-    audio = _with_originals(root, pd.DataFrame(rows), similar=similar)
+    audio = pd.DataFrame(rows)
     minutes = float(audio["seconds"].max()) / 60, shortest_refused
+    audio, needed_rates = _without_low_rates(audio, needed_rate)
+    audio = _with_originals(root, audio, similar=similar)
     copies = ~audio["exemplar"] & audio["original"].isin(audio["original"][audio["exemplar"]])
     if copies.any():
         logger.warning("%d recordings are copies of exemplars, and only train", copies.sum())
-    return Index(audio[~copies].reset_index(drop=True), minutes)
+    return Index(audio[~copies].reset_index(drop=True), minutes, needed_rates)
+
+
+def _without_low_rates(
+    audio: pd.DataFrame, needed_rate: float
+) -> tuple[pd.DataFrame, tuple[float, float]]:
+    """Return the rest, and from what needed rate and up to what rate they would be the same."""
+    low = audio[are_few_and_low(audio)]
+    lacks_bands = low["sample_rate"] < needed_rate
+    left_out, exemplars = low[lacks_bands & ~low["exemplar"]], low[lacks_bands & low["exemplar"]]
+    if len(left_out):
+        logger.warning(
+            "Leaving out %d files whose low sample rate would narrow the band of all the others. "
+            "To keep them, %s.%s",
+            len(left_out),
+            how_to_keep(left_out["sample_rate"].min()),
+            _with_rates(left_out),
+        )
+    if len(exemplars):
+        logger.warning(
+            "These exemplars lack the upper bands of the recordings, but are used:%s",
+            _with_rates(exemplars),
+        )
+    least = max(np.nextafter(low["sample_rate"][lacks_bands], math.inf), default=0)
+    beyond = min(np.nextafter(low["sample_rate"][~lacks_bands], math.inf), default=math.inf)
+    return audio.drop(left_out.index).reset_index(drop=True), (float(least), float(beyond))
+
+
+def _with_rates(audio: pd.DataFrame) -> str:
+    return some_of([f"{own.path}: {own.sample_rate} Hz" for own in audio.itertuples()], len(audio))
 
 
 def _with_originals(root: Path, audio: pd.DataFrame, *, similar: bool) -> pd.DataFrame:
@@ -99,6 +138,7 @@ def listed_files(listing: Listing) -> pd.DataFrame:
 
 def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Corpus:
     """Return the corpus of the usable recordings in `audio`, in that order."""
+    _refuse_classes_of_low_rate(root, listing, audio)
     entry_of = {entry.path: entry for entry in listing.entries}
     entries = [
         _within(entry_of[path], seconds) for path, seconds in audio[["path", "seconds"]].values
@@ -110,6 +150,33 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
     annotations = annotation_table(entries)
     recordings = known.join(audio.drop(columns="path"))
     return Corpus(name, root, recordings, annotations, listing.classes, listing.tagged)
+
+
+def _refuse_classes_of_low_rate(root: Path, listing: Listing, audio: pd.DataFrame) -> None:
+    """Let the user choose, where a class depends on the files that were left out for their rate."""
+    used, lowest = set(audio["path"]), audio["sample_rate"][~audio["exemplar"]].min()
+    recordings = [entry for entry in listing.entries if not entry.exemplar]
+    sizes = Counter(name for entry in recordings for name in entry.classes)
+    lost: dict[str, dict[str, int]] = {}
+    for entry in recordings:
+        rate = lowest if entry.path in used else _rate_of(root.expanduser() / entry.path)
+        if rate < lowest:
+            for name in entry.classes:
+                lost.setdefault(name, {})[entry.path] = int(rate)
+    for name, rates in lost.items():
+        if sizes[name] >= QUARTERS and sizes[name] - len(rates) < max(QUARTERS, sizes[name] / 2):
+            raise InputError(
+                f"'{name}' cannot spare {len(rates)} of its {sizes[name]} recordings, whose sample "
+                f"rate is far below the others'. Replace them, or narrow the band of all: "
+                f"{how_to_keep(min(rates.values()))}.{some_of(list(rates))}"
+            )
+
+
+def _rate_of(path: Path) -> float:
+    """Return a file's sample rate, from its header; infinity if it has none."""
+    with suppress(BadRecordingError), checked_audio(path, max_minutes=math.inf) as sound:
+        return sound.sample_rate
+    return math.inf
 
 
 def _within(file: ListedFile, seconds: float) -> ListedFile:

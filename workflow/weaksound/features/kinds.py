@@ -8,11 +8,12 @@ import numpy as np
 
 from weaksound.clips import Array
 from weaksound.corpus.audio import resampled
+from weaksound.corpus.low_rates import PASSBAND, lowest_rate
 
 if TYPE_CHECKING:
     import pandas as pd
 
-from weaksound.core.errors import InputError
+from weaksound.core.errors import InputError, some_of
 from weaksound.core.pieces import copies
 from weaksound.core.registry import resolve
 from weaksound.features.encoder import Encoder, FramedEncoder
@@ -22,28 +23,25 @@ from weaksound.features.weights import digest_weights
 
 logger = logging.getLogger(__name__)
 
-_PASSBAND = 0.9
-"""Of the Nyquist frequency. Recorders and resamplers roll off above it, each in its own way."""
-
 
 def resolve_sample_rate(spec: dict[str, Any], recordings: "pd.DataFrame") -> dict[str, Any]:
     """Return `spec` with a sample rate: the one it asks for, or the corpus's commonest.
 
-    An `fmax` of None becomes the highest frequency that every recording holds.
+    An `fmax` of None becomes the highest frequency that the `lowest_rate` holds.
     """
     rates, key = recordings["sample_rate"], KINDS[spec["kind"]].section or spec["kind"]
     rate = spec["sample_rate"] or int(rates.mode().max())
     # Empty upper bands would tell a model which recorder a clip came from.
-    nyquist = float(min(rate, rates.min()) / 2)
     if (fmax := spec.get("fmax", 0)) is None:
-        if nyquist < rate / 2:
-            lowest = recordings["path"][rates.idxmin()]
+        if (lowest := min(rate, lowest_rate(recordings))) < rate:
             logger.warning(
-                "Nothing above %g Hz is used, since %s has nothing there", nyquist, lowest
+                "Nothing above %g Hz is used, since these recordings have nothing there:%s",
+                lowest / 2,
+                some_of(list(recordings["path"][rates == lowest]), 10),
             )
-        return spec | {"sample_rate": rate, "fmax": _PASSBAND * nyquist}
-    if spec["sample_rate"]:  # the user has asked to resample regardless
-        nyquist = rate / 2
+        return spec | {"sample_rate": rate, "fmax": PASSBAND * lowest}
+    # With a sample rate of their own, the user has asked to resample regardless.
+    nyquist = float(spec["sample_rate"] or rates.min()) / 2
     if fmax > nyquist:
         key = "features" if "fmax" in KINDS[spec["kind"]].shares else key
         low = recordings["path"][rates.clip(upper=rate) / 2 < fmax]

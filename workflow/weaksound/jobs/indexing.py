@@ -30,6 +30,7 @@ def index(
     *,
     audio: Path,
     recording_minutes: float,
+    needed_rate: float = 0,
     threads: int = 1,
 ) -> Leeway:
     """Decode and describe each recording that the corpus uses."""
@@ -42,10 +43,11 @@ def index(
         skip=entry.bad_files == "skip",
         skip_key=f"corpora.{name}.bad_files",
         similar=entry.copies == "similar",
+        needed_rate=needed_rate,
         threads=threads,
     )
     write_table(audio, found.audio)
-    return {"recording_minutes": found.minutes}
+    return {"recording_minutes": found.minutes, "needed_rate": found.needed_rates}
 
 
 def index_backgrounds(

@@ -5,6 +5,7 @@ import numpy as np
 from weaksound.clips import Array
 from weaksound.core.decoder import Decoder
 from weaksound.corpus.catalogue import locate
+from weaksound.corpus.low_rates import PASSBAND, lowest_rate
 from weaksound.features.reading import read_grid, read_spec
 from weaksound.models.stored import Member
 from weaksound.tasks.recordings import Recordings
@@ -12,9 +13,6 @@ from weaksound.timing.examples import Example
 from weaksound.timing.fitting import fit_timing
 from weaksound.timing.from_times import Fitted
 from weaksound.timing.steps import Steps
-
-_PASSBAND = 0.45
-"""Of the sample rate, for features that state no highest frequency."""
 
 
 def fit_member_timing(task: Recordings, member: Member, decoder: Decoder, seed: int) -> Fitted:
@@ -34,5 +32,5 @@ def fit_member_timing(task: Recordings, member: Member, decoder: Decoder, seed: 
     is_lasting: Array = member.model.weights.get("is_lasting", np.zeros(len(decoder.classes), bool))
     # A plug-in's encoder may ask for a higher rate than any recording has.
     rate = min(spec["sample_rate"], int(recordings["sample_rate"].max()))
-    fmax = min(spec.get("fmax", rate), _PASSBAND * min(rate, recordings["sample_rate"].min()))
+    fmax = min(spec.get("fmax", rate), PASSBAND * min(rate, lowest_rate(task.corpus.recordings)))
     return fit_timing(list(examples), decoder, is_lasting, sample_rate=rate, fmax=fmax, seed=seed)

@@ -13,6 +13,7 @@ from weaksound.clips import Array
 from weaksound.core.decoder import Decoder
 from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
+from weaksound.corpus.low_rates import lowest_rate
 from weaksound.evaluation.skill import shows_skill
 from weaksound.evaluation.thresholds import calibrated_thresholds, choose_thresholds
 from weaksound.features.reading import read_fingerprint, read_spec
@@ -87,7 +88,7 @@ def train(
         trained.decoder,
         trained.validation,
         timing=trained.timing,
-        lowest_rate=int(corpus.recordings["sample_rate"].min()),
+        lowest_rate=lowest_rate(corpus.recordings),
         digests=list(corpus.recordings["digest"].iloc[task.learned_rows()]),
         encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},

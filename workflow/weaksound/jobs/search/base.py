@@ -3,13 +3,14 @@
 import numpy as np
 
 from weaksound.core.decoder import Decoder
+from weaksound.corpus.low_rates import PASSBAND
 from weaksound.jobs.search.files import Untrained
 from weaksound.models.stored import Member, StoredModel
 from weaksound.timing.passages import BANDS, Spectrogram
 from weaksound.timing.segmenting import Segmenter
 from weaksound.timing.timer import Timer
 
-_TIMING_HOP, _PASSBAND = 0.01, 0.45
+_TIMING_HOP = 0.01
 
 
 def without_classes(untrained: Untrained) -> StoredModel:
@@ -22,7 +23,7 @@ def without_classes(untrained: Untrained) -> StoredModel:
     member.model.weights = source.projection._asdict()
     lowest_rate = untrained.axes.lowest_rate()
     rate = source.spec["sample_rate"]
-    fmax = source.spec.get("fmax", _PASSBAND * min(rate, lowest_rate))
+    fmax = source.spec.get("fmax", PASSBAND * min(rate, lowest_rate))
     spectrogram = Spectrogram(rate, fmax, _TIMING_HOP)
     per_class = np.zeros(0), np.zeros((0, BANDS), np.float32), np.zeros((0, len(Segmenter._fields)))
     return StoredModel(

@@ -15,6 +15,7 @@ from weaksound.core.seeds import derive_rng
 from weaksound.core.storage import open_hdf5, write_text
 from weaksound.corpus.audio import resampled
 from weaksound.corpus.containers import BadRecordingError
+from weaksound.corpus.low_rates import are_few_and_low
 from weaksound.corpus.probe import checked_audio
 from weaksound.features.extractor import Extractor
 from weaksound.features.kinds import make_extractor, resolve_sample_rate
@@ -92,7 +93,10 @@ def _corpus_rows(features: Path, rng: np.random.Generator) -> Array:
 
 
 def _chosen(sample: list[str], seconds: float) -> pd.DataFrame:
-    """Return as many files as fill `seconds`: path, seconds to use, and sample rate."""
+    """Return as many files as fill `seconds`: path, seconds to use, and sample rate.
+
+    A few of a low rate are not among them. The survey names those, and does not score them.
+    """
     of_a_file, rows = max(_LEAST_SECONDS_OF_A_FILE, seconds / len(sample)), []
     for path in sample:
         # The job of its shard says what is wrong with a file.
@@ -101,7 +105,8 @@ def _chosen(sample: list[str], seconds: float) -> pd.DataFrame:
             rows.append((path, len(samples) / rate, rate))
             if (seconds := seconds - len(samples) / rate) <= 0:
                 break
-    return pd.DataFrame(rows, columns=["path", "seconds", "sample_rate"])
+    audio = pd.DataFrame(rows, columns=["path", "seconds", "sample_rate"]).assign(exemplar=False)
+    return audio[~are_few_and_low(audio)] if rows else audio
 
 
 def _opening_rows(path: str, seconds: float, extractor: Extractor) -> Array:

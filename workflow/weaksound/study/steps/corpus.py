@@ -20,6 +20,7 @@ from weaksound.study.step import step
 from weaksound.study.verdicts import digest_answers, sorted_verdicts
 
 _UNPACKED = {"audio": "audio/", "receipt": "receipt.json"}
+_ABOVE_ANY_RATE = 1e9
 
 
 @step(_UNPACKED, folder=data_folder)
@@ -60,7 +61,10 @@ def index(study: Study) -> Job:
         sources=corpus_audio(study),
         watched=watched,
         stamps=stamps,
-        limits={"recording_minutes": study.limits.recording_minutes},
+        limits={
+            "recording_minutes": study.limits.recording_minutes,
+            "needed_rate": _needed_rate(study),
+        },
     )
 
 
@@ -118,6 +122,20 @@ def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
         update=unread | {"pattern": study.entry.source_pattern}
     )
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
+
+
+def _needed_rate(study: Study) -> float:
+    """Return the sample rate that fills the widest band which one of the models may listen to."""
+    kinds = {k for name in study.models for k in study.feature_kinds(name, whole_recordings=True)}
+    needed = []
+    for spec in map(study.feature_spec, kinds):
+        # A plug-in's encoder states no band.
+        fmax = spec.get("fmax", study.feature_spec("modulation")["fmax"])
+        if fmax is None:
+            needed.append(spec["sample_rate"] or _ABOVE_ANY_RATE)
+        elif not spec["sample_rate"]:  # with one, the user has asked to resample regardless
+            needed.append(2 * fmax)
+    return max(needed, default=0.0)
 
 
 def _stamps(paths: list[Path]) -> dict[str, str]:
