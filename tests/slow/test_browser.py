@@ -338,6 +338,14 @@ def test_a_saved_file_can_be_loaded_and_a_wrong_one_is_named(listener):
     assert (answers_in(rows), rows[1]["note"]) == (["0 no", "1 yes"], "a;b")
 
 
+def test_a_no_for_one_class_leaves_the_same_moment_open_for_another(listener):
+    TABLE.write_text(f"{HEADER}0.wav,dog,1,no\n1.wav,dog,1.3,no\n")
+    listener.open(build(range(2)))
+    assert listener.text("#count") == "1 of 2"
+    listener.press("y")
+    assert [row["class"] for row in listener.save() if row["present"] == "yes"] == ["baby"]
+
+
 def test_a_page_for_another_file_has_answers_of_its_own(listener):
     listener.open(build())
     listener.press("yy")

@@ -58,6 +58,8 @@ def plot_accuracy(
         _plot_model(axes, own, cells[cells["model"] == model], axis, looks)
         axes.set_ylabel("" if index % columns else "Accuracy (%)")
         _scale_axis(axes, axis, sorted(set(shown[axis])))
+        if axis == "n_tr" and columns > 2:  # level, the labels of so narrow a panel would touch
+            axes.tick_params(axis="x", labelrotation=90)
         if reference is not None:
             axes.axhline(reference["accuracy"].mean(), **_REFERENCE_LINE)
         if paper is not None:
