@@ -13,8 +13,8 @@ import weaksound
 from field import FIELD_RATE, report, scene, write_field
 from helpers import write_audio
 from weaksound.cli.main import main
-from weaksound.corpus.settings import Columns
-from weaksound.corpus.tables.timed import read_timed
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.corpus.tables.labelled import read_facts
 from weaksound.study.steps import tagging
 
 MODEL = "results/mine/final/mil.h5"
@@ -120,7 +120,7 @@ def test_a_raven_table_has_scores_and_reads_back_as_the_same_events(printed, tmp
     np.testing.assert_allclose(table["Begin Time (s)"] - table["File Offset (s)"], [0, 0, 12])
     read = [
         (span.onset, span.offset, span.label)
-        for row in read_timed(path, Columns(), "").rows
+        for row in read_facts(CorpusSettings(source="new", annotations=str(path)), "").rows
         for span in row.spans
     ]
     model = weaksound.load_model(MODEL)
@@ -168,6 +168,74 @@ def test_evaluate_takes_tags_or_times_and_warns_of_training_files(printed, tmp_p
     assert text.splitlines()[-1].split() == ["all", "classes", "1.00", "(0.33)", "100.0"]
     for warning in ("1 of 3 files were in the training set", "no row", "c.wav", "not the model's"):
         assert warning in caplog.text
+
+
+@pytest.fixture
+def measured(printed, tmp_path):
+    def run(truth, *options, audio="new"):
+        (path := tmp_path / "truth.csv").write_text(truth)
+        plot = "--plot", str(tmp_path / "plot.png")
+        return json.loads(
+            printed("evaluate", audio, "--truth", str(path), "--json", *plot, *options).out
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        "file,dog,gate\na.wav,1,0\nb.wav,0,1\n",
+        "file,start_time,end_time,dog,gate\na.wav,0,6,1,0\na.wav,6,12,0,0\nb.wav,3,6,0,1\n",
+    ],
+)
+def test_a_class_that_the_truth_has_no_column_for_is_not_measured(measured, truth, caplog):
+    figures = measured(truth)
+    assert (figures["clip_map"], figures["false_alarms_per_hour"]) == (1, 0)
+    alarms = {name: own["false_alarms_per_hour"] for name, own in figures["per_class"].items()}
+    assert alarms == {"dog": 0, "gate": 0, "ghost": None, "rain": None}
+    assert "2 classes have no column" in caplog.text
+
+
+def test_files_without_a_row_can_be_quiet(measured):
+    figures = measured("file,tags\na.wav,dog|rain\n", "--unlisted", "quiet")
+    assert figures["files"] == 3
+    assert figures["per_class"]["gate"]["false_alarms_per_hour"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize(("mark", "precision", "chance"), [("UNK", 1, 1), ("NEG", 0.5, 0.5)])
+def test_an_event_in_unsure_time_is_no_false_alarm(measured, mark, precision, chance):
+    rows = f"a.wav,2,2.5,POS,NEG\nb.wav,4,7,{mark},{mark}\n"
+    figures = measured(f"file,onset,offset,dog,gate\n{rows}")
+    assert figures["event_precision"] == precision
+    assert figures["per_class"]["dog"]["chance"]["clip_map"] == chance
+
+
+@pytest.mark.parametrize("form", ["audacity", "csv"])
+def test_evaluate_finds_the_names_that_predict_prints(built, tmp_path, monkeypatch, capsys, form):
+    monkeypatch.chdir(tmp_path)
+    for name, source in (("-k3.wav", "a.wav"), ("b.wav", "b.wav")):
+        Path(name).write_bytes((built / "new" / source).read_bytes())
+    assert main(["predict", str(built / MODEL), ".", "--format", form]) == 0
+    Path("events.txt").write_text(events := capsys.readouterr().out)
+    assert events.startswith("-k3.wav\t") if form == "audacity" else "\n'-k3.wav," in events
+    assert main(["evaluate", str(built / MODEL), ".", "--truth", "events.txt", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["files"], figures["event_f1"]) == (2, 1)
+
+
+def test_unsure_time_is_neither_learned_from_nor_measured(here):
+    overlay, truth = write_field(here, count=32, seconds=6)
+    truth["present"] = np.where(np.arange(len(truth)) % 5, "yes", "unsure")
+    truth.to_csv("truth.tsv", sep="\t", index=False)
+    overlay["corpora"]["mine"] = {"source": "recordings", "annotations": "truth.tsv"}
+    _, reports = report(overlay)
+    split = pd.read_csv("results/mine/splits/fold0.csv")
+    assert split.groupby("path")["set"].nunique().max() == 1
+    pairs = split.merge(truth, left_on="path", right_on="filename")
+    inside = pairs[(pairs["onset"] < pairs["end"]) & (pairs["offset"] > pairs["start"])]
+    assert inside["present"].tolist() == ["yes"] * truth["present"].eq("yes").sum()
+    assert pd.read_csv(reports / "tagging_summary.csv")["segment_f1"].item() > 0.7
 
 
 def test_a_corpus_with_annotations_gets_the_same_measures_cross_validated(here):

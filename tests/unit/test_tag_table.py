@@ -87,9 +87,13 @@ def test_a_name_that_fits_two_files_is_not_guessed(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_other_encodings_are_named(tmp_path, encoding):
-    with pytest.raises(InputError, match="save it as 'CSV UTF-8'"):
-        read(tmp_path, CLEAN, encoding=encoding)
+def test_other_encodings_give_the_clean_result(tmp_path, encoding):
+    assert read(tmp_path, CLEAN, encoding=encoding) == EXPECTED
+
+
+def test_a_file_that_is_no_text_is_named(tmp_path):
+    with pytest.raises(InputError, match=r"tags\.csv: it is not text"):
+        read(tmp_path, "PK\3\4\0\0")
 
 
 @pytest.mark.parametrize(

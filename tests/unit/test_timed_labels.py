@@ -55,6 +55,7 @@ def test_one_table_may_cover_many_recordings(tmp_path, text):
     [
         ("0.5\t0.2\twren\n", "line 1: it ends at 0.2 s, before it starts"),
         ("onset,offset,label\n0:01,0:02,wren\n", "line 2: '0:01' is no time"),
+        ("onset;offset;label\n900;901;wren\n1,200;1,201;owl\n", "line 3: '1,200' may have a thou"),
         ("wren at dawn\n", "no header row"),
         (f"{RAVEN}Species\tCall type\n1\tS\t1\t1\t2\t0\twren\tsong\n", r"\{label: COLUMN\}"),
         (f"{RAVEN}Begin File\n1\tS\t1\t1\t2\t0\ta.wav\n2\tS\t1\t9\t9\t0\tb.wav\n", "File Offset"),

@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,10 @@ from weaksound.core.candidates import Candidates
 from weaksound.core.decoder import Decoder, Event, PerClass
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
-from weaksound.corpus.tables.facts import Span, refuse_late_spans
+from weaksound.corpus.tables.facts import FOREVER, Span, refuse_late_spans
 from weaksound.corpus.truth import read_truth
 from weaksound.evaluation.detection import MEASURES, detection_table, false_alarms
-from weaksound.evaluation.heard import Heard
+from weaksound.evaluation.heard import Heard, without_unsure
 from weaksound.models.shared.ranking import average_precisions
 from weaksound.predictor import Analysis, Predictor
 from weaksound.timing.steps import Steps
@@ -47,6 +47,7 @@ def evaluate(
     *,
     truth: Path,
     columns: str,
+    unlisted: str,
     threshold: PerClass | None,
     gap: float | None,
     collar: float,
@@ -59,7 +60,9 @@ def evaluate(
     choice = choice._replace(digests=True)  # to know the files that it was trained on
     files, predictor = audio_files(audio), opened(choice)
     decoder = predictor.model.decoder.overridden(threshold=threshold, gap=gap)
-    labels = read_truth(truth, files, predictor.classes, _columns(columns))
+    labels = read_truth(
+        truth, audio, files, predictor.classes, _columns(columns), quiet=unlisted == "quiet"
+    )
     for_events = decoder if predictor.gives_times else None
     done = list(analyses(choice, list(labels.spans), jobs, for_events, faint=labels.timed))
     if not done:
@@ -68,14 +71,18 @@ def evaluate(
     seen = _seen_in_training(predictor, results)
     events = [_within(labels.spans[file], file, own.seconds) for file, own in results.items()]
 
-    present = np.array(
-        [[any(e.label == c for e in own) for c in predictor.classes] for own in events]
-    )
+    unsure, classes = [labels.unsure[file] for file in results], predictor.classes
+
+    present = _holds(events, classes)
+    is_known = present | ~_holds(unsure, classes)
     scores = np.stack([predictor.clip_scores(own) for own in results.values()])
+    # An absent class that ranks below all others changes no precision.
+    scores = np.where(is_known, scores, scores.min() - 1)
+    shares = present.sum(axis=0) / is_known.sum(axis=0).clip(1)
     table = pd.DataFrame(
         {
             "clip_map": average_precisions(present, scores),
-            "clip_map_chance": np.where(present.any(axis=0), present.mean(axis=0), np.nan),
+            "clip_map_chance": np.where(present.any(axis=0), shares, np.nan),
         },
         predictor.classes,
     )
@@ -83,11 +90,13 @@ def evaluate(
     if predictor.gives_times:
         for warning in decoder.warnings:
             print(warning, file=sys.stderr)
-        heard = list(map(partial(_heard, decoder), events, done))
+        heard = [_heard(decoder, *own) for own in zip(events, unsure, done, strict=True)]
         if labels.timed:
             table = table.join(detection_table(heard, predictor.classes, collar))
         else:
             table["false_alarms_per_hour"] = false_alarms(heard, predictor.classes)
+        never_judged = _holds([[s for s in own if s.offset >= FOREVER] for own in unsure], classes)
+        table.loc[np.append((never_judged & ~present).all(axis=0), False)] = np.nan
 
     hours = sum(own.seconds for own in results.values()) / 3600
     if as_json:
@@ -105,15 +114,23 @@ def evaluate(
     return int(len(results) < len(labels.spans))
 
 
-def _heard(decoder: Decoder, truth: list[Event], result: Result) -> Heard:
-    def numbered(events: list[Event]) -> Candidates:
+def _holds(files: Sequence[Sequence[Event | Span]], classes: list[str]) -> Array:
+    """Return which classes are among each file's events, as (files, classes)."""
+    return np.array(
+        [[any(own.label == name for own in file) for name in classes] for file in files]
+    )
+
+
+def _heard(decoder: Decoder, truth: list[Event], unsure: list[Span], result: Result) -> Heard:
+    def numbered(events: Sequence[Event | Span]) -> Candidates:
         return Candidates.of(
-            [(*times, decoder.classes.index(label), 1) for *times, label in events]
+            [(own.onset, own.offset, decoder.classes.index(own.label), 1) for own in events]
         )
 
     steps = Steps.of(result.analysis.scores, 0, 0, result.analysis.seconds)
     found = numbered([detection.event for detection in result.found])
-    return Heard.of(numbered(truth), found, steps, result.faint, decoder.gaps)
+    heard = Heard.of(numbered(truth), found, steps, result.faint, decoder.gaps)
+    return without_unsure(heard, numbered(unsure))
 
 
 def _columns(text: str) -> Columns:

@@ -54,6 +54,12 @@ def _parser() -> argparse.ArgumentParser:
         "--columns", default="{}", metavar="YAML", help="as a corpus's columns setting"
     )
     evaluate.add_argument(
+        "--unlisted",
+        choices=("skip", "quiet"),
+        default="skip",
+        help="leave out the files that have no row (default), or take them to hold no class",
+    )
+    evaluate.add_argument(
         "--collar",
         type=between(1e-3, math.inf),
         default=0.2,

@@ -57,5 +57,6 @@ def predict(
 
 def _print(rows: Iterable[Iterable[object]], delimiter: str) -> None:
     writer = csv.writer(sys.stdout, delimiter=delimiter, lineterminator="\n")
-    writer.writerows(map(as_text, row) for row in rows)
+    # Spreadsheets open CSV. Audacity, Raven and sed_eval take tabs, and need names as they are.
+    writer.writerows((map(as_text, row) for row in rows) if delimiter == "," else rows)
     sys.stdout.flush()

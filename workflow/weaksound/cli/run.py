@@ -1,9 +1,13 @@
 """``weaksound run``: Snakemake, with the packaged workflow."""
 
+import hashlib
 import os
 import sys
 from pathlib import Path
 from typing import NoReturn
+
+from weaksound.core.errors import InputError
+from weaksound.core.text import read_text
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries a copy of the checkout's layout; an editable install is the checkout.
@@ -29,10 +33,59 @@ def expand_names(arguments: list[str]) -> list[str]:
     return expanded
 
 
+def with_readable_overlays(arguments: list[str]) -> list[str]:
+    """Name a copy of each overlay that is not in UTF-8, which is all that Snakemake reads."""
+    readable, is_overlay = [], False
+    for argument in arguments:
+        option, equals, value = argument.partition("=")
+        if argument.startswith("-"):
+            is_overlay = option in ("--configfile", "--configfiles")
+            if is_overlay and equals:
+                argument = f"{option}={_in_utf8(value)}"
+        elif is_overlay:
+            argument = _in_utf8(argument)
+        readable.append(argument)
+    return readable
+
+
+def _in_utf8(name: str) -> str:
+    if not (path := Path(name)).is_file():
+        return name  # Snakemake says what is wrong
+    saved, content = path.read_bytes(), read_text(path).encode()
+    _refuse_broken_yaml(path, content)
+    if saved.replace(b"\r\n", b"\n") == content:
+        return name
+    # Jobs on a cluster read it too, so it stays in the working folder.
+    copy = Path(".snakemake", "overlays", hashlib.sha256(content).hexdigest()[:12], path.name)
+    if not copy.exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
+    return str(copy)
+
+
+def _refuse_broken_yaml(path: Path, content: bytes) -> None:
+    """Snakemake's own message names neither the file nor the line."""
+    import yaml  # late, since every command imports this module
+
+    try:
+        is_json = content.lstrip().startswith(b"{")  # which may be indented with tabs
+        if not is_json and not isinstance(yaml.compose(content), yaml.MappingNode):
+            raise InputError(f"{path}: it holds no settings; write lines of 'key: value'")
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path}, line {mark.line + 1}" if mark else path
+        cause = getattr(error, "problem", error)
+        raise InputError(f"{where}: not YAML ({cause}); check its quotes and spaces") from None
+
+
 def run_workflow(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
     snakefile = str(WORKFLOW_ROOT / "Snakefile")
     # Jobs look `python` up on the PATH, and must find this environment's.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    command = [sys.executable, "-m", "snakemake", "-s", snakefile, *expand_names(arguments)]
+    try:
+        arguments = with_readable_overlays(expand_names(arguments))
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    command = [sys.executable, "-m", "snakemake", "-s", snakefile, *arguments]
     os.execve(sys.executable, command, os.environ | {"PATH": path})

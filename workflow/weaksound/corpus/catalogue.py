@@ -1,7 +1,7 @@
 """An indexed and annotated corpus, as the later stages see it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -32,6 +32,8 @@ class Corpus:
     archive_sha256: str | None = None
     only_timed: bool = False
     """Whether all labels come from timed tables, so that a recording with none has no event."""
+    unsure: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    """By path, the onsets and offsets between which a class is neither present nor absent."""
 
     def label_matrix(self) -> Array:
         """Return which classes each recording is labelled with, as (recordings, classes)."""

@@ -149,7 +149,10 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
     )
     annotations = annotation_table(entries)
     recordings = known.join(audio.drop(columns="path"))
-    return Corpus(name, root, recordings, annotations, listing.classes, listing.tagged)
+    unsure = {e.path: [(own.onset, own.offset) for own in e.unsure] for e in entries if e.unsure}
+    return Corpus(
+        name, root, recordings, annotations, listing.classes, listing.tagged, unsure=unsure
+    )
 
 
 def _refuse_classes_of_low_rate(root: Path, listing: Listing, audio: pd.DataFrame) -> None:

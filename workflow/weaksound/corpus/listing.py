@@ -105,7 +105,10 @@ def _event_entries(files: list[str], pattern: str | None, key: str) -> list[List
 def _with_background(entries: list[ListedFile], settings: CorpusSettings) -> list[ListedFile]:
     """Take the class off the recordings of background, unless the user has listed it as one."""
     listed = {_folded(name) for name in settings.classes or ()}
-    names = {name for entry in entries for name in entry.classes if _BACKGROUND.fullmatch(name)}
+    found = {name for entry in entries for name in entry.classes}
+    # BirdNET keeps the sounds that are not a class in a folder such as -owl.
+    negatives = found & {f"-{name}" for name in found}
+    names = negatives | set(filter(_BACKGROUND.fullmatch, found))
     if names := {name for name in names if _folded(name) not in listed}:
         logger.warning(
             "%s: taken as background, and not as a class; to make it one, list it under classes",
@@ -156,6 +159,7 @@ def _restrict(entries: list[ListedFile], classes: list[str], *, tagged: bool) ->
             e,
             classes=tuple(c for c in e.classes if c in kept),
             spans=tuple(span for span in e.spans if span.label in kept),
+            unsure=tuple(span for span in e.unsure if span.label in kept),
         )
         for e in entries
         if tagged or kept.issuperset(e.classes)

@@ -53,7 +53,7 @@ def places_of(rows: list[Fact], archive: Folder, source: Folder) -> list[Place]:
     renamed = archive_names(archive, source)
     exact = {renamed.get(path, path): (archive, path) for path in archive.paths}
     exact |= {path: (source, path) for path in source.paths}
-    loose = [row.names for row in rows if row.names[0] not in exact]
+    loose = [row for row in rows if row.names[0] not in exact]
     found = [FileFinder(own.paths, own.root).find_all(loose) if loose else [] for own in folders]
     loose_matches = zip(*found, strict=True)
 

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import replace
 
-from weaksound.core.errors import InputError
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.splits import QUARTERS, class_sizes, holds_out_time
 from weaksound.corpus.stretches import cut_stretches, labels_of
@@ -24,11 +23,9 @@ def without_rare_classes(corpus: Corpus) -> Corpus:
         sizes = class_sizes(corpus)
         need = f"{QUARTERS} distinct recordings, in {QUARTERS} groups if there are groups"
     rare = {name: size for name, size in zip(corpus.classes, sizes, strict=True) if size < QUARTERS}
-    if not rare:
+    if len(rare) in (0, len(corpus.classes)):  # if all are, splitting says so
         return corpus
     cause = f"Each class needs {need}, but {', '.join(f'{n!r} has {s}' for n, s in rare.items())}"
-    if len(rare) == len(corpus.classes):
-        raise InputError(f"{cause}; add some")
     logger.warning("%s. These are left out; give one an exemplar to search for it", cause)
     is_rare = corpus.annotations["class"].isin(list(rare))
     return replace(

@@ -34,12 +34,11 @@ def rows_by_path(
     if not rows:
         return []
     root, placed, faults, unused = root.expanduser(), [], list[str](), list[str]()
-    matches = FileFinder(find_audio(root), root).find_all([row.names for row in rows])
-    for row, paths in zip(rows, matches, strict=True):
+    finder = FileFinder(find_audio(root), root)
+    for row, paths in zip(rows, finder.find_all(rows), strict=True):
         if len(paths) != 1:
-            cause = f"could be {' or '.join(paths[:2])}" if paths else f"is not in {root}"
             is_skipped = skip and not paths
-            (unused if is_skipped else faults).append(f"{row.source}: '{row.names[0]}' {cause}")
+            (unused if is_skipped else faults).append(finder.fault(row, paths))
         elif paths[0] in used:
             placed.append((paths[0], row))
         else:

@@ -9,6 +9,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_v
 from weaksound.core.section import Listed, Section, Text
 from weaksound.corpus.provenance import CLOCK_PARTS, PATTERN_PARTS, zone_of
 
+LEAST_GROUPS = 4
+"""Those that a class must be in, to be learned and measured with groups held out."""
 _LABEL_PARTS = ("label", "group", "fold")
 
 
@@ -18,9 +20,18 @@ class Columns(Section):
     file: Text | None = None
     tags: Listed[Text] = []
     label: Text | None = None
+    onset: Text | None = None
+    offset: Text | None = None
+    duration: Text | None = None
+    present: Text | None = None
     group: Text | None = None
     fold: Text | None = None
     ignore: Listed[Text] = []
+
+    def named(self) -> list[tuple[str, str]]:
+        """Return each column that is named, after its role."""
+        lists = {role: own if isinstance(own, list) else [own] for role, own in self}
+        return [(role, name) for role, names in lists.items() for name in names if name]
 
 
 class CorpusSettings(Section):
@@ -32,7 +43,7 @@ class CorpusSettings(Section):
     title: str | None = None
     homepage: str | None = None
     pattern: str | None = None
-    classes: Annotated[list[Text], Field(min_length=2)] | None = None
+    classes: Annotated[list[Text], Field(min_length=1)] | None = None
     counts: dict[str, PositiveInt] | None = None
     folds: Annotated[int, Field(ge=2, le=100)] | None = None
     tags: Text | None = None

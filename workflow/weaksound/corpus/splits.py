@@ -11,12 +11,13 @@ from weaksound.clips import Array
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.seeds import derive_rng, derive_seed
 from weaksound.corpus.catalogue import Corpus
+from weaksound.corpus.settings import LEAST_GROUPS
 from weaksound.corpus.stable_parts import stable_parts
-from weaksound.corpus.stretches import cut_stretches, labels_of
+from weaksound.corpus.stretches import cut_stretches, labels_of, without_unsure_time
 
 logger = logging.getLogger(__name__)
 
-QUARTERS = 4
+QUARTERS = LEAST_GROUPS
 _ALWAYS_TRAINS = -1
 _MOST_LOST_EVENTS = 0.1
 
@@ -27,9 +28,17 @@ def split_corpus(corpus: Corpus, *, fold: int | None, parts: int, seed: int) -> 
     The corpus is cut into `parts`, or into its official folds. Part `fold` tests, the next one
     validates and the rest train. With `fold` None nothing tests, and the first part validates.
     Where `holds_out_time`, the rows are stretches of the recordings, with a start and an end.
+    So they are where some time is unsure, since that is in no set.
     """
     if holds_out_time(corpus):
         return _split_time(corpus, fold, parts, seed)
+    split = _split_recordings(corpus, fold, parts, seed)
+    if not corpus.unsure:
+        return split
+    return without_unsure_time(corpus, split.assign(start=0.0, end=corpus.recordings["seconds"]))
+
+
+def _split_recordings(corpus: Corpus, fold: int | None, parts: int, seed: int) -> pd.DataFrame:
     table, labels = corpus.recordings, corpus.label_matrix()
     is_background = ~labels.any(axis=1) & (not corpus.tagged)
     pool = np.flatnonzero(~table["exemplar"] & ~is_background)

@@ -13,6 +13,8 @@ _STRETCHES, _SECONDS_RANGE = 32, (1, 60)
 """How many the corpus is cut into, as far as their length allows."""
 _LEEWAY = 0.3
 """A cut moves by up to this share of a stretch, so as not to go through an event."""
+_CLEARANCE_SECONDS, _LEAST_SECONDS = 0.01, 0.3
+"""How far a stretch keeps from unsure time, and how much of it must be left."""
 
 
 def cut_stretches(corpus: Corpus) -> pd.DataFrame:
@@ -29,7 +31,26 @@ def cut_stretches(corpus: Corpus) -> pd.DataFrame:
             for at in np.linspace(0, seconds, count + 1)[1:-1]
         ]
         rows += [(path, start, end) for start, end in pairwise([0.0, *cuts, seconds])]
-    return pd.DataFrame(rows, columns=["path", "start", "end"])
+    return without_unsure_time(corpus, pd.DataFrame(rows, columns=["path", "start", "end"]))
+
+
+def without_unsure_time(corpus: Corpus, stretches: pd.DataFrame) -> pd.DataFrame:
+    """Cut out the time in which a class is neither present nor absent.
+
+    A recording that has tags without times stays whole, since any part of it may hold those.
+    """
+    untimed, kept = set(corpus.given["path"][corpus.given["onset"].isna()]), []
+    for row in stretches.to_dict("records"):
+        start, end = row["start"], row["end"]
+        unsure = [] if row["path"] in untimed else corpus.unsure.get(row["path"], [])
+        cuts = sorted((onset, offset) for onset, offset in unsure if onset < end and offset > start)
+        for onset, offset in cuts:
+            if onset - start >= _LEAST_SECONDS:
+                kept.append(row | {"start": start, "end": round(onset - _CLEARANCE_SECONDS, 3)})
+            start = max(start, round(offset + _CLEARANCE_SECONDS, 3))
+        if not cuts or end - start >= _LEAST_SECONDS:
+            kept.append(row | {"start": start})
+    return pd.DataFrame(kept, columns=stretches.columns)
 
 
 def _in_a_pause(at: float, events: Array, leeway: float) -> float:

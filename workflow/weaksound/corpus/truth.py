@@ -3,68 +3,110 @@
 import logging
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
-from weaksound.corpus.tables.facts import Span
+from weaksound.corpus.tables.facts import FOREVER, Fact, Span
 from weaksound.corpus.tables.matching import FileFinder
-from weaksound.corpus.tables.tags import read_tags
-from weaksound.corpus.tables.timed import holds_times, read_timed
+from weaksound.corpus.tables.opening import open_either
+from weaksound.corpus.tables.rows import facts_of
 
 logger = logging.getLogger(__name__)
 
-_FOREVER = 1e9
-
 
 class Truth(NamedTuple):
-    """What is in each file that has a row. A tag is a span that covers all of its file."""
+    """What is in each file that is measured. A tag is a span that covers all of its file."""
 
     spans: dict[Path, list[Span]]
+    unsure: dict[Path, list[Span]]
+    """Where a class is neither present nor absent."""
     timed: bool
 
 
-def read_truth(path: Path, files: list[Path], classes: list[str], columns: Columns) -> Truth:
-    """Match the labels at `path` to `files` and `classes`, and name what is left over."""
+def read_truth(
+    path: Path,
+    audio: list[Path],
+    files: list[Path],
+    classes: list[str],
+    columns: Columns,
+    *,
+    quiet: bool = False,
+) -> Truth:
+    """Match the labels at `path` to `files` and `classes`, and name what is left over.
+
+    The `files` are those in the files and folders `audio`. One with no row is left out, unless
+    such files are `quiet`.
+    """
     if not path.exists():
         raise InputError(f"--truth: {path}: no such file or folder")
-    timed = holds_times(path)
-    facts = (read_timed if timed else read_tags)(path, columns, "--columns")
-    for note in facts.notes:
+    notes: list[str] = []
+    sheets = open_either(path, columns, notes)
+    facts = facts_of(sheets, columns, "--columns", classes)
+    for note in notes + facts.notes:
         logger.warning("%s", note)
-    root = Path(os.path.commonpath([Path(os.path.abspath(file)).parent for file in files]))
-    file_of = {Path(os.path.abspath(file)).relative_to(root).as_posix(): file for file in files}
-    spelt = {name.casefold(): name for name in classes}
+    about, strays = _by_file(facts.rows, audio, files)
+    if not about:
+        raise InputError(f"{path}: it names none of the audio files.{some_of(strays, 10)}")
 
-    spans: dict[Path, set[Span]] = defaultdict(set)
-    absent, unknown = [], set()
-    matches = FileFinder(list(file_of), root).find_all([row.names for row in facts.rows])
-    for row, found in zip(facts.rows, matches, strict=True):
-        if len(found) > 1:
-            raise InputError(
-                f"{row.source}: '{row.names[0]}' could be {' or '.join(found[:2])}; give its folder"
-            )
-        if not found:
-            absent.append(row.names[0])
-            continue
-        given = [*row.spans, *(Span(tag, 0, _FOREVER) for tag in row.tags)]
-        unknown |= {span.label for span in given if span.label.casefold() not in spelt}
-        spans[file_of[found[0]]] |= {
-            span._replace(label=spelt[name])
-            for span in given
-            if (name := span.label.casefold()) in spelt
-        }
-    if not spans:
-        raise InputError(f"{path}: it names none of the audio files, such as {files[0]}")
+    spelt = {name.casefold(): name for name in classes}
+    spans, unsure, foreign, lacking = {}, {}, set[str](), set[str]()
+    for file in files if quiet else filter(about.__contains__, files):
+        rows = about.get(file, [])
+        given = [span for row in rows for span in row.spans]
+        given += _throughout(tag for row in rows for tag in row.tags)
+        foreign |= {span.label for span in given if span.label.casefold() not in spelt}
+        unspoken = _without_column(rows or facts.rows, classes)
+        lacking.update(unspoken)
+        spans[file] = _of_the_model(given, spelt)
+        open_spans = [span for row in rows for span in row.unsure] + _throughout(unspoken)
+        unsure[file] = _of_the_model(open_spans, spelt)
     for warning, names in (
         (
-            f"files have no row in {path}, and are not measured",
-            [str(f) for f in files if f not in spans],
+            f"files have no row in {path}, and are not measured; if nothing is heard in them, "
+            "give --unlisted quiet",
+            [str(file) for file in files if file not in spans],
         ),
-        (f"files of {path} are not among the audio", list(dict.fromkeys(absent))),
-        (f"classes of {path} are not the model's, and are not measured", sorted(unknown)),
+        (f"files of {path} are not among the audio", strays),
+        (f"classes of {path} are not the model's, and are not measured", sorted(foreign)),
+        (f"classes have no column in {path}, and are not measured", sorted(lacking)),
     ):
         if names:
             logger.warning("%d %s:%s", len(names), warning, some_of(names, 10))
-    return Truth({file: sorted(spans[file]) for file in files if file in spans}, timed)
+    return Truth(spans, unsure, sheets[0].timed)
+
+
+def _by_file(
+    rows: list[Fact], audio: list[Path], files: list[Path]
+) -> tuple[dict[Path, list[Fact]], list[str]]:
+    """Return each file's rows, and a line for each other file that the rows name."""
+    folders = [os.path.abspath(own if own.is_dir() else own.parent) for own in audio]
+    root = Path(os.path.commonpath(folders))
+    file_of = {Path(os.path.abspath(file)).relative_to(root).as_posix(): file for file in files}
+    finder, about, strays = FileFinder(list(file_of), root), defaultdict(list), {}
+    for row, found in zip(rows, finder.find_all(rows), strict=True):
+        if len(found) > 1:
+            raise InputError(f"{finder.fault(row, found)}; give its folder")
+        if found:
+            about[file_of[found[0]]].append(row)
+        elif row.names not in strays:
+            strays[row.names] = finder.fault(row, found)
+    return about, list(strays.values())
+
+
+def _without_column(rows: list[Fact], classes: list[str]) -> list[str]:
+    """Return the classes that these rows could not have named."""
+    scopes = {row.scope for row in rows}
+    covered = {name.casefold() for scope in scopes for name in scope}
+    return [] if () in scopes else [name for name in classes if name.casefold() not in covered]
+
+
+def _throughout(labels: Iterable[str]) -> list[Span]:
+    return [Span(label, 0, FOREVER) for label in labels]
+
+
+def _of_the_model(spans: list[Span], spelt: dict[str, str]) -> list[Span]:
+    known = (span for span in spans if span.label.casefold() in spelt)
+    return sorted({span._replace(label=spelt[span.label.casefold()]) for span in known})

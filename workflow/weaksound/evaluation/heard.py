@@ -67,6 +67,29 @@ def _as_steps(sounds: Candidates, gaps: Array, start: float, end: float) -> tupl
     return scores, edges
 
 
+def without_unsure(file: Heard, unsure: Candidates) -> Heard:
+    """Drop what a model found where its class is neither present nor absent."""
+    if not len(unsure.columns):
+        return file
+    found, steps = file.found, file.steps.copy()
+    step_spans = np.column_stack([file.edges[:-1], file.edges[1:]])
+    for column in np.unique(unsure.columns):
+        open_spans, true_spans = unsure.spans_of(column), file.truth.spans_of(column)
+        is_open = _overlap(step_spans, open_spans) & ~_overlap(step_spans, true_spans)
+        steps[is_open, column] = file.steps.min(initial=0)
+        spans = np.column_stack([found.onsets, found.offsets])
+        is_open = _overlap(spans, open_spans) & ~_overlap(spans, true_spans)
+        found = found.take(~is_open | (found.columns != column))
+    return file._replace(found=found, steps=steps)
+
+
+def _overlap(spans: Array, others: Array) -> Array:
+    """Return which of the (spans, 2) onsets and offsets share time with any of the `others`."""
+    onsets, offsets = np.sort(others, axis=0).T
+    begun = np.searchsorted(onsets, spans[:, 1])
+    return np.asarray(begun > np.searchsorted(offsets, spans[:, 0], "right"))
+
+
 def with_truth_moved(files: Sequence[Heard], classes: int) -> list[Heard]:
     """Move each class's true events round the files, end to end, by a random part of their time."""
     starts = np.cumsum([0, *(file.seconds for file in files)])

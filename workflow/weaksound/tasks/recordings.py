@@ -13,9 +13,9 @@ from weaksound.core.candidates import Candidates
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.core.tables import read_table
+from weaksound.corpus import splits
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
-from weaksound.corpus.splits import inseparable_units
 from weaksound.corpus.stretches import labels_of, true_events, within_stretches
 from weaksound.features.reading import read_grid, read_hop, read_recordings
 from weaksound.models.base import Labelled, TrainingData
@@ -56,8 +56,8 @@ class Recordings:
 
     @property
     def holds_out_time(self) -> bool:
-        """Whether recordings are cut into several clips."""
-        return len(self.split) > len(self.corpus.recordings)
+        """Whether recordings are cut into stretches."""
+        return bool(self.corpus.unsure) or len(self.split) > len(self.corpus.recordings)
 
     @cached_property
     def tags(self) -> Array:
@@ -67,9 +67,9 @@ class Recordings:
     @cached_property
     def units(self) -> Array:
         """An id for each clip. Like ones belong on one side of a split."""
-        if self.holds_out_time:
+        if self.holds_out_time and splits.holds_out_time(self.corpus):
             return np.arange(len(self.split))
-        return inseparable_units(self.corpus.recordings)
+        return np.asarray(splits.inseparable_units(self.corpus.recordings)[self.split["recording"]])
 
     @property
     def single_label(self) -> bool:

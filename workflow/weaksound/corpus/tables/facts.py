@@ -10,6 +10,8 @@ ROUNDING_SECONDS = 0.1
 """A given time may lie this far beyond its recording's end."""
 VERDICT_SECONDS = 0.5
 """A verdict without edges holds this far to either side of its time."""
+FOREVER = 1e9
+"""The offset of a span that covers all of its recording."""
 
 
 class Span(NamedTuple):
@@ -66,6 +68,15 @@ class Fact(NamedTuple):
     group: str = ""
     fold: str = ""
     verdicts: tuple[Verdict, ...] = ()
+    site: str = ""
+    unsure: tuple[Span, ...] = ()
+    """Where a class is neither present nor absent."""
+    scope: tuple[str, ...] = ()
+    """The only classes that it says anything about, if its table has a column for each."""
+    folder: str = ""
+    """Where its file lies in a folder of label files, as ``./`` or ``./north/``."""
+    parent: str = ""
+    """The name of the folder that holds its file, if that is named after the recording."""
 
 
 @dataclass
@@ -87,3 +98,4 @@ class ListedFile:
     exemplar: bool = False
     spans: tuple[Span, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
+    unsure: tuple[Span, ...] = ()

@@ -1,9 +1,17 @@
-"""Finding the recording that a table's row means."""
+"""Finding the recording that a table's row means.
 
+Recorders write the same names at every site. So each folder that a row names must be one that its
+recording lies in. Only the start of an absolute path may differ, since folders get moved.
+"""
+
+import os
 import re
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path
 
+from weaksound.corpus.tables.facts import Fact
+from weaksound.corpus.tables.layouts import AUDIO_FOLDERS, LABEL_FOLDERS
 from weaksound.corpus.tables.sheet import tidy
 
 _TIMES_AFTER_YOUTUBE_ID = re.compile(r"(?<=[\w-]{11})(_[\d.]+)+$")
@@ -15,56 +23,129 @@ class FileFinder:
     """Knows each file by its path or an unambiguous end of it, with or without its suffix."""
 
     def __init__(self, files: list[str], root: Path) -> None:
-        self._root = root
-        # Each maps a name to the files that it may mean. The last two ignore letter case.
+        self._shown_root, self._root = root, Path(os.path.abspath(root))
+        # Each maps a name in lower case to the files that it may mean.
         self._endings: dict[str, list[str]] = defaultdict(list)
-        self._folded: dict[str, list[str]] = defaultdict(list)
         self._whole: dict[str, list[str]] = defaultdict(list)
         for path in files:
-            components = tidy(path).split("/")
-            for ending in ("/".join(components[start:]) for start in range(len(components))):
-                stem = ending.rpartition(".")[0]
-                for name in {ending, stem, _TIMES_AFTER_YOUTUBE_ID.sub("_*", stem)}:
-                    self._endings[name].append(path)
-                    self._folded[name.casefold()].append(path)
-            for name in (tidy(path), tidy(path).rpartition(".")[0]):
-                self._whole[name.casefold()].append(path)
+            folded = tidy(path).casefold()
+            stem = folded.rpartition(".")[0]
+            names = {folded, stem, _TIMES_AFTER_YOUTUBE_ID.sub("_*", stem)}
+            for name in names:
+                self._whole[name].append(path)
+            for ending in {ending for name in names for ending in _endings(name)}:
+                self._endings[ending].append(path)
+        self._folders = {folder for name in self._whole for folder in name.split("/")[:-1]}
+        # A name may also start with the folders that the root itself lies in.
+        roots = (tidy(f"{own}/").casefold() for own in (self._root, self._root.resolve()))
+        leads = {lead for own in roots for lead in _endings(own)}
+        self._leads = [lead for lead in leads if lead.partition("/")[0] not in self._folders]
 
-    def find_all(self, rows: list[tuple[str, ...]]) -> list[list[str]]:
-        """Return the files that each row, given by its possible names, could mean."""
-        found = [self._find_first(names) for names in rows]
-        # A table may give more leading folders than the files have: audio/north/1.wav for
-        # north/1.wav. Those may tell apart files of one name, of which only one is here. So they
-        # are dropped only if they end in the corpus's own folder, or are the same in all rows.
-        longer = {i: self._find_longer(rows[i][0]) for i, paths in enumerate(found) if not paths}
-        prefixes = {prefix for prefix, paths in longer.values() if paths}
-        is_uniform = len(prefixes) == 1 and len(longer) == len(rows)
-        own = self._root.absolute().name.casefold()
-        for index, (prefix, paths) in longer.items():
-            if is_uniform or prefix.rpartition("/")[2] == own:
-                found[index] = paths
+    def find_all(self, rows: list[Fact]) -> list[list[str]]:
+        """Return the files that each row could mean."""
+        moved = self._find_absolute([row for row in rows if is_absolute(row.names[0])])
+        # Label files at several depths mirror the recordings' folders, from one of them down.
+        folders = {row.folder.casefold() for row in rows if row.folder}
+        is_mirror = len({folder.count("/") for folder in folders}) > 1
+        leads = [own for own in self._leads if any(f.startswith(f"./{own}") for f in folders)]
+        top = max(leads, key=len, default="")
+        sites = {row.site for row in rows}
+
+        found = []
+        for row in rows:
+            if is_absolute(row.names[0]):
+                found.append(moved.get(row.names[0], []))
+                continue
+            matches = (self._find(n, top if is_mirror and row.folder else None) for n in row.names)
+            paths = next(filter(None, matches), [])
+            found.append([path for path in paths if not self._is_at_other_site(row, path, sites)])
         return found
 
-    def _find_first(self, names: tuple[str, ...]) -> list[str]:
-        """Return the files of the first of `names` that means any."""
-        for name in names:
-            if paths := self._find(name):
-                return paths
-        return []
+    def fault(self, row: Fact, paths: list[str]) -> str:
+        """Say why the `paths` that were found for a row are not one file."""
+        if paths:
+            return f"{row.source}: '{row.names[0]}' could be {' or '.join(paths[:2])}"
+        bare = [_plain(name).rpartition("/")[2].casefold() for name in row.names]
+        namesakes = [path for name in bare for path in self._endings.get(name, [])]
+        hint = f"; {namesakes[0]} has that name, but lies in another folder" if namesakes else ""
+        if row.parent and not namesakes:
+            hint = "; with no rows that name files, it is about the one that it is named after"
+        name = row.names[-1] if row.parent else row.names[0]
+        return f"{row.source}: '{name}' is not in {self._shown_root}{hint}"
 
-    def _find(self, written: str) -> list[str]:
+    def _find(self, written: str, top: str | None) -> list[str]:
+        """Return the files of a relative name. With `top`, it must be that and a whole path."""
         name = _plain(written)
-        matches = self._endings.get(name) or self._folded.get(name.casefold(), [])
-        return [path for path in matches if tidy(path) == name] or matches
+        folded = name.casefold()
+        if top is not None:
+            paths = self._whole.get(folded[len(top) :], []) if folded.startswith(top) else []
+        elif not (paths := self._whole.get(folded, [])):
+            below = [folded[len(lead) :] for lead in self._leads if folded.startswith(lead)]
+            longer = [path for own in below for path in self._whole.get(own, [])]
+            paths = sorted({*self._endings.get(folded, []), *longer})
+        if len(paths) < 2:
+            return paths
+        # Letter case only decides between files that differ in nothing else.
+        same_case = re.compile(rf"(^|/){re.escape(name)}(\.\w+)?$")
+        return [path for path in paths if same_case.search(tidy(path))] or paths
 
-    def _find_longer(self, written: str) -> tuple[str, list[str]]:
-        """Return the leading folders that a name has beyond a file's whole path, and that file."""
-        components = _plain(written).casefold().split("/")
-        for start in range(1, len(components)):
-            if paths := self._whole.get("/".join(components[start:])):
-                return "/".join(components[:start]), paths
+    def _is_at_other_site(self, row: Fact, path: str, sites: set[str]) -> bool:
+        """Whether a bare name's site, or the folder of its label file, rules a file out."""
+        place = row.site or row.parent
+        if not place or "/" in _plain(row.names[0]):
+            return False
+        folders = set(tidy(f"{self._root.name}/{path}").casefold().split("/")[:-1])
+        return place not in folders and (place in self._folders or not sites.isdisjoint(folders))
+
+    def _find_absolute(self, rows: list[Fact]) -> dict[str, list[str]]:
+        """Return the files of the paths that start with the one folder that stands for the root."""
+        parts = {name: self._split(name) for name in {row.names[0] for row in rows}}
+        examples = {start: paths[0] for start, paths in parts.values() if paths}
+        shared = {start: self._shared_folders(start) for start in examples}
+        most = max(shared.values(), default=0)
+        best = {start for start in examples if shared[start] == most}
+        is_clear = len(best) == 1 and (most or all(_plain(n).startswith(*best) for n in parts))
+        best = {start for start in best if not self._is_elsewhere(start, examples[start])}
+        # A table that is named after its recording needs no other to agree with it.
+        trusted = {row.names[0] for row in rows if is_clear or row.folder}
+        return {name: parts[name][1] for name in trusted if parts[name][0] in best}
+
+    def _split(self, written: str) -> tuple[str, list[str]]:
+        """Return the folders that a name has before a file's whole path, and that file."""
+        components = _plain(written).split("/")
+        for count in range(1, len(components)):
+            if paths := self._find("/".join(components[count:]), top=""):
+                return "/".join(components[:count]) + "/", paths
         return "", []
+
+    def _shared_folders(self, start: str) -> int:
+        """Return in how many folders a path ends as the root does."""
+        theirs, ours = (Path(own.casefold()).parts[::-1] for own in (start, str(self._root)))
+        return sum(takewhile(bool, map(str.__eq__, theirs, ours)))
+
+    def _is_elsewhere(self, start: str, path: str) -> bool:
+        """Whether a path's start is a folder in the root or beside it, and so not the root."""
+        if os.path.isdir(start):
+            return os.path.realpath(start + path) != os.path.realpath(self._root / path)
+        theirs, ours, shared = Path(start).parts, self._root.parts, self._shared_folders(start)
+        if not shared and (ours[-1] in theirs or theirs[-2:-1] == ours[-2:-1]):
+            return True
+        differs = shared < min(len(theirs), len(ours))
+        return differs and Path(*ours[: -shared - 1], *theirs[-shared - 1 :]).is_dir()
+
+
+def is_absolute(name: str) -> bool:
+    """Whether a path starts at the top of a disk, here or on Windows."""
+    return bool(re.match(r"([A-Za-z]:)?[\\/]", name))
+
+
+def _endings(path: str) -> set[str]:
+    """Return a path's ends, with and without the folders that only say what they hold."""
+    *folders, name = path.split("/")
+    places = [own for own in folders if own not in AUDIO_FOLDERS and own not in LABEL_FOLDERS]
+    ends = (own[start:] for own in (folders, places) for start in range(len(own) + 1))
+    return {"/".join([*end, name]) for end in ends} - {""}
 
 
 def _plain(name: str) -> str:
-    return name.replace("\\", "/").removeprefix("./")
+    return re.sub(r"^(\.\.?/)+", "", re.sub(r"[\\/]+", "/", tidy(name)))

@@ -4,18 +4,32 @@ import csv
 import io
 import re
 import unicodedata
-import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from weaksound.core.errors import InputError
+from weaksound.core.tables import restore_text
+from weaksound.core.text import read_text
+from weaksound.corpus.tables.workbook import UNCALCULATED, visible_worksheets
 
 MAX_MEGABYTES = 200
 _SEPARATORS = "\t;,|"
 _HEADER_WITHIN = 50
+# Between tabs: a properly quoted cell, or else one that merely starts with a quotation mark.
+_OPENS_QUOTE = re.compile(r'(?<![^\t\n]) *(?:"(?:[^"\t]|"")*" *(?![^\t\n])|("[^\t\n]*))')
+_UNREADABLE = {
+    UNCALCULATED: "is a formula with no stored value; save the workbook from a spreadsheet",
+    r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)": "is an error of a formula; correct it",
+    r"""\[? ?\{ ?["'][^:]*["'] ?:.*""": "holds JSON; give each label a row, with onset and offset",
+    r'"[^"]*': "opens a quotation that never ends; check its quotation marks",
+}
+UNREADABLE = re.compile("|".join(_UNREADABLE))
+
+Merit = Callable[[list[str]], int]
+"""How much a row's cells look like the header."""
 
 
 class Row(NamedTuple):
@@ -25,7 +39,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sheet:
     """A header, and the rows below it, each as wide as the header."""
 
@@ -34,6 +48,15 @@ class Sheet:
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
     """What was passed over, for the user to see."""
+    timed: bool = False
+    """Whether its rows are events, as opposed to tags."""
+    folder: str = ""
+    """As in `Fact`."""
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The `key_of` each column."""
+        return [key_of(name) for name in self.header]
 
     def column(self, index: int) -> list[str]:
         """Return one column's cells."""
@@ -41,11 +64,18 @@ class Sheet:
 
     def find(self, *names: str) -> int | None:
         """Return the column with the first of these names that there is."""
-        keys = [key_of(cell) for cell in self.header]
-        name = next((name for name in map(key_of, names) if name in keys), None)
-        if name and keys.count(name) > 1:
+        name = next((name for name in map(key_of, names) if name in self.keys), None)
+        if name and self.keys.count(name) > 1:
             raise InputError(f"{self.path}: two columns are called '{name}'; merge or rename them")
-        return keys.index(name) if name else None
+        return self.keys.index(name) if name else None
+
+    def refuse_unreadable(self, columns: Iterable[int]) -> None:
+        """Refuse a cell of these columns that would pass for text, and is none."""
+        for index in columns:
+            for line, cells in self.rows:
+                if UNREADABLE.fullmatch(cell := cells[index]):
+                    cause = next(why for own, why in _UNREADABLE.items() if re.fullmatch(own, cell))
+                    raise InputError(f"{self.path}, line {line}: '{cell[:40]}' {cause}")
 
 
 def tidy(cell: str) -> str:
@@ -58,104 +88,96 @@ def key_of(name: str) -> str:
     return re.sub(r"[\W_]", "", tidy(name).casefold())
 
 
-def read_text(path: Path) -> str:
-    """Return a text file's contents."""
-    _check_size(path, path.stat().st_size)
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8', or as .xlsx")
-    return text
+@cache
+def keys_of(names: str) -> tuple[str, ...]:
+    """Return the keys of names that have spaces between them."""
+    return tuple(map(key_of, names.split()))
 
 
-def read_sheet(path: Path, merit: Callable[[list[str]], int]) -> Sheet:
-    """Read a table. Its header is the early row of most `merit`, or else the first widest."""
+def read_sheet(path: Path, merit: Merit) -> Sheet:
+    """Read a table that has a header."""
+    rows, start, notes = read_rows(path, merit)
+    return headed_sheet(path, rows[start:], notes)
+
+
+def read_rows(path: Path, merit: Merit) -> tuple[list[Row], int, list[str]]:
+    """Return the rows that are not blank, which is the likeliest header, and any notes."""
+    if path.stat().st_size > MAX_MEGABYTES * 1e6:
+        raise InputError(f"{path}: over the limit of {MAX_MEGABYTES} MB for a table")
     notes: list[str] = []
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        raw = _workbook_rows(path, merit, notes)
-        start = _best([row.cells for row in raw[:_HEADER_WITHIN]], merit)
-        raw = raw[start:]
-    else:
-        raw = _text_rows(path, merit)
-    if not raw or not any(header := [tidy(cell) for cell in raw[0].cells]):
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    raw = _workbook_rows(path, merit, notes) if is_workbook else _text_rows(path, merit)
+    rows = [Row(line, list(map(_tidy_cell, cells))) for line, cells in raw]
+    rows = [row for row in rows if any(row.cells)]
+    return rows, _best([row.cells for row in rows[:_HEADER_WITHIN]], merit), notes
+
+
+def headed_sheet(path: Path, raw: list[Row], notes: list[str]) -> Sheet:
+    """Return the table whose header is the first of these rows."""
+    if not raw:
         raise InputError(f"{path}: it is empty; add a header, and a row for each recording")
+    header = raw[0].cells
     while not header[-1]:
         header.pop()
-    rows, keys = [], list(map(key_of, header))
-    for line, raw_cells in raw[1:]:
-        cells = [tidy(cell.strip().replace("\n", "|")) for cell in raw_cells]
+    sheet = Sheet(path, header, [], notes)
+    for line, cells in raw[1:]:
         if any(cells[len(header) :]):
             raise InputError(
                 f"{path}, line {line}: more cells than columns; put a list of tags in quotes"
             )
         cells = (cells + [""] * len(header))[: len(header)]
         # Tables that were joined repeat their header.
-        if any(cells) and not all(map(lambda cell, key: key_of(cell) == key, cells, keys)):
-            rows.append(Row(line, cells))
-    return Sheet(path, header, rows, notes)
+        if not all(key_of(cell) == key for cell, key in zip(cells, sheet.keys, strict=True)):
+            sheet.rows.append(Row(line, cells))
+    return sheet
 
 
-def _best(candidates: list[list[str]], merit: Callable[[list[str]], int]) -> int:
-    """Return the likeliest header. A title may hold a column's name, but has fewer cells."""
-    filled = [[cell for cell in cells if cell.strip()] for cells in candidates]
+def _tidy_cell(cell: str) -> str:
+    return restore_text(tidy(cell.strip().replace("\n", "|")))
+
+
+def _best(candidates: list[list[str]], merit: Merit) -> int:
+    """Return the first widest row of most merit. A title may hold a column's name too."""
+    filled = [[cell.strip() for cell in cells if cell.strip()] for cells in candidates]
     merits = [(merit(cells) if len(cells) > 1 else -2, len(cells)) for cells in filled]
     return merits.index(max(merits)) if merits else 0
 
 
-def _text_rows(path: Path, merit: Callable[[list[str]], int]) -> list[Row]:
+def _text_rows(path: Path, merit: Merit) -> list[Row]:
     text = read_text(path)
-
-    def reader(lines: Iterable[str], separator: str) -> Any:
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-    lines = [line[: csv.field_size_limit()] for line in islice(io.StringIO(text), _HEADER_WITHIN)]
-    candidates: list[list[str]] = [
-        next(reader([line], mark), []) for line in lines for mark in _SEPARATORS
+    early = [
+        next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark, skipinitialspace=True))
+        for line in text.split("\n", _HEADER_WITHIN)[:_HEADER_WITHIN]
+        for mark in _SEPARATORS
     ]
-    skipped, which = divmod(_best(candidates, merit), len(_SEPARATORS))
-    separator, rows = _SEPARATORS[which], []
-    cells_of = reader(islice(io.StringIO(text), skipped, None), separator)
+    above, which = divmod(_best(early, merit), len(_SEPARATORS))
+    separator, text = _SEPARATORS[which], text.split("\n", above)[-1]
+    # Each line above the header is read alone, since a title's quotation marks need not pair.
+    rows = [Row(line + 1, early[line * len(_SEPARATORS) + which]) for line in range(above)]
+    if separator == "\t":  # Raven and Audacity write a quotation mark as it was typed
+        text = _OPENS_QUOTE.sub(lambda cell: _quoted(cell[1]) if cell[1] else cell[0], text)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
-        for cells in cells_of:
+        for cells in reader:
             if any(separator in cell.partition("\n")[2] for cell in cells):
                 raise csv.Error("a cell spans rows")
-            rows.append(Row(skipped + cells_of.line_num, cells))
+            rows.append(Row(above + reader.line_num, cells))
     except csv.Error as error:
-        line = skipped + cells_of.line_num
+        line = rows[-1].line + 1 if rows else 1
         raise InputError(f"{path}, line {line}: {error}; check its quotation marks") from None
     return rows
 
 
-def _workbook_rows(path: Path, merit: Callable[[list[str]], int], notes: list[str]) -> list[Row]:
-    """Return the rows of the first worksheet that has a header."""
-    import openpyxl  # late, since every run of the workflow imports this module
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
-    try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
-        with path.open("rb") as file:
-            sheets = {}
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # some writers understate them
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                sheets[sheet.title] = [Row(n, list(map(_as_text, cells))) for n, cells in rows]
-    except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError):
-        raise InputError(f"{path}: not a whole .xlsx workbook; save it again") from None
-    used = [name for name, rows in sheets.items() if any(any(row.cells) for row in rows)]
-    headed = [n for n in used if any(merit(row.cells) > 0 for row in sheets[n][:_HEADER_WITHIN])]
-    chosen = next(iter(headed + used), None)
+
+def _workbook_rows(path: Path, merit: Merit, notes: list[str]) -> list[Row]:
+    """Return the rows of the first worksheet that has a header."""
+    sheets = visible_worksheets(path, MAX_MEGABYTES * 1e6)
+    used = [name for name, rows in sheets.items() if any(map(any, rows))]
+    headed = [name for name in used if max(map(merit, sheets[name][:_HEADER_WITHIN])) > 0]
+    chosen = next(iter(headed + used), "")
     if len(used) > 1:
         notes.append(f"of the worksheets {', '.join(used)}, only {chosen} is read")
-    return sheets.get(chosen, [])
-
-
-def _as_text(value: object) -> str:
-    is_whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else f"{value:.0f}" if is_whole else str(value)
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_MEGABYTES * 1e6:
-        raise InputError(f"{path}: over the limit of {MAX_MEGABYTES} MB for a table")
+    return [Row(line, cells) for line, cells in enumerate(sheets.get(chosen, []), 1)]

@@ -1,27 +1,28 @@
 """Reading a listener's verdicts, as the review page saves them or as a person edits them."""
 
-import math
-import re
 from pathlib import Path
 from typing import Any
 
 from weaksound.core.errors import InputError
-from weaksound.core.tables import restore_text
-from weaksound.corpus.tables.cells import is_nothing, mark_of, number_of
-from weaksound.corpus.tables.columns import FILE_NAMES
+from weaksound.corpus.tables.cells import (
+    THOUSANDS,
+    is_nothing,
+    is_unsure,
+    mark_of,
+    seconds_of,
+    time_of,
+)
 from weaksound.corpus.tables.facts import VERDICT_SECONDS, Fact, Facts, Verdict
-from weaksound.corpus.tables.sheet import Sheet, key_of, read_sheet
-from weaksound.corpus.tables.timed import seconds_of
+from weaksound.corpus.tables.layouts import NAMES
+from weaksound.corpus.tables.sheet import Sheet, key_of, keys_of, read_sheet
 
 _COLUMNS = {
-    "filename": FILE_NAMES,
+    "filename": keys_of(NAMES["file"]),
     "class": ("class", "label", "tag", "species"),
     "seconds": ("seconds", "time", "times"),
     "present": ("present", "verdict"),
 }
 _EDGES = ("onset", "offset")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_UNDECIDED = ("skip", "skipped", "unsure")
 
 
 def read_verdicts(path: Path) -> Facts:
@@ -30,6 +31,7 @@ def read_verdicts(path: Path) -> Facts:
         return Facts()
     sheet = read_sheet(path, _merit)
     columns = _find_columns(sheet)
+    sheet.refuse_unreadable(columns.values())
     has_commas = any("," in cell for cell in sheet.column(columns["seconds"]))
     facts, undecided, odd_edges = Facts(), [], []
     for line, cells in sheet.rows:
@@ -40,7 +42,7 @@ def read_verdicts(path: Path) -> Facts:
             continue
         if (present := mark_of(answer)) is None:
             raise InputError(f"{source}: '{answer}' is neither yes nor no; correct it")
-        if has_commas and _THOUSANDS.fullmatch(time):
+        if has_commas and THOUSANDS.fullmatch(time):
             raise InputError(
                 f"{source}: '{time}' may have a thousands mark; drop it, or give two decimals"
             )
@@ -49,8 +51,8 @@ def read_verdicts(path: Path) -> Facts:
         edges = _edges_around(seconds, onset, offset) if present else None
         if present and not edges and not (is_nothing(onset) and is_nothing(offset)):
             odd_edges.append(line)
-        verdict = Verdict(restore_text(label), seconds, present, *(edges or (seconds, seconds)))
-        facts.rows.append(Fact(source, (restore_text(name),), verdicts=(verdict,)))
+        verdict = Verdict(label, seconds, present, *(edges or (seconds, seconds)))
+        facts.rows.append(Fact(source, (name,), verdicts=(verdict,)))
     if undecided:
         sheet.notes.append(
             f"{len(undecided)} rows say neither yes nor no, such as line {undecided[0]}"
@@ -82,13 +84,13 @@ def read_whole_rows(path: Path) -> list[dict[str, Any]]:
     rows = []
     for _, cells in sheet.rows:
         row: dict[str, Any] = dict.fromkeys([*_COLUMNS, *_EDGES], "")
-        row |= {name: restore_text(cells[index]) for name, index in columns.items()}
+        row |= {name: cells[index] for name, index in columns.items()}
         for name in ("seconds", *_EDGES):
-            if (number := number_of(row[name])) is not None and math.isfinite(number):
+            if (number := time_of(row[name])) is not None:
                 row[name] = number
         if not _is_undecided(row["present"]) and (present := mark_of(row["present"])) is not None:
             row["present"] = "yes" if present else "no"
-        row["others"] = {name: restore_text(cells[index]) for name, index in other_columns.items()}
+        row["others"] = {name: cells[index] for name, index in other_columns.items()}
         rows.append(row)
     return rows
 
@@ -105,13 +107,13 @@ def _find_columns(sheet: Sheet) -> dict[str, int]:
 
 
 def _is_undecided(answer: str) -> bool:
-    return is_nothing(answer) or answer.casefold() in _UNDECIDED
+    return is_nothing(answer) or is_unsure(answer)
 
 
 def _edges_around(seconds: float, onset: str, offset: str) -> tuple[float, float] | None:
     """Return two cells as times, if they bound an event that reaches the judged moment."""
-    start, end = number_of(onset), number_of(offset)
-    if start is None or end is None or not 0 <= start < end < 1e9:
+    start, end = time_of(onset), time_of(offset)
+    if start is None or end is None or end <= start:
         return None
     is_near = start - VERDICT_SECONDS <= seconds <= end + VERDICT_SECONDS
     return (start, end) if is_near else None
