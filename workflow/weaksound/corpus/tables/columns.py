@@ -44,7 +44,9 @@ def layout_of(sheet: Sheet) -> Layout:
 def find_roles(sheet: Sheet, given: Columns) -> dict[str, int]:
     """Return the column of each role, by the user's names, the layout's, and then the usual."""
     layout = layout_of(sheet)
-    wanted = [(role, (key_of(name),)) for role, name in given.named()]
+    wanted: list[tuple[str, tuple[str, ...]]] = [
+        (role, (key_of(name),)) for role, name in given.named()
+    ]
     for names in (layout.roles, layouts.NAMES):
         wanted += [(role, keys_of(own)) for role, own in names.items()]
     roles: dict[str, int] = {}

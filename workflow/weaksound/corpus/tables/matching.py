@@ -56,7 +56,12 @@ class FileFinder:
             if is_absolute(row.names[0]):
                 found.append(moved.get(row.names[0], []))
                 continue
-            matches = (self._find(n, top if is_mirror and row.folder else None) for n in row.names)
+            if is_mirror and row.folder:
+                matches = (self._find_whole(name, top) for name in row.names)
+            elif row.parent:  # a label file is first of all about the recording at its own path
+                matches = (self._find_whole(name) or self._find_ending(name) for name in row.names)
+            else:
+                matches = (self._find_ending(name) for name in row.names)
             paths = next(filter(None, matches), [])
             found.append([path for path in paths if not self._is_at_other_site(row, path, sites)])
         return found
@@ -73,21 +78,19 @@ class FileFinder:
         name = row.names[-1] if row.parent else row.names[0]
         return f"{row.source}: '{name}' is not in {self._shown_root}{hint}"
 
-    def _find(self, written: str, top: str | None) -> list[str]:
-        """Return the files of a relative name. With `top`, it must be that and a whole path."""
+    def _find_whole(self, written: str, top: str = "") -> list[str]:
+        """Return the files whose whole path follows `top` in a name."""
         name = _plain(written)
-        folded = name.casefold()
-        if top is not None:
-            paths = self._whole.get(folded[len(top) :], []) if folded.startswith(top) else []
-        elif not (paths := self._whole.get(folded, [])):
-            below = [folded[len(lead) :] for lead in self._leads if folded.startswith(lead)]
-            longer = [path for own in below for path in self._whole.get(own, [])]
-            paths = sorted({*self._endings.get(folded, []), *longer})
-        if len(paths) < 2:
-            return paths
-        # Letter case only decides between files that differ in nothing else.
-        same_case = re.compile(rf"(^|/){re.escape(name)}(\.\w+)?$")
-        return [path for path in paths if same_case.search(tidy(path))] or paths
+        if not name.casefold().startswith(top):
+            return []
+        return _closest(self._whole.get(name.casefold().removeprefix(top), []), name)
+
+    def _find_ending(self, written: str) -> list[str]:
+        """Return the files whose path, from the top of the disk, ends in a name."""
+        name = _plain(written)
+        leads = self._leads if "/" in name else []
+        longer = [path for lead in leads for path in self._find_whole(name, lead)]
+        return _closest(sorted({*self._endings.get(name.casefold(), []), *longer}), name)
 
     def _is_at_other_site(self, row: Fact, path: str, sites: set[str]) -> bool:
         """Whether a bare name's site, or the folder of its label file, rules a file out."""
@@ -104,7 +107,7 @@ class FileFinder:
         shared = {start: self._shared_folders(start) for start in examples}
         most = max(shared.values(), default=0)
         best = {start for start in examples if shared[start] == most}
-        is_clear = len(best) == 1 and (most or all(_plain(n).startswith(*best) for n in parts))
+        is_clear = len(best) == 1 and (most or all(_plain(n).startswith(min(best)) for n in parts))
         best = {start for start in best if not self._is_elsewhere(start, examples[start])}
         # A table that is named after its recording needs no other to agree with it.
         trusted = {row.names[0] for row in rows if is_clear or row.folder}
@@ -114,7 +117,7 @@ class FileFinder:
         """Return the folders that a name has before a file's whole path, and that file."""
         components = _plain(written).split("/")
         for count in range(1, len(components)):
-            if paths := self._find("/".join(components[count:]), top=""):
+            if paths := self._find_whole("/".join(components[count:])):
                 return "/".join(components[:count]) + "/", paths
         return "", []
 
@@ -132,6 +135,15 @@ class FileFinder:
             return True
         differs = shared < min(len(theirs), len(ours))
         return differs and Path(*ours[: -shared - 1], *theirs[-shared - 1 :]).is_dir()
+
+
+def _closest(paths: list[str], name: str) -> list[str]:
+    """Of several files, prefer one whose path is just `name`, and then those in its letter case."""
+    if len(paths) < 2:
+        return paths
+    paths = [path for path in paths if tidy(path).casefold() == name.casefold()] or paths
+    same_case = re.compile(rf"(^|/){re.escape(name)}(\.\w+)?$")
+    return [path for path in paths if same_case.search(tidy(path))] or paths
 
 
 def is_absolute(name: str) -> bool:

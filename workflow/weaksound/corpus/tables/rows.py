@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
@@ -73,7 +74,8 @@ def _facts(sheet: Sheet, roles: Roles) -> Iterator[Fact]:
         _Row(f"{sheet.path}, line {line}", cells, {role: cells[i] for role, i in roles.of.items()})
         for line, cells in sheet.rows
     ]
-    about = {name: _about(sheet, name) for name in set(map(_file_of, rows))}
+    forms = layout_of(sheet).spellings
+    about = {name: _about(sheet, name, forms) for name in set(map(_file_of, rows))}
     verified = {row.of["file"]: row.cells for row in rows if row.of.get("annotator") == "0"}
     starts = _starts_of_files(sheet, rows)
     if sheet.timed:
@@ -193,7 +195,7 @@ def _bare(path: str) -> str:
     return PureWindowsPath(path).name
 
 
-def _about(sheet: Sheet, name: str | None) -> Fact:
+def _about(sheet: Sheet, name: str | None, forms: tuple[str, ...] = ()) -> Fact:
     """Return a fact that only says which recording is meant: `name`, or the table's own."""
     folder, stems = sheet.folder.removeprefix("./"), _recording_names(sheet.path.name)
     if name is None:
@@ -206,11 +208,12 @@ def _about(sheet: Sheet, name: str | None) -> Fact:
         *above, below = re.split(rf"(?:^|[\\/]){site}[\\/]", name, flags=re.IGNORECASE)
         below = _bare(name) if is_absolute(name) and not above else below
         return Fact("", (folder + below,), folder=sheet.folder)
-    names = tuple(spelling.format(name) for spelling in layout_of(sheet).spellings)
+    names = tuple(form.format(name) for form in forms)
     is_own = sheet.timed and not folder and PureWindowsPath(name).stem in stems
     return Fact("", names, folder="./" if is_own else "")
 
 
+@cache
 def _recording_names(name: str) -> tuple[str, ...]:
     """Return what the recording of a file such as ``a.Table.1.selections.txt`` may be called."""
     # Only words are cut off: take.2.txt is not about take.wav.
