@@ -15,6 +15,7 @@ from weaksound.clips import Array
 SKETCH_BITS = 1024
 _RATE = 8000
 _OPENING = 120 * _RATE
+_PIECE = 1 << 15
 _PERIOD, _FIRST_BIN, _NEIGHBOUR = 2560, 32, 3
 _FRAME, _HOP = 256, 128
 _BINS = slice(3, _FRAME * 2 // 5)
@@ -39,8 +40,8 @@ def opening_of(blocks: Iterable[Array], sample_rate: int) -> Array:
     """Take two minutes of mono `blocks` from their first sound, at a rate that every copy has."""
     resampler = soxr.ResampleStream(sample_rate, _RATE, 1, quality="LQ")
     taken, length = [], 0
-    for block in _from_first_sound(blocks):
-        taken.append(resampler.resample_chunk(block))
+    for piece in _from_first_sound(blocks):
+        taken.append(resampler.resample_chunk(piece))
         if (length := length + len(taken[-1])) >= _OPENING:
             break
     taken.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
@@ -49,13 +50,16 @@ def opening_of(blocks: Iterable[Array], sample_rate: int) -> Array:
 
 
 def _from_first_sound(blocks: Iterable[Array]) -> Iterator[Array]:
-    blocks = iter(blocks)
+    """Yield pieces that are small enough to stay in the cache."""
+    has_begun = False
     for block in blocks:
-        if (sounds := np.abs(block) > _ZERO).any():
-            yield block[sounds.argmax() :]
-            break
-    for block in blocks:  # `yield from` would close them for the caller too
-        yield block
+        for start in range(0, len(block), _PIECE):
+            piece = block[start : start + _PIECE]
+            if has_begun:
+                yield piece
+            elif (sounds := np.abs(piece) > _ZERO).any():
+                has_begun = True
+                yield piece[sounds.argmax() :]
 
 
 def sketch_of(opening: Array) -> Array:
