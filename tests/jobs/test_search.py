@@ -13,6 +13,7 @@ import weaksound
 from field import FIELD_RATE, scene, write_field
 from helpers import build, settings_with, write_audio
 from listening import REPORTS, answer, build_review, is_heard, write_exemplar, write_unheard
+from weaksound.cli.main import main
 from weaksound.core.errors import InputError
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus
@@ -69,6 +70,18 @@ def test_exemplars_and_an_archive_make_a_study_whose_answers_train_it(here):
     assert not weaksound.load_model(MODEL).model.decoder.doubtful.any()
     assert events_of(night()) == [(2, "dog"), (9, "gate")]
     assert build_review(overlay)[0] == []
+
+
+def test_evaluate_knows_the_files_that_a_search_has_learned_from(here, capsys):
+    truth = write_unheard(here / "season", count=8)
+    truth.to_csv("truth.tsv", sep="\t", index=False)
+    Path("verdicts.csv").write_text(f"{HEADER}0.wav,dog,{truth['onset'][0]},yes\n1.wav,dog,1,no\n")
+    build(study_of(archive="season"), RunKey("mil"))
+    assert main(["evaluate", MODEL, "season", "--truth", "truth.tsv", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["files_seen_in_training"] == [
+        "season/0.wav",
+        "season/1.wav",
+    ]
 
 
 def test_a_further_searched_class_leaves_the_first_as_it_was(here):

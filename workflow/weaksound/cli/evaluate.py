@@ -16,6 +16,7 @@ from weaksound.cli.batch import ModelChoice, Result, analyses, audio_files, open
 from weaksound.cli.options import check_plot
 from weaksound.clips import Array
 from weaksound.core.candidates import Candidates
+from weaksound.core.contents import digest_file
 from weaksound.core.decoder import Decoder, Event, PerClass
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import Columns
@@ -144,7 +145,12 @@ def _columns(text: str) -> Columns:
 
 def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> list[str]:
     learned = set(predictor.model.digests)
-    seen = [str(file) for file, own in results.items() if own.digest in learned]
+    # A corpus's recordings are known by their samples, and an archive's by their bytes.
+    seen = [
+        str(file)
+        for file, own in results.items()
+        if own.digest in learned or digest_file(file) in learned
+    ]
     if not learned:
         logger.warning("This model does not list its training files, so some may be among these")
     elif seen:

@@ -1,6 +1,7 @@
 """Making a final model: the fit to the labels, and what exemplars and other verdicts add to it."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from weaksound.core.errors import InputError, some_of
@@ -78,8 +79,10 @@ def search(
 
     loaded_exemplars = _load(exemplars, added, Scorer(stored).least_rate) if exemplars else {}
     stored, shown = extended(stored, added, loaded_exemplars, gathered)
-    stored.save(model)
-    write_known(known, [*shown, *(own.known for name in classes for own in gathered.judged[name])])
+    learned = [*shown, *(own.known for name in classes for own in gathered.judged[name])]
+    digests = dict.fromkeys([*stored.digests, *(own.digest for own in learned)])
+    replace(stored, digests=list(digests)).save(model)
+    write_known(known, learned)
     if added:
         counts = {name: [own.known.present for own in gathered.judged[name]] for name in added}
         found = ", ".join(f"{name} ({sum(own)} yes of {len(own)})" for name, own in counts.items())
