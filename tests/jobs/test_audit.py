@@ -97,3 +97,18 @@ def test_the_audits_file_cannot_be_the_verdicts_and_a_stray_answer_is_named(stud
     Path("audit.csv").write_text("filename,class,seconds,present\nx.wav,dog,1,yes\n")
     with pytest.raises(InputError, match="line 2: 'x.wav' is not in season"):
         build_audit(overlay)
+
+
+def test_the_figures_cannot_replace_the_answers(study):
+    overlay, _ = study
+    Path("reports").mkdir()
+    Path("reports/audit.csv").touch()
+    entry = overlay["corpora"]["mine"] | {"audit": "reports/audit.csv"}
+    with pytest.raises(InputError, match="would replace your answers"):
+        build_audit(overlay | {"corpora": {"mine": entry}})
+
+
+def test_answers_on_a_class_that_the_model_lacks_are_named(study, caplog):
+    Path("audit.csv").write_text("filename,class,seconds,present\nnew/0.wav,hound,1,yes\n")
+    build_audit(study[0])
+    assert "classes the model lacks:\n  audit.csv, line 2: 'hound'" in caplog.text

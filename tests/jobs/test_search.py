@@ -11,12 +11,20 @@ import pytest
 
 import weaksound
 from field import FIELD_RATE, scene, write_field
-from helpers import build, settings_with, write_audio
-from listening import REPORTS, answer, build_review, is_heard, write_exemplar, write_unheard
+from helpers import PITCHES, build, jobs_of, room_for, settings_with, tone, write_audio
+from listening import (
+    REPORTS,
+    answer,
+    build_audit,
+    build_review,
+    is_heard,
+    write_exemplar,
+    write_unheard,
+)
 from weaksound.cli.main import main
 from weaksound.core.errors import InputError
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import corpus
+from weaksound.study.steps import corpus, pages, search
 
 MODEL, HEADER = "results/mine/final/mil.h5", "filename,class,seconds,present\n"
 
@@ -190,6 +198,7 @@ def test_given_edges_decide_where_a_searched_class_is_timed(here):
     [
         ("1.wav,dgo,1,yes", "line 2: 'dgo' is no class; did you mean 'dog'"),
         ("1.wav,owl,1,no", "line 2: 'owl' is no class"),
+        ("1.wav,,1,yes", "line 2: '' is no class"),
         ("x.wav,dog,1,yes", "line 2: 'x.wav' is not in season"),
         ("1.wav,dog,99,no", "1.wav: a verdict on 'dog' is at 99 s"),
         ("3,dog,1,no", "line 2: '3' could be .*3.wav or .*again/3.wav"),
@@ -216,3 +225,119 @@ def test_a_bad_exemplar_or_model_is_named_and_a_bad_file_of_the_archive_stops_no
     write_audio(here / "exemplars/mute.wav", np.zeros(FIELD_RATE), FIELD_RATE)
     with pytest.raises(InputError, match="owl.wav: unreadable.*\n.*mute.wav: silent"):
         build(overlay, RunKey("mil"))
+
+
+def test_poor_exemplars_and_verdicts_on_lost_files_are_named(here, caplog):
+    write_unheard(here / "season", count=4, seconds=4)
+    write_audio(here / "exemplars/dog/cut.wav", tone(PITCHES["dog"], 0.3, FIELD_RATE), FIELD_RATE)
+    (here / "exemplars/dog/broken.wav").write_text("no audio")
+    Path("verdicts.csv").write_text(f"{HEADER}gone.wav,dog,1,no\n")
+    build(study_of(archive="season", exemplars="exemplars", bad_files="skip"), RunKey("mil"))
+    assert re.search("too short.*\n.*cut.wav", caplog.text)
+    assert re.search("Leaving out these exemplars:\n.*broken.wav", caplog.text)
+    assert re.search("not in the archive:\n.*line 2: gone.wav", caplog.text)
+
+
+def test_answers_reach_classes_and_files_with_odd_names(here):
+    truth = write_unheard(here / "season", count=8, seconds=4)
+    Path("season/0.wav").rename("season/=Cafe\u0301  1.WAV")
+    write_exemplar("dog", "=E\u0301  b ")
+    write_exemplar("gate", "001")
+    _, first = build_review(overlay := study_of(archive="season", exemplars="exemplars"))
+    assert "=Cafe\u0301  1.WAV" in set(first["path"])
+    answer(first, truth)
+    assert first.merge(build_review(overlay)[1]).empty
+    assert weaksound.load_model(MODEL).model.classes == ["001", "=\u00c9 b"]
+    Path("verdicts.csv").write_text(f"{HEADER}1.wav,1,2,yes\n")  # as a spreadsheet saves it
+    with pytest.raises(InputError, match="'1' is no class.*001"):
+        build_review(overlay)
+
+
+def test_no_exemplar_is_surveyed_and_no_copy_of_a_file_is_asked_about_twice(here):
+    truth = write_unheard(here / "season", count=3, seconds=4)
+    shutil.copy("season/0.wav", "season/copy.wav")
+    write_exemplar("dog")
+    _, first = build_review(overlay := study_of(archive=".", exemplars="exemplars"))
+    assert pd.read_csv("results/mine/archive/manifest.csv")["site"].unique().tolist() == ["season"]
+    answer(first, truth)
+    asked = pd.concat([first, build_review(overlay)[1]]).replace("season/copy.wav", "season/0.wav")
+    assert "season/0.wav" in set(asked["path"])
+    assert not asked.duplicated().any()
+    with pytest.raises(InputError, match="exemplars: . holds the archive"):
+        build_review(study_of(archive="season", exemplars="."))
+
+
+def test_a_searched_class_can_be_listed_beside_those_of_folders(here):
+    write_unheard(here / "season", count=4, seconds=4)
+    write_audio(here / "mine/dog/0.wav", scene([(1, "dog")], 3, 0), FIELD_RATE)
+    write_exemplar("gate")
+    (here / "exemplars/unlisted.wav").write_text("no audio")
+    entry = {"source": "mine", "archive": "season", "exemplars": "exemplars"}
+    build(study_of(**entry, classes=["dog", "gate"]), RunKey("mil"))
+    assert weaksound.load_model(MODEL).model.classes == ["dog", "gate"]
+
+
+def test_without_an_archive_the_first_model_that_can_search_asks(tagged):
+    write_exemplar("gate")
+    overlay = study_of(source="recordings", tags="tags.csv", exemplars="exemplars")
+    study = settings_with(overlay | {"models": ["cnn", "mil"]})
+    assert search.search_files(study).model == Path(MODEL)
+    assert Path(MODEL) in search.find_hits(study, 1).inputs
+
+
+def test_a_verdict_on_a_lost_file_is_named_or_else_moves_no_fold(tagged, here):
+    write_unheard(here / "season", count=2, seconds=4)
+    entry = {"source": "recordings", "tags": "tags.csv", "archive": "season"}
+    skipping = study_of(**entry, bad_files="skip")
+    before = corpus.annotate(settings_with(skipping)).signature
+    Path("verdicts.csv").write_text(f"{HEADER}gone.wav,dog,1,no\n")
+    assert corpus.annotate(settings_with(skipping)).signature == before
+    with pytest.raises(InputError, match="'gone.wav' is not in season or recordings"):
+        corpus.annotate(settings_with(study_of(**entry)))
+
+
+def test_a_verdict_joins_the_labels_under_its_name_in_an_archive_within_the_source(tagged, here):
+    tags = pd.read_csv("tags.csv")
+    for folder, name in (("north", "1.wav"), ("south", "2.wav")):
+        (here / "recordings" / folder).mkdir()
+        Path("recordings", name).rename(f"recordings/{folder}/x.wav")
+        tags = tags.replace(name, f"{folder}/x.wav")
+    tags.to_csv("tags.csv", index=False)
+    Path("verdicts.csv").write_text(f"{HEADER}x.wav,dog,1,no\n")
+    study = settings_with(
+        study_of(source="recordings", tags="tags.csv", archive="recordings/north")
+    )
+    assert [row.names for row in corpus.annotate(study).options["verdicts"]] == [("north/x.wav",)]
+
+
+def test_a_model_that_cannot_search_names_what_it_passes_over(tagged, here, caplog):
+    write_unheard(here / "season", count=2, seconds=4)
+    overlay = study_of(source="recordings", tags="tags.csv", archive="season")
+    overlay |= {
+        "models": ["mil", "small"],
+        "variants": {"small": {"model": "mil", "dimensions": 16}},
+    }
+    Path("verdicts.csv").write_text(f"{HEADER}season/0.wav,dog,1,no\nseason/1.wav,owl,1,yes\n")
+    build(overlay, RunKey("small"))
+    assert "small gives no scores or events of owl" in caplog.text
+    assert "small passes over the verdicts on dog" in caplog.text
+
+
+def test_no_job_of_a_search_or_an_audit_leaves_a_damaged_file_on_a_full_disk(here):
+    write_unheard(here / "season", count=4, seconds=4)
+    write_exemplar("dog")
+    build_review(overlay := study_of(archive="season", exemplars="exemplars"))
+    build_audit(overlay)
+    study = settings_with(overlay)
+    jobs = [*jobs_of(study, RunKey("mil"))[-2:], search.find_hits(study, 1), pages.review(study)]
+    jobs += [pages.draw_audit(study, 1), pages.audit_page(study), pages.tabulate_audit(study)]
+    for job in jobs:
+        whole = {path: path.read_bytes() for path in (*job.products, *job.kept)}
+        with (
+            pytest.raises(OSError, match="too large"),
+            room_for(max(map(len, whole.values())) // 2),
+        ):
+            job.execute()
+        assert not job.is_current()
+        assert all(path.read_bytes() == content for path, content in whole.items())
+        assert not list(here.rglob(".partial.*"))

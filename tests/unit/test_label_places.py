@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from weaksound.core.errors import InputError
 from weaksound.corpus.discover import find_audio
 from weaksound.corpus.listing import list_corpus
-from weaksound.corpus.placing import Folder, places_of
+from weaksound.corpus.placing import Folder, archive_names, paths_in_archive, places_of
 from weaksound.corpus.settings import Columns, CorpusSettings
 from weaksound.corpus.tables.facts import Fact
 from weaksound.corpus.truth import read_truth
@@ -136,3 +136,13 @@ def test_a_verdict_on_another_folder_is_placed_nowhere():
     names = ["0.wav", "season/0.wav", "Season\\0", "south/0.wav"]
     places = [places_of([Fact("", (name,))], archive, source)[0] for name in names]
     assert places == [("0.wav", None), (None, "0.wav"), (None, "0.wav"), (None, None)]
+
+
+def test_the_names_that_pages_give_come_back_to_their_files():
+    paths = ["cafe\u0301  1.wav", *(f"{number}.wav" for number in range(20))]
+    archive, source = Folder(Path("/x/season"), paths), Folder(Path("/x/rec"), paths)
+    # In any other order, a page would be out of date in every new process.
+    assert list(archive_names(archive, source)) == sorted(paths)
+    rows = [Fact("", (name,)) for name in ("caf\u00e9 1.wav", "season/caf\u00e9 1.wav")]
+    assert places_of(rows, archive, source) == [(paths[0], None), (None, paths[0])]
+    assert paths_in_archive(rows, archive, source) == [paths[0]] * 2  # as an audit's rows are

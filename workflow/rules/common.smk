@@ -190,7 +190,8 @@ def default_targets(wildcards):
     has_labels = checked(labels.learns_from_labels, STUDY)
     if entry.is_tagged and has_labels:
         names += ["tagging.pdf", "suspects.csv"]
-    if entry.is_tagged or entry.exemplars or entry.verdicts:
+    is_stored = STUDY.surveying not in STUDY.model_names  # such a model does not search
+    if entry.is_tagged or ((entry.exemplars or entry.verdicts) and not is_stored):
         names += ["review.html", "questions.csv"]
     elif not entry.archive:
         names += ["figure1.pdf", "figure2.pdf", "claims.csv"]

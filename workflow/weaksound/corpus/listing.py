@@ -71,6 +71,12 @@ def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
     return listing
 
 
+def classes_in_paths(root: Path, name: str, settings: CorpusSettings) -> set[str]:
+    """Return the classes of a corpus that has no table of labels."""
+    entries = _event_entries(find_audio(root), settings.source_pattern, f"corpora.{name}")
+    return {label for entry in entries for label in entry.classes}
+
+
 def _is_in_archive(root: Path, settings: CorpusSettings) -> bool:
     """Whether the files below `root` are surveyed, even those that nobody has labelled."""
     archive = Path(settings.archive).expanduser().resolve() if settings.archive else None

@@ -53,9 +53,10 @@ def archive_shards(study: Study) -> Shards:
     """List the archive, and divide it. No audio is read."""
     key, root = f"corpora.{study.corpus}.archive", archive_root(study)
     with users_file(key, root, folder=True) as folder:
-        # An archive may hold the working directory, and exported clips are no recordings.
-        results = os.path.relpath(study.folder.parent, root) + "/"
-        names = [name for name in find_audio(folder) if not name.startswith(results)]
+        # An archive may hold the working directory. Exported clips and exemplars are no recordings.
+        clips = map(os.path.expanduser, filter(None, [study.folder.parent, study.entry.exemplars]))
+        left_out = tuple(f"{os.path.relpath(own, root)}/" for own in clips)
+        names = [name for name in find_audio(folder) if not name.startswith(left_out)]
     if not names:
         raise InputError(f"{key}: no audio file in {root}; correct it")
     name_of = {os.path.join(root, name): name for name in names}

@@ -4,10 +4,11 @@ The others are for the search, so that they redo no feature, no fold and no fit 
 """
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from weaksound.core.errors import InputError
 from weaksound.corpus.exemplars import find_exemplars
-from weaksound.corpus.listing import Listing, list_corpus
+from weaksound.corpus.listing import Listing, classes_in_paths, list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.tables.facts import Fact, Facts
 from weaksound.corpus.tables.labelled import read_facts
@@ -34,11 +35,31 @@ def tagged_classes(study: Study) -> set[str]:
     return {name.casefold() for name in names}
 
 
-def answers(study: Study, setting: str) -> Facts:
+def answers(study: Study, setting: Literal["verdicts", "audit"]) -> Facts:
     """Return the decided rows of the corpus's ``verdicts`` or its ``audit``."""
+    return _verdict_rows(study) if setting == "verdicts" else _audit_rows(study)
+
+
+@once_per_study
+def _verdict_rows(study: Study) -> Facts:
+    return _read_answers(study, "verdicts")
+
+
+@once_per_study
+def _audit_rows(study: Study) -> Facts:
+    return _read_answers(study, "audit")
+
+
+def _read_answers(study: Study, setting: str) -> Facts:
     if not (value := getattr(study.entry, setting)):
         return Facts()
     with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
+        figures = Path("reports/audit.csv"), study.folder / "reports/audit.csv"
+        if path.resolve() in map(Path.resolve, figures):
+            raise InputError(
+                f"corpora.{study.corpus}.{setting}: the audit's figures are written to {path}, "
+                "and would replace your answers; keep those outside reports/"
+            )
         return read_verdicts(path)
 
 
@@ -53,11 +74,12 @@ def answer_table(study: Study, setting: str) -> list[dict[str, Any]]:
 @once_per_study
 def exemplar_classes(study: Study) -> dict[str, str]:
     """Return the class of each exemplar, by its path below their folder."""
+    key, archive = f"corpora.{study.corpus}.exemplars", study.entry.archive
     if not study.entry.exemplars:
         return {}
-    with users_file(
-        f"corpora.{study.corpus}.exemplars", study.entry.exemplars, folder=True
-    ) as path:
+    with users_file(key, study.entry.exemplars, folder=True) as path:
+        if archive and Path(archive).expanduser().resolve().is_relative_to(path.resolve()):
+            raise InputError(f"{key}: {path} holds the archive; give them a folder of their own")
         return find_exemplars(path)
 
 
@@ -69,11 +91,20 @@ def labelled_entry(study: Study) -> CorpusSettings:
     named = {name.casefold() for name in exemplar_classes(study).values()}
     if named.isdisjoint(tagged_classes(study)):
         changes["exemplars"] = None
-    if entry.classes and entry.is_tagged:
+    if entry.classes and (labelled := _labelled_classes(study)):
         named |= {row.verdicts[0].label.casefold() for row in answers(study, "verdicts").rows}
-        searched = named - tagged_classes(study)
+        searched = named - labelled
         changes["classes"] = [name for name in entry.classes if name.casefold() not in searched]
     return entry.model_copy(update=changes)
+
+
+def _labelled_classes(study: Study) -> set[str]:
+    """Return those of the tags, or of a folder's paths, in lower case."""
+    entry = study.entry
+    if entry.is_tagged or not (entry.searches and entry.has_corpus and is_folder(study)):
+        return tagged_classes(study)
+    with users_file(f"corpora.{study.corpus}.source", str(entry.source)) as root:
+        return {name.casefold() for name in classes_in_paths(root, study.corpus, entry)}
 
 
 @once_per_study

@@ -22,6 +22,12 @@ def can_search(study: Study, model: str) -> bool:
     return surveying in study.model_names and _vectors(study, surveying) == _vectors(study, model)
 
 
+def asking_model(study: Study) -> str | None:
+    """Return the model whose hits the page asks about: the archive's, or the first that can."""
+    names = [study.surveying] if study.entry.archive else [study.surveying, *study.models]
+    return next((name for name in names if can_search(study, name)), None)
+
+
 def has_more_than_labels(study: Study) -> bool:
     """Whether there may be anything to learn that the fit to the labels does not."""
     is_all_learned = all(answer.joins_labels for answer in sorted_verdicts(study))

@@ -4,8 +4,9 @@ from pathlib import Path, PureWindowsPath
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.discover import find_audio
-from weaksound.corpus.placing import NOWHERE, Folder, Place, archive_names, places_of
+from weaksound.corpus.placing import NOWHERE, Folder, archive_names, paths_in_archive, places_of
 from weaksound.corpus.tables.facts import Fact
+from weaksound.corpus.tables.sheet import tidy
 from weaksound.jobs.job import digest_of
 from weaksound.jobs.search.answers import Answer
 from weaksound.study import labels
@@ -18,27 +19,36 @@ from weaksound.study.sources import is_folder
 def sorted_verdicts(study: Study) -> list[Answer]:
     """Return the verdicts in the file's order."""
     rows, tagged = labels.answers(study, "verdicts").rows, labels.tagged_classes(study)
-    places = _places(study, rows) if study.entry.archive and rows else [NOWHERE] * len(rows)
-    listing = labels.corpus_listing(study) if study.entry.archive else None
+    if not study.entry.archive or not rows:
+        return [Answer(row, None, joins_labels=_class_of(row) in tagged) for row in rows]
+    has_labels, listing = labels.learns_from_labels(study), labels.corpus_listing(study)
     listed = {entry.path for entry in listing.entries} if listing else set()
-    has_labels = not study.entry.archive or labels.learns_from_labels(study)
-    answers = []
-    for row, (in_source, in_archive) in zip(rows, places, strict=True):
-        is_in_corpus = has_labels and (in_source in listed or in_archive is None)
-        is_of_tagged_class = row.verdicts[0].label.casefold() in tagged
-        answers.append(Answer(row, in_archive, joins_labels=is_in_corpus and is_of_tagged_class))
-    if not has_labels and study.entry.bad_files != "skip":
-        _refuse_strays(study, [own.row for own in answers if own.in_archive is None])
+    answers, strays = [], []
+    for row, place in zip(rows, places_of(rows, *_folders(study)), strict=True):
+        # The files of a packed source cannot be listed yet, so a job looks for the row there.
+        may_be_packed = place == NOWHERE and not listing
+        is_in_source = has_labels and (place.in_source is not None or may_be_packed)
+        if not is_in_source and not place.in_archive:
+            strays.append(row)
+        is_in_corpus = is_in_source and (place.in_source in listed or not place.in_archive)
+        joins_labels = is_in_corpus and _class_of(row) in tagged
+        if joins_labels and place.in_source and place.in_archive:
+            # A page may have named it by its path in the archive, which the corpus does not know.
+            answers.append(Answer(_renamed(row, place.in_source), place.in_archive, joins_labels))
+        else:
+            answers.append(Answer(row, place.in_archive, joins_labels))
+    source = f" or {study.entry.source}" if has_labels else ""
+    _refuse_strays(study, strays, archive_root(study) + source)
     return answers
 
 
+@once_per_study
 def audit_answers(study: Study) -> list[Answer]:
     """Return the audit's answers in the file's order."""
     rows = labels.answers(study, "audit").rows
-    pairs = list(zip(rows, _places(study, rows), strict=True))
-    if study.entry.bad_files != "skip":
-        _refuse_strays(study, [row for row, place in pairs if place.in_archive is None])
-    return [Answer(row, place.in_archive, joins_labels=False) for row, place in pairs]
+    pairs = list(zip(rows, paths_in_archive(rows, *_folders(study)), strict=True))
+    _refuse_strays(study, [row for row, path in pairs if not path], archive_root(study))
+    return [Answer(row, path, joins_labels=False) for row, path in pairs]
 
 
 def digest_answers(answers: list[Answer]) -> str:
@@ -68,8 +78,12 @@ def labelled_in_archive(study: Study) -> list[str]:
     return [path for path in paths if path]
 
 
-def _places(study: Study, rows: list[Fact]) -> list[Place]:
-    return places_of(rows, *_folders(study))
+def _class_of(row: Fact) -> str:
+    return row.verdicts[0].label.casefold()
+
+
+def _renamed(row: Fact, path: str) -> Fact:
+    return row._replace(names=(tidy(path),))
 
 
 @once_per_study
@@ -82,10 +96,10 @@ def _folders(study: Study) -> tuple[Folder, Folder]:
     return Folder(Path(archive_root(study)), paths), source
 
 
-def _refuse_strays(study: Study, rows: list[Fact]) -> None:
-    if faults := [
-        f"{row.source}: '{row.names[0]}' is not in {archive_root(study)}" for row in rows
-    ]:
+def _refuse_strays(study: Study, rows: list[Fact], folders: str) -> None:
+    """Refuse rows whose files are gone, unless the user lets the jobs pass over them."""
+    if rows and study.entry.bad_files != "skip":
+        faults = [f"{row.source}: '{row.names[0]}' is not in {folders}" for row in rows]
         raise InputError(
             f"Correct or remove these rows, or set corpora.{study.corpus}.bad_files: skip."
             f"{some_of(faults)}"

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from weaksound.clips import Array
+from weaksound.core.errors import some_of
 from weaksound.core.tables import write_table
 from weaksound.evaluation.audit import Estimate, Stratum, estimate
 from weaksound.evaluation.audit_sample import DETECTED
 from weaksound.jobs.audit.sample import SCORE_BINS, Sample, bin_of
 from weaksound.jobs.logs import NOTE
-from weaksound.jobs.search.answers import Answer
+from weaksound.jobs.search.answers import Answer, warn_of_strays
 from weaksound.models.stored import read_decoder
 
 logger = logging.getLogger(__name__)
@@ -53,16 +54,29 @@ def tabulate(
         write_table(path, _rounded_outwards(figures))
     for note in notes:
         logger.warning("%s", note)
-    used = sum(row[-1] for row in as_surveyed)
+    _account_for(answers, decoder.classes, used=sum(row[-1] for row in as_surveyed))
+
+
+def _account_for(answers: list[Answer], classes: list[str], used: int) -> None:
+    """Say why some answers are not among the `used`."""
     if not answers:
         logger.warning("The audit has no answers yet; give them on reports/audit.html")
-    elif used < len(answers):
+    warn_of_strays(answers)
+    known = {name.casefold() for name in classes}
+    if unknown := [own for own in answers if own.verdict.label.casefold() not in known]:
+        logger.warning(
+            "Not using %d answers, whose classes the model lacks:%s",
+            len(unknown),
+            some_of([f"{own.row.source}: '{own.verdict.label}'" for own in unknown], 10),
+        )
+    usable = sum(bool(own.in_archive) and own.verdict.label.casefold() in known for own in answers)
+    if used < usable:
         logger.log(
             NOTE,
             "%d of the audit's %d answers count. The others are not in this model's random sample; "
             "reports/audit.html asks what is missing",
             used,
-            len(answers),
+            usable,
         )
 
 

@@ -35,7 +35,7 @@ def suspect_questions(files: SuspectFiles, count: int) -> tuple[Questions, bool]
 def plan_review(
     corpus: Corpus, moments: pd.DataFrame, count: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return the questions, and an example of each class that they ask about."""
+    """Return the questions, and an example of each class: a search may ask about any."""
     recordings, known = corpus.recordings, corpus.annotations
     # A user's exemplar is as good as a given time.
     middles = known["path"].map(recordings[recordings["exemplar"]].set_index("path")["seconds"] / 2)
@@ -50,4 +50,4 @@ def plan_review(
     queue = asking.questions(
         moments.drop(given["index"][is_given].unique()), corpus.verdicts, count
     )
-    return queue, examples[examples.index.isin(queue["class"])].reset_index()
+    return queue, examples.reset_index()

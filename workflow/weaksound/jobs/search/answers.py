@@ -1,8 +1,12 @@
 """A listener's answer, as planning hands it to a job."""
 
+import logging
 from typing import NamedTuple
 
+from weaksound.core.errors import some_of
 from weaksound.corpus.tables.facts import Fact, Verdict
+
+logger = logging.getLogger(__name__)
 
 
 class Answer(NamedTuple):
@@ -18,3 +22,13 @@ class Answer(NamedTuple):
     def verdict(self) -> Verdict:
         """What the row says."""
         return self.row.verdicts[0]
+
+
+def warn_of_strays(answers: list[Answer]) -> None:
+    """Name the answers whose files are not in the archive, where there is no other place."""
+    if strays := [f"{own.row.source}: {own.row.names[0]}" for own in answers if not own.in_archive]:
+        logger.warning(
+            "Not using %d answers, whose files are not in the archive:%s",
+            len(strays),
+            some_of(strays, 10),
+        )

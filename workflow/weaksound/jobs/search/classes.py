@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.section import suggest
+from weaksound.corpus.tables.cells import is_nothing
 from weaksound.jobs.search.answers import Answer
 
 _MISSPELT = 0.85
@@ -31,7 +32,7 @@ def new_classes(
         if name.casefold() in known or (wanted and name.casefold() not in allowed):
             continue
         alike = [] if wanted else [other for other in certain if _are_alike(name, other)]
-        if name.casefold() in heard and not alike:
+        if name.casefold() in heard and not alike and not is_nothing(name):
             known[name.casefold()] = name
         elif not answer.joins_labels:  # otherwise it is a class that was too rare to learn
             faults.append(
@@ -45,7 +46,7 @@ def new_classes(
 
 
 def _are_alike(name: str, other: str) -> bool:
-    return (
-        SequenceMatcher(None, sorted(name.casefold()), sorted(other.casefold())).ratio()
-        >= _MISSPELT
-    )
+    if name.isdigit() and name.lstrip("0") == other.lstrip("0"):  # a spreadsheet saves 001 as 1
+        return True
+    letters, other_letters = sorted(name.casefold()), sorted(other.casefold())
+    return SequenceMatcher(None, letters, other_letters).ratio() >= _MISSPELT

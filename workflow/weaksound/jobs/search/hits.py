@@ -102,9 +102,10 @@ class _Best:
     ) -> None:
         self._classes, self._labelled = classes, labelled
         self._count = _SPARE * -(-questions // max(len(classes) - labelled, 1))
+        # By digest, so that an answer also settles the copies of its file.
         self._known: dict[str, list[Known]] = {}
         for own in known:
-            self._known.setdefault(own.file, []).append(own)
+            self._known.setdefault(own.digest, []).append(own)
         yeses = [sum(own.present for own in known if own.label == name) for name in classes]
         self._yeses = np.where(np.arange(len(classes)) < labelled, np.inf, yeses)
         self.heaps: list[list[tuple[Hit, Any]]] = [[] for _ in classes]
@@ -116,7 +117,7 @@ class _Best:
         is_open = is_peak(steps, recording.grid.step, _PEAK_SECONDS)
         is_open &= (steps > _SILENT) & (worth > self._floors)
         is_open[:, : self._labelled] &= not only_searched
-        for own in self._known.get(recording.file, ()):
+        for own in self._known.get(recording.digest, ()):
             distances = np.maximum(own.onset - times, times - own.offset)
             is_open[distances < SAME_SOUND_SECONDS, self._classes.index(own.label)] = False
         rows, columns = np.nonzero(is_open)

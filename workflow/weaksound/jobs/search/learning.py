@@ -7,18 +7,17 @@ from pathlib import Path
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.reviewing import by_recording, rows_by_path
-from weaksound.features.cache import open_shard
 from weaksound.inference.scorer import Scorer, sources_of
 from weaksound.jobs.logs import NOTE
-from weaksound.jobs.search.answers import Answer
-from weaksound.jobs.search.audio import Recording, corpus_recordings, stored_recordings
+from weaksound.jobs.search.answers import Answer, warn_of_strays
+from weaksound.jobs.search.audio import corpus_recordings, stored_recordings
 from weaksound.jobs.search.base import without_classes
 from weaksound.jobs.search.classes import new_classes
+from weaksound.jobs.search.exemplars import read_exemplars
 from weaksound.jobs.search.extending import extended
 from weaksound.jobs.search.files import CorpusAudio, Exemplars, Untrained
 from weaksound.jobs.search.gathering import Gathered
 from weaksound.jobs.search.known import write_known
-from weaksound.jobs.survey.vectors import files_of
 from weaksound.models.stored import StoredModel
 
 logger = logging.getLogger(__name__)
@@ -76,8 +75,11 @@ def search(
         (source,) = sources_of(stored).values()
         assert source.projection is not None
         gathered.add(corpus_recordings(corpus, source.projection), verdicts, samples=not archive)
+    else:
+        warn_of_strays(answers)
 
-    loaded_exemplars = _load(exemplars, added, Scorer(stored).least_rate) if exemplars else {}
+    least_rate = Scorer(stored).least_rate
+    loaded_exemplars = read_exemplars(exemplars, added, least_rate, skip=skip) if exemplars else {}
     stored, shown = extended(stored, added, loaded_exemplars, gathered)
     learned = [*shown, *(own.known for name in classes for own in gathered.judged[name])]
     digests = dict.fromkeys([*stored.digests, *(own.digest for own in learned)])
@@ -87,28 +89,3 @@ def search(
         counts = {name: [own.known.present for own in gathered.judged[name]] for name in added}
         found = ", ".join(f"{name} ({sum(own)} yes of {len(own)})" for name, own in counts.items())
         logger.log(NOTE, "Searching for %s", found)
-
-
-def _load(
-    exemplars: Exemplars, classes: list[str], least_rate: float
-) -> dict[str, list[Recording]]:
-    """Return the exemplars of each of some classes, with their vectors in memory."""
-    found: dict[str, list[Recording]] = {name: [] for name in classes}
-    spelt = {name.casefold(): name for name in classes}
-    with open_shard(exemplars.receipt.with_suffix(".h5")) as shard:
-        faults = [f"{own.path}: {own.fault}" for own in files_of(shard) if own.fault]
-    for own in stored_recordings("", [exemplars.receipt]):
-        if name := spelt.get(exemplars.classes[own.path].casefold()):
-            found[name].append(own._replace(vectors=(vectors := own.read(slice(None)))))
-            faults += [f"{own.file}: silent"] * (not vectors.any())
-    if faults:
-        raise InputError(f"These exemplars cannot be used. Replace them.{some_of(faults)}")
-    if dull := [
-        own.file for name in classes for own in found[name] if own.sample_rate < least_rate
-    ]:
-        logger.warning(
-            "These exemplars have a lower sample rate than the searched audio, so the first "
-            "questions may be poor:%s",
-            some_of(dull, 10),
-        )
-    return found

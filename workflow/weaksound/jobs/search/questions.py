@@ -26,13 +26,15 @@ def search_questions(files: SearchFiles, count: int) -> list[Questions]:
     recordings = recording_table(
         (names.get(path, path), *rest) for own in found for path, *rest in own.recordings
     )
+    hits["digest"] = hits["path"].map(dict(recordings[["path", "digest"]].to_numpy()))
     examples, recordings = examples_of(files.known, recordings)
     classes, parts = read_decoder(files.model).classes, []
     for is_searched, reason in _REASONS.items():
         own = hits[hits["is_searched"] == is_searched]
-        labels, paths = (pd.factorize(own[name], sort=True)[0] for name in ("class", "path"))
+        # Copies of a file count as one recording.
+        labels, digests = (pd.factorize(own[name], sort=True)[0] for name in ("class", "digest"))
         worth, seconds = own["worth"].to_numpy(), own["seconds"].to_numpy()
-        order = in_turn(worth, labels, paths, seconds, vectors[own.index], count)
+        order = in_turn(worth, labels, digests, seconds, vectors[own.index], count)
         queue = own.iloc[order][["path", "class", "seconds", "score"]].assign(reason=reason)
         share = _SEARCHED_SHARE if is_searched else 1
         parts.append(Questions(queue, examples, recordings, classes, share))

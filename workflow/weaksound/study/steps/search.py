@@ -10,7 +10,7 @@ from weaksound.jobs.search.files import CorpusAudio, Exemplars, SearchFiles, Unt
 from weaksound.study import labels
 from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps
 from weaksound.study.plan import RunKey
-from weaksound.study.searching import can_search, has_more_than_labels, shown_classes
+from weaksound.study.searching import asking_model, can_search, has_more_than_labels, shown_classes
 from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.archive import archive_features, axes_files, logic_of_vectors
@@ -69,8 +69,12 @@ def learn(study: Study, key: RunKey) -> Job:
             "or mil first, and name no other as survey.model"
         )
     if not can_search(study, key.model) or not has_more_than_labels(study):
-        unlearned = {*shown_classes(study).values(), *(own.verdict.label for own in answers)}
-        arguments = {"labelled": model_file(study, key), "unlearned": sorted(unlearned)}
+        judged = {own.verdict.label for own in answers if not own.joins_labels}
+        arguments = {
+            "labelled": model_file(study, key),
+            "shown": sorted(set(shown_classes(study).values())),
+            "judged": sorted(judged),
+        }
         return Job("weaksound.jobs.search.keeping:keep", arguments, options={"notes": notes})
 
     shards = archive_shards(study) if study.entry.archive else {}
@@ -103,7 +107,7 @@ def learn(study: Study, key: RunKey) -> Job:
 @step({"hits": "search/hits/{batch}.npz"}, mem_mb=2000, minutes=30)
 def find_hits(study: Study, batch: int) -> Job:
     """Find what to ask about in a batch of the archive's shards, or else in the corpus."""
-    key = RunKey(study.surveying)
+    key = RunKey(asking_model(study) or study.surveying)
     audio: CorpusAudio | tuple[str, list[Path]]
     if study.entry.archive:
         shards = batches(study).get(batch, [])
@@ -129,8 +133,8 @@ def final_model(study: Study, name: str) -> Path:
 
 def search_files(study: Study) -> SearchFiles | None:
     """Return what the review page needs of the search, if it has anything to ask."""
-    name = study.surveying
-    if not can_search(study, name) or not (study.entry.archive or has_more_than_labels(study)):
+    name = asking_model(study)
+    if not name or not (study.entry.archive or has_more_than_labels(study)):
         return None
     numbers = list(batches(study)) if study.entry.archive else [WHOLE]
     hits = [find_hits.file(study, batch) for batch in numbers]
