@@ -285,11 +285,12 @@ def test_without_an_archive_the_first_model_that_can_search_asks(tagged):
     assert Path(MODEL) in search.find_hits(study, 1).inputs
 
 
-def test_a_verdict_on_a_lost_file_is_named_or_else_moves_no_fold(tagged, here):
+def test_neither_an_archive_nor_a_skipped_verdict_on_a_lost_file_redoes_a_fold(tagged, here):
     write_unheard(here / "season", count=2, seconds=4)
     entry = {"source": "recordings", "tags": "tags.csv", "archive": "season"}
     skipping = study_of(**entry, bad_files="skip")
-    before = corpus.annotate(settings_with(skipping)).signature
+    without = study_of(source="recordings", tags="tags.csv", bad_files="skip")
+    before = corpus.annotate(settings_with(without)).signature
     Path("verdicts.csv").write_text(f"{HEADER}gone.wav,dog,1,no\n")
     assert corpus.annotate(settings_with(skipping)).signature == before
     with pytest.raises(InputError, match="'gone.wav' is not in season or recordings"):

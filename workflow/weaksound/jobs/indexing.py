@@ -70,10 +70,12 @@ def annotate(
     receipt: Path | None,
     *,
     verdicts: list[Fact],
+    archive: str | None,
     **files: Path,
 ) -> None:
     """Join the indexed recordings with their labels, groups and folds, and write `CorpusFiles`."""
-    listed = listing.list_corpus(Path(root), name, entry)
+    # The archive only decides whether files without labels are worth a warning.
+    listed = listing.list_corpus(Path(root), name, entry.model_copy(update={"archive": archive}))
     listed = with_verdicts(listed, Path(root), verdicts, skip=entry.bad_files == "skip")
     corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
     corpus = replace(without_rare_classes(corpus), only_timed=corpus.tagged and not entry.tags)

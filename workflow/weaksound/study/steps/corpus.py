@@ -57,7 +57,7 @@ def index(study: Study) -> Job:
         watched["classes"] = digest_of(sorted(tagged_classes(study)))
     return Job(
         "weaksound.jobs.indexing:index",
-        _listing(study, "archive"),
+        _listing(study),
         sources=corpus_audio(study),
         watched=watched,
         stamps=stamps,
@@ -80,7 +80,7 @@ def annotate(study: Study) -> Job:
         "weaksound.jobs.indexing:annotate",
         _listing(study) | {"audio": index.file(study), "receipt": receipt},
         watched={"tags": digest_of(facts), "verdicts": digest_answers(answers)},
-        options={"verdicts": [answer.row for answer in answers]},
+        options={"verdicts": [answer.row for answer in answers], "archive": study.entry.archive},
         stamps=stamps,
     )
 
@@ -110,14 +110,14 @@ def split_file(study: Study, fold: int | None) -> Path:
     return split.file(study, "final" if fold is None else f"fold{fold}")
 
 
-def _listing(study: Study, *also_unread: str) -> dict[str, Any]:
+def _listing(study: Study) -> dict[str, Any]:
     """Return the arguments that list the corpus, without the settings that do not bear on it."""
     if not learns_from_labels(study):
         raise InputError(
             f"corpora.{study.corpus}: has no labels that a model could be measured against; ask "
             "for reports/review.html to search, or reports/audit.html to measure"
         )
-    unread = dict.fromkeys(("title", "homepage", "folds", "checksum", "timezone", *also_unread))
+    unread = dict.fromkeys(("title", "homepage", "folds", "checksum", "timezone", "archive"))
     entry = labelled_entry(study).model_copy(
         update=unread | {"pattern": study.entry.source_pattern}
     )
