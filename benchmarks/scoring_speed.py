@@ -19,9 +19,9 @@ CHECKOUT = Path(__file__).resolve().parents[1]
 PROGRAM = "import sys; from weaksound.cli.main import main; sys.exit(main())"
 
 
-def cost(checkout: Path, model: str, audio: str) -> tuple[float, float]:
+def cost(checkout: Path, model: str, arguments: list[str]) -> tuple[float, float]:
     """Return the CPU-seconds and the peak megabytes of one run."""
-    command = [sys.executable, "-c", PROGRAM, "predict", model, audio, "--events"]
+    command = [sys.executable, "-c", PROGRAM, "predict", model, *arguments]
     environment = os.environ | {"PYTHONPATH": str(checkout / "workflow"), "OMP_NUM_THREADS": "1"}
     process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -37,14 +37,16 @@ def main() -> None:
     parser.add_argument("audio")
     parser.add_argument("models", nargs="+")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--events", action="store_true", help="find events, and not only scores")
     options = parser.parse_args()
+    arguments = [options.audio, *["--events"] * options.events]
     with tempfile.TemporaryDirectory() as earlier:
         archive = subprocess.check_output(["git", "archive", options.commit], cwd=CHECKOUT)
         subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
         for models in options.models:
             old, _, new = models.partition(":")
             runs = [
-                [cost(Path(earlier), old, options.audio), cost(CHECKOUT, new or old, options.audio)]
+                [cost(Path(earlier), old, arguments), cost(CHECKOUT, new or old, arguments)]
                 for _ in range(options.repeats)
             ]
             (then, then_megabytes), (now, now_megabytes) = np.median(runs, axis=0)
