@@ -128,7 +128,7 @@ LASTING_PENALTY = 2e-5
 """Lighter than for brief sounds, since a lasting one differs only a little from a background."""
 LASTING_AUC = 0.7
 """The rows of brief classes reach about 0.55 against their recordings' tags, and rain 0.85."""
-LASTING_SLACK = 0.05
-"""Recordings may be told apart this much worse, in AUC, than by the sound's edges."""
+LASTING_SLACK = 0.15
+"""Recordings may be told apart this much worse, in AUC, than by the sound's plain edges."""
 LASTING_SLOPE = 3
 """Inherited tags are partly wrong, which flattens the logits. This restores a usual steepness."""
