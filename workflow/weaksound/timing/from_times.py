@@ -35,8 +35,8 @@ _LEAST_SHARE = 0.5
 _THRESHOLDS = (0.5, 0.6, 0.4, 0.7, 0.3, 0.8, 0.2, 0.15, 0.1)
 _SHARPENED_GAPS = (0.02, 0.1, 0.3, 1)
 _SOUNDING, _BEGINNING = (0.5, 0.3, 0.15), (0.25, 1)
-_MODEL_SHARES = (0.4, 0.1)
-"""Never none: a network that has heard little background may find sounds in it."""
+_MODEL_SHARES, _EVENTS_TO_STAND_ALONE = (0.4, 0.1), 2000
+"""With fewer events, a network may find sounds in a background, so the model always has a say."""
 
 
 class _Heard(NamedTuple):
@@ -73,7 +73,8 @@ def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitte
     least = _LEAST_SHARE * _durations_by_class(events, classes, 0.05)
     collar = float(np.clip(_COLLAR_SHARE * _usual_seconds(examples), *_COLLAR_RANGE))
     trials, tallies = [], []
-    for timer, gaps in _timers_to_try(start.timer, least, has_network=has_network):
+    shares = [*_MODEL_SHARES, *[0] * (len(events.onsets) >= _EVENTS_TO_STAND_ALONE)]
+    for timer, gaps in _timers_to_try(start.timer, least, shares if has_network else []):
         truth, candidates = _end_to_end(timer, heard, chances)
         for gap, threshold in product(gaps, _THRESHOLDS):
             decoder = replace(start.decoder, least_durations=least * (gap > 0))
@@ -95,12 +96,12 @@ def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitte
 
 
 def _timers_to_try(
-    timer: Timer, least: Array, *, has_network: bool
+    timer: Timer, least: Array, model_shares: Sequence[float]
 ) -> Iterator[tuple[Timer, Sequence[float]]]:
     """Yield timers that treat all classes alike, each with the gaps to try. The simplest first."""
     for method in (Method.SHARPENING, Method.STEPS):
         yield replace(timer, methods=np.full(len(least), method)), _SHARPENED_GAPS
-    for settings in product(_SOUNDING, _BEGINNING, _MODEL_SHARES) if has_network else ():
+    for settings in product(_SOUNDING, _BEGINNING, model_shares):
         segmenters = np.column_stack([np.tile(settings, (len(least), 1)), least])
         yield (
             replace(timer, methods=np.full(len(least), Method.NETWORK), segmenters=segmenters),
