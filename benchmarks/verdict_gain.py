@@ -55,7 +55,7 @@ def cross_validated(study: Study, truth: pd.DataFrame) -> float:
 def on_new_files(study: Study, folder: Path) -> Callable[[], float]:
     """Return what trains the final model and tests it. The features are computed once."""
     key, files = RunKey(study.models[0]), sorted(folder.glob("*.wav"))
-    model = StoredModel.load(runs.model_file(study, key))
+    model = StoredModel.load(runs.model_file(study, key._replace(fold=0)))
     ((kind, spec),) = model.features.items()
     extractor = make_extractor(spec, model.encoders.get(kind))
     clips = Clips.of(extractor(read_waveform(file, extractor.sample_rate)) for file in files)
