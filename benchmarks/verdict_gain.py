@@ -94,7 +94,8 @@ def main() -> None:
         heard = [len(events_near(truth, *row)) > 0 for row in rows.to_numpy()]
         table = rows.assign(present=heard)
         table.to_csv(VERDICTS, index=False)
-        corpus.annotate(study).execute()
+        # A study remembers the verdicts that it has read, so this takes a new one.
+        corpus.annotate(load_settings(config)).execute()
         return table
 
     answer(pd.DataFrame(columns=["path", "class", "seconds"]))
