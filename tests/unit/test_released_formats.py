@@ -58,6 +58,19 @@ def test_a_model_of_version_3_gives_the_scores_and_events_it_gave(tmp_path):
     np.testing.assert_allclose([event[:2] for event in events], then["times"], atol=1e-3)
 
 
+def test_a_searched_model_of_version_3_gives_the_scores_and_events_it_gave(tmp_path):
+    model, then = (
+        weaksound.load_model(RELEASED / "model_v3_search.h5"),
+        np.load(RELEASED / "model_v3_search.npz"),
+    )
+    path = write_audio(tmp_path / "a.wav", scene([(1, "gate"), (4, "dog")], 6, seed=99), FIELD_RATE)
+    np.testing.assert_allclose(model.analyse(path).scores.steps.frames, then["steps"], atol=2e-3)
+    assert [event.label for event in model.events(path)] == ["gate", "dog"]
+    np.testing.assert_allclose(
+        [event[:2] for event in model.events(path)], then["times"], atol=0.02
+    )
+
+
 def test_features_and_labels_of_version_1_are_read_whole():
     segments = RELEASED / "segments_v1.h5"
     events = read_segment(segments, "train", 1, RELEASED / "labels_v1.h5").events
