@@ -50,8 +50,6 @@ rule archive_features:
         f"{LOGS}/archive_features/{{shard}}.log",
     benchmark:
         f"{BENCHMARKS}/archive_features/{{shard}}.tsv"
-    # Before the jobs that score them, so that those then keep every core busy to the end.
-    priority: 1
     conda:
         ENVIRONMENT
     resources:
