@@ -11,7 +11,7 @@ import pytest
 
 import weaksound
 from field import FIELD_RATE, scene, write_field
-from helpers import PITCHES, build, jobs_of, room_for, settings_with, tone, write_audio
+from helpers import PITCHES, Project, build, jobs_of, room_for, settings_with, tone, write_audio
 from listening import (
     REPORTS,
     answer,
@@ -117,7 +117,8 @@ def test_a_class_is_added_to_a_tagged_study_and_costs_the_others_nothing(tagged,
         name, onset, *_ = tagged.query("event_label == 'gate'").iloc[0]
         Path("verdicts.csv").write_text(f"{HEADER}{name},gate,{onset + 0.2},yes\n")
     ran, questions = build_review(overlay)
-    assert ran == ["archive_features"] * (by == "exemplar") + ["search", "find_hits", "review"]
+    redone = ["search", *["tagging"] * (not archive), "find_hits", "review"]
+    assert ran == ["archive_features"] * (by == "exemplar") + redone
     asked = questions[questions["class"] == "gate"]
     assert len(asked) >= 3
     assert all(is_heard(tagged, *row) for row in asked.to_numpy())
@@ -126,6 +127,16 @@ def test_a_class_is_added_to_a_tagged_study_and_costs_the_others_nothing(tagged,
     assert others == pytest.approx(list(before.scores(night()).values()), abs=1e-6)
     assert after.events(night())[::2] == before.events(night())
     assert events_of(night()) == [(2, "dog"), (9, "gate"), (16, "rain")]
+
+
+@pytest.mark.parametrize("archive", [None, "recordings"])
+def test_the_report_of_a_study_with_verdicts_brings_its_final_models_along(tagged, archive):
+    overlay = study_of(source="recordings", tags="tags.csv", archive=archive)
+    project = Project(Path.cwd(), overlay | {"models": ["mil", "mil_no_exemplars"]})
+    assert sorted(project.planned("reports/tagging.pdf")["learn"]) == [
+        MODEL,
+        "results/mine/final/mil_no_exemplars.h5",
+    ]
 
 
 def test_verdicts_on_unheard_files_correct_a_tagged_class_and_move_no_fold(tagged, here):

@@ -47,6 +47,8 @@ class Job:
     """What changes no result."""
     after: Sequence[Path] = ()
     """Files that must be made first, but whose changes are no reason to run again."""
+    along_with: Sequence[Path] = ()
+    """Inputs that it does not read. Whoever asks for its outputs expects these to be current."""
     kept: Sequence[Path] = ()
     """Files that it brings up to date. Snakemake is not told, since it would delete them first."""
     still_holds: Callable[[], bool] | None = None
@@ -64,8 +66,8 @@ class Job:
 
     @property
     def inputs(self) -> list[Path]:
-        """The files of other jobs that it reads."""
-        return list(dict.fromkeys(_paths_in(self.arguments)))
+        """The files of other jobs that it depends on."""
+        return list(dict.fromkeys([*_paths_in(self.arguments), *self.along_with]))
 
     @property
     def products(self) -> list[Path]:

@@ -1,5 +1,7 @@
 """The reports of a tagged corpus."""
 
+from pathlib import Path
+
 from weaksound.jobs.job import Job
 from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.study import budget, plan
@@ -10,6 +12,7 @@ from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.features import recording_files
 from weaksound.study.steps.naming import as_picture, as_table, predictions_of, titles_of
 from weaksound.study.steps.runs import model_code, model_file
+from weaksound.study.steps.search import final_model
 
 
 @step({"table": "tagging/{model}/times.csv"}, mem_mb=3000, minutes=budget.training_minutes)
@@ -41,7 +44,9 @@ def aggregate(study: Study) -> Job:
         "times": {model: point.file(study, RunKey(model)) for model in study.models},
         "seed": study.seed,
     }
-    return Job("weaksound.jobs.reports.tagging:tagging", arguments)
+    # With an archive only the figure brings them along, so that a round of a search skips this.
+    finals = [] if study.entry.archive else _final_models(study)
+    return Job("weaksound.jobs.reports.tagging:tagging", arguments, along_with=finals)
 
 
 @step({"picture": as_picture("tagging"), "events": "reports/tagging_events.png"})
@@ -55,7 +60,15 @@ def plot(study: Study) -> Job:
         "title": study.title,
         "titles": titles_of(study, study.models),
     }
-    return Job("weaksound.jobs.reports.tagging_figure:tagging_figure", arguments)
+    return Job(
+        "weaksound.jobs.reports.tagging_figure:tagging_figure",
+        arguments,
+        along_with=_final_models(study),
+    )
+
+
+def _final_models(study: Study) -> list[Path]:
+    return [final_model(study, model) for model in study.models]
 
 
 def fold_files(study: Study) -> dict[str, list[FoldFiles]]:
