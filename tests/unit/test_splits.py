@@ -129,11 +129,14 @@ def shares_moved(seed, count, per_group):
 
 
 @pytest.mark.parametrize("per_group", [0, 5])
-@pytest.mark.parametrize(("count", "worst"), [(40, 0.2), (200, 0.1)])
-def test_a_corrected_tag_or_a_few_more_recordings_move_few_others(count, worst, per_group):
+@pytest.mark.parametrize("count", [40, 200])
+def test_a_corrected_tag_or_a_few_more_recordings_move_few_others(count, per_group):
     moved = np.array([shares_moved(seed, count, per_group) for seed in range(8)])
     assert moved.mean(axis=0).max() < 0.05
-    assert moved.max() < worst
+    by_correction, by_addition = moved.max(axis=0)
+    assert by_correction < 0.1
+    # Among 40 without groups, each new recording can tip the balance of the parts.
+    assert by_addition < (0.2 if (count, per_group) == (40, 0) else 0.1)
 
 
 def test_tagged_parts_are_of_like_size_and_each_holds_every_rare_class():
