@@ -4,6 +4,8 @@ import numpy as np
 
 from weaksound.clips import Array
 
+LIKELIER_THAN_NOT = 0.5
+"""The threshold of a calibrated score, where nothing speaks for another."""
 _NO_EVIDENCE = 0.5
 _TOLERANCE = 0.95
 _LEAST_CHANCE = 0.2

@@ -15,7 +15,11 @@ from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
 from weaksound.corpus.low_rates import lowest_rate
 from weaksound.evaluation.skill import shows_skill
-from weaksound.evaluation.thresholds import calibrated_thresholds, choose_thresholds
+from weaksound.evaluation.thresholds import (
+    LIKELIER_THAN_NOT,
+    calibrated_thresholds,
+    choose_thresholds,
+)
 from weaksound.features.reading import read_fingerprint, read_spec
 from weaksound.features.weights import read_encoder
 from weaksound.inference.axes import AxesFiles
@@ -32,7 +36,6 @@ from weaksound.timing.timer import Method
 logger = logging.getLogger(__name__)
 
 _THRESHOLD_CLIPS = 100
-_LIKELIER_THAN_NOT = 0.5
 
 
 class _Trained(NamedTuple):
@@ -131,7 +134,7 @@ def _judged(
         tags = task.validation_labels()
         held_out = HeldOut(validation, tags[spread_rows(len(tags), _THRESHOLD_CLIPS)])
     if all(own.model.calibrated for own in members.values()):
-        decoder = Decoder.of(corpus.classes, np.full(len(corpus.classes), _LIKELIER_THAN_NOT))
+        decoder = Decoder.of(corpus.classes, np.full(len(corpus.classes), LIKELIER_THAN_NOT))
     else:
         decoder = Decoder.of(corpus.classes, choose_thresholds(*held_out))
     if not isinstance(task, Mixtures):

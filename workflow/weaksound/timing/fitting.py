@@ -14,7 +14,7 @@ from weaksound.timing.passages import Spectrogram
 from weaksound.timing.segmenting import Segmenter
 from weaksound.timing.timer import Method, Timer
 
-_HOP_WITHOUT_TIMES = 0.01
+HOP_WITHOUT_TIMES = 0.01
 _LASTING_GAP = 3
 """A lasting class is scored over several seconds, so a shorter dip is no pause."""
 _LEAST_EVENTS = 8
@@ -37,7 +37,7 @@ def fit_timing(
         assert example.truth is not None
         counts += np.bincount(example.truth.columns, minlength=len(counts))
     has_times = counts.sum() >= _LEAST_EVENTS
-    hop = hop_for(timed) if has_times else _HOP_WITHOUT_TIMES
+    hop = hop_for(timed) if has_times else HOP_WITHOUT_TIMES
 
     spectrogram = Spectrogram(sample_rate, fmax, hop)
     profiles, gaps = fit_sharpening(examples, spectrogram)

@@ -6,11 +6,10 @@ from weaksound.core.decoder import Decoder
 from weaksound.corpus.low_rates import PASSBAND
 from weaksound.jobs.search.files import Untrained
 from weaksound.models.stored import Member, StoredModel
+from weaksound.timing.fitting import HOP_WITHOUT_TIMES
 from weaksound.timing.passages import BANDS, Spectrogram
 from weaksound.timing.segmenting import Segmenter
 from weaksound.timing.timer import Timer
-
-_TIMING_HOP = 0.01
 
 
 def without_classes(untrained: Untrained) -> StoredModel:
@@ -24,7 +23,7 @@ def without_classes(untrained: Untrained) -> StoredModel:
     lowest_rate = untrained.axes.lowest_rate()
     rate = source.spec["sample_rate"]
     fmax = source.spec.get("fmax", PASSBAND * min(rate, lowest_rate))
-    spectrogram = Spectrogram(rate, fmax, _TIMING_HOP)
+    spectrogram = Spectrogram(rate, fmax, HOP_WITHOUT_TIMES)
     per_class = np.zeros(0), np.zeros((0, BANDS), np.float32), np.zeros((0, len(Segmenter._fields)))
     return StoredModel(
         untrained.name,

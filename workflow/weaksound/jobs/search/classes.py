@@ -20,7 +20,7 @@ def new_classes(
     A name that only verdicts have is refused if none of them is a yes, or if it looks misspelt.
     If the user has listed the `wanted` classes, all others are passed over.
     """
-    allowed = {name.casefold(): name for name in wanted or ()}
+    allowed = {name.casefold() for name in wanted or ()}
     known = {name.casefold(): name for name in labelled}
     for name in sorted(shown):
         if not wanted or name.casefold() in allowed:

@@ -10,6 +10,7 @@ from weaksound.clips import Array
 from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.evaluation.skill import confirmed_by_verdicts, shows_skill
+from weaksound.evaluation.thresholds import LIKELIER_THAN_NOT
 from weaksound.jobs.search.audio import Recording
 from weaksound.jobs.search.gathering import Gathered, Judged
 from weaksound.jobs.search.known import Known
@@ -23,8 +24,6 @@ from weaksound.models.search.locating import locate
 from weaksound.models.search.new_class import learn_class
 from weaksound.models.stored import StoredModel
 from weaksound.timing.timer import Timer
-
-_LIKELIER_THAN_NOT = 0.5
 
 
 class _NewClass(NamedTuple):
@@ -117,8 +116,8 @@ def _new_class(
         and shows_skill(present[is_known, None], learned.held_out[is_known, None])[0]
     )
     # A class in doubt still gives its surest events, so that it never reads as absent.
-    surest = np.clip(expit(learned.surest_logit), 1e-3, _LIKELIER_THAN_NOT)
-    threshold = _LIKELIER_THAN_NOT if is_proven else round(float(surest), 3)
+    surest = np.clip(expit(learned.surest_logit), 1e-3, LIKELIER_THAN_NOT)
+    threshold = LIKELIER_THAN_NOT if is_proven else round(float(surest), 3)
     return _NewClass(learned.weights, learned.bias, threshold, not is_proven, shown)
 
 

@@ -19,7 +19,7 @@ from weaksound.corpus.low_rates import are_few_and_low
 from weaksound.corpus.probe import checked_audio
 from weaksound.features.extractor import Extractor
 from weaksound.features.kinds import make_extractor, resolve_sample_rate
-from weaksound.features.reading import read_spec
+from weaksound.features.reading import read_fingerprint, read_spec
 from weaksound.features.weights import read_encoder
 from weaksound.inference.axes import read_axes, write_axes
 from weaksound.inference.sources import RowSource
@@ -50,31 +50,27 @@ def fit_axes(
     Without a corpus, `features` are the settings, and the sample decides their sample rate.
     """
     path, weights = receipt.with_suffix(".h5"), read_encoder(encoder)
-    has_corpus = isinstance(features, Path)
-    seconds = _ARCHIVE_SECONDS if has_corpus else 2 * _ARCHIVE_SECONDS
-    audio = _chosen(sample, seconds)
+    audio = None
     if isinstance(features, Path):
         stated = spec = read_spec(features)
-    elif len(audio):
+        fingerprint = read_fingerprint(features)
+    elif len(audio := _chosen(sample, 2 * _ARCHIVE_SECONDS)):
         stated, spec = features, resolve_sample_rate(features, audio)
+        fingerprint = make_extractor(spec, weights, device).fingerprint
     else:
         raise InputError(
             f"None of {len(sample)} files of the archive can be read, such as {sample[0]}"
         )
-    extractor = make_extractor(spec, weights, device)
-    origin = digest_of([stated, extractor.fingerprint, dimensions, seed, logic])
+    origin = digest_of([stated, fingerprint, dimensions, seed, logic])
     if not _has_origin(path, origin):
-        rng = derive_rng(seed, "axes")
+        audio = _chosen(sample, _ARCHIVE_SECONDS) if audio is None else audio
+        rng, extractor = derive_rng(seed, "axes"), make_extractor(spec, weights, device)
+        logger.info("fitting on %d files of the archive, and on any corpus", len(audio))
         rows = [_opening_rows(own.path, own.seconds, extractor) for own in audio.itertuples()]
-        logger.info(
-            "fitting on %d files of the archive%s", len(rows), ", and the corpus" * has_corpus
-        )
         rows += [_corpus_rows(features, rng)] if isinstance(features, Path) else []
         projection = Projection.fit([Clips.of(rows)], dimensions, rng)
         lowest_rate = int(audio["sample_rate"].to_numpy().min(initial=spec["sample_rate"]))
-        write_axes(
-            path, RowSource(spec, weights, extractor.fingerprint, projection), origin, lowest_rate
-        )
+        write_axes(path, RowSource(spec, weights, fingerprint, projection), origin, lowest_rate)
     write_text(receipt, json.dumps({"key": read_axes(path)[0].key}))
 
 
