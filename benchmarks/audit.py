@@ -20,11 +20,11 @@ from snakemake.utils import update_config
 from field import events_near, read_events, weaksound
 from field_set import overlapping
 from weaksound.cli.run import WORKFLOW_ROOT
-from weaksound.corpus.tables.facts import Fact, Verdict
-from weaksound.jobs.audit.page import open_questions
-from weaksound.jobs.audit.sample import Sample
-from weaksound.jobs.logs import silenced
-from weaksound.jobs.search.answers import Answer
+from weaksound.core.logs import silenced
+from weaksound.labels.answers import Answer
+from weaksound.labels.facts import Fact, Verdict
+from weaksound.listening.audit.page import open_questions
+from weaksound.listening.audit.sample import Sample
 from weaksound.models.stored import read_decoder
 from weaksound.study.archive import batches
 from weaksound.study.loading import load_settings

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.corpus.files import CorpusFiles
-from weaksound.features.reading import read_recordings
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.tasks.mixtures import Mixtures
+from weaksound.runs.tasks.mixtures import Mixtures
+from weaksound.store.features_file import read_recordings
 
 
 def load_cell(

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 from scipy.signal import resample_poly
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 RATE, SECONDS = 44_100, 60
 LONGEST_EVENT = 5 * RATE

@@ -14,8 +14,8 @@ import numpy as np
 
 from field import events_near, read_events, summarise, weaksound
 from field_sounds import SECONDS
-from weaksound.corpus.audio import read_excerpts
-from weaksound.corpus.wav_writing import write_wav
+from weaksound.audio.wav_writing import write_wav
+from weaksound.audio.waveforms import read_excerpts
 
 CLIP_SECONDS = 3
 

@@ -13,9 +13,9 @@ import soundfile
 import weaksound
 from field import read_events
 from weaksound.core.candidates import Candidates
-from weaksound.reports.found_events import Shown, plot_found_events
-from weaksound.reports.style import save
-from weaksound.timing.passages import Spectrogram
+from weaksound.detector.timing.passages import Spectrogram
+from weaksound.figures.style import save
+from weaksound.tagging.events_plot import Shown, plot_found_events
 
 SECONDS = 4
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from weaksound.corpus.indexing import index
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.jobs.indexing import index
 
 RATE, CLIPS, CLIP_SECONDS = 48_000, 10_000, 5
 

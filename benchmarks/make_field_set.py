@@ -25,7 +25,7 @@ import numpy as np
 import soundfile
 
 from field_sounds import RATE, SECONDS, Named, Sources, add, background, event_of, pick
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _SLOTS, _SLOT_SECONDS = 8, 7.5
 Event: TypeAlias = tuple[float, float, str]

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.evaluation.bootstrap import interval, resample_cells
-from weaksound.jobs.reports.files import read_decisions
+from weaksound.evaluation.results import read_decisions
 
 BASELINES, OURS = ("exemplar", "lrm_nmd", "cnn"), ("mil_no_exemplars", "mil")
 CELLS = list(product((50, 2000), (5, 1), (0, 100)))

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.short_lived import keep_freed_memory
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.models.lrm_nmd.model import LrmNmd

@@ -18,14 +18,14 @@ import pandas as pd
 import sed_eval
 import soundfile
 
-from weaksound.corpus.audio import read_waveform
+from weaksound.audio.waveforms import read_waveform
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.index import annotate, index_audio, listed_files
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.corpus.splits import split_corpus
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.mixing.layouts import draw_events, place_events, render
+from weaksound.paper.mixing.layouts import draw_events, place_events, render
 
 RATE = 44_100
 PATTERN = r"(?:^|/)(?P<label>[A-Za-z]+)\d{3}\.wav$"

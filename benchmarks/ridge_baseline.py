@@ -17,9 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from field import present, read_events
+from weaksound.audio.waveforms import read_waveform
 from weaksound.core.plugins import load_plugins
 from weaksound.core.tables import read_table
-from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation.metrics import mean_average_precision

@@ -16,13 +16,13 @@ import numpy as np
 import pandas as pd
 
 from field import events_near, present, read_events, weaksound
-from weaksound.clips import Array
-from weaksound.corpus.audio import read_excerpts
-from weaksound.corpus.wav_writing import write_wav
+from weaksound.audio.wav_writing import write_wav
+from weaksound.audio.waveforms import read_excerpts
+from weaksound.core.clips import Array
+from weaksound.detector.scorer import Scorer
 from weaksound.evaluation.metrics import mean_average_precision
-from weaksound.inference.reading import AudioReader
-from weaksound.inference.scorer import Scorer
 from weaksound.models.stored import StoredModel
+from weaksound.store.reader import AudioReader
 
 ANSWERS_PER_CLASS, ROUNDS, MARGIN_SECONDS = 10, 3, 1
 COLUMNS = ["path", "class", "seconds"]

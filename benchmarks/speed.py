@@ -20,14 +20,13 @@ from librosa.filters import mel as mel_filters
 from torchnmf.nmf import NMFD
 
 from plain_cnn import TARGET, PlainTrainer, seconds_to_accuracy
-from weaksound.clips import Array, Clips
+from weaksound.audio.discover import find_audio
+from weaksound.audio.waveforms import read_waveform
+from weaksound.core.clips import Array, Clips
 from weaksound.core.short_lived import keep_freed_memory
 from weaksound.core.tables import write_table
-from weaksound.corpus.audio import read_waveform
-from weaksound.corpus.discover import find_audio
 from weaksound.corpus.synthetic import CLASSES, SAMPLE_RATE, synthesise
 from weaksound.features.mel.extractor import Mel
-from weaksound.mixing.layouts import draw_events, place_events, render
 from weaksound.models.base import Labelled
 from weaksound.models.cnn.inputs import Inputs
 from weaksound.models.cnn.model import Cnn
@@ -37,6 +36,7 @@ from weaksound.models.lrm_nmd.factorisation import Factorisation
 from weaksound.models.lrm_nmd.model import _MOMENTUM
 from weaksound.models.lrm_nmd.packs import pack_clips
 from weaksound.models.torch_support import without_denormals
+from weaksound.paper.mixing.layouts import draw_events, place_events, render
 
 MEL = Mel(sample_rate=SAMPLE_RATE, bands=40, fmin=300, fmax=18_000, frame_ms=25, hop_ms=10)
 Timer = Callable[[], float]

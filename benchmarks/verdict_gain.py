@@ -18,23 +18,23 @@ import yaml
 from snakemake.utils import update_config
 
 from field import events_near, present, read_events
+from weaksound.audio.waveforms import read_waveform
 from weaksound.cli.run import WORKFLOW_ROOT
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.grid import Grid
 from weaksound.core.tables import read_tables
-from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.files import CorpusFiles
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.features.kinds import make_extractor
-from weaksound.jobs.reports.fold_files import FoldFiles
-from weaksound.jobs.reports.held_out import moments_of
-from weaksound.jobs.reports.suspect_questions import plan_review
+from weaksound.listening.suspect_questions import plan_review
 from weaksound.models.stored import StoredModel
 from weaksound.study.loading import load_settings
 from weaksound.study.plan import RunKey, fold_runs
 from weaksound.study.settings import Study
 from weaksound.study.steps import corpus, runs
+from weaksound.tagging.fold_files import FoldFiles
+from weaksound.tagging.held_out import moments_of
 
 VERDICTS = "simulated_verdicts.csv"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from weaksound.reports.style import TEXT_WIDTH, new_figure, save
+from weaksound.figures.style import TEXT_WIDTH, new_figure, save
 
 TITLES = {"page": "The page's questions", "random": "Random moments"}
 

@@ -16,11 +16,11 @@ import soundfile
 import yaml
 from snakemake.utils import update_config
 
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.corpus.index import annotate, index_audio, listed_files
+from weaksound.corpus.labelled import labelled_files
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.labelled import labelled_files
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.study.archive import archive_shards, batches, dimensions_of, surveyor
 from weaksound.study.labels import learns_from_labels

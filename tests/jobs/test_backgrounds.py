@@ -8,8 +8,8 @@ import soundfile
 from helpers import RATE, build, settings_with, write_audio, write_events
 from weaksound.core.errors import InputError
 from weaksound.features.kinds import make_extractor
-from weaksound.mixing.draws import SETS
-from weaksound.mixing.replay import read_segment
+from weaksound.paper.mixing.draws import SETS
+from weaksound.paper.mixing.replay import read_segment
 from weaksound.study.plan import RunKey
 
 RUN = RunKey("exemplar", 0, 50, 2, 30)

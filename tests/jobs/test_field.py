@@ -13,8 +13,8 @@ import weaksound
 from field import FIELD_RATE, report, scene, write_field
 from helpers import write_audio
 from weaksound.cli.main import main
+from weaksound.corpus.labelled import read_facts
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.labelled import read_facts
 from weaksound.study.steps import tagging
 
 MODEL = "results/mine/final/mil.h5"

@@ -8,9 +8,9 @@ import pytest
 from helpers import QUICK, build, jobs_of, room_for, settings_with, write_events
 from weaksound.cli.main import main
 from weaksound.core.storage import create_hdf5
-from weaksound.jobs.publishing import publish
-from weaksound.reports.style import new_figure, save
+from weaksound.figures.style import new_figure, save
 from weaksound.study.plan import RunKey
+from weaksound.study.publishing import publish
 from weaksound.study.steps import corpus
 
 

@@ -11,12 +11,12 @@ import weaksound
 from field import FIELD_RATE, scene, write_field
 from helpers import build, run_jobs, settings_with, survey_jobs, write_audio
 from listening import REPORTS, write_exemplar, write_unheard
+from weaksound.audio.low_rates import are_few_and_low
 from weaksound.core.errors import InputError
 from weaksound.core.tables import read_table
-from weaksound.corpus.low_rates import are_few_and_low
+from weaksound.detector.timing.timer import Timer
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus
-from weaksound.timing.timer import Timer
 
 RESULTS, LOW_RATE = Path("results/mine"), 8000
 MODEL, FULL_BAND = RESULTS / "final/mil.h5", 0.45 * FIELD_RATE

@@ -1,7 +1,7 @@
 """Fixed outputs of the whole chain, as version 0.1.0 gave them.
 
 An edit to the plumbing reruns nobody's study, so it must not change these. If it has to, raise
-`weaksound.jobs.job.REVISION`, and say in the changelog what is recomputed.
+`weaksound.study.job.REVISION`, and say in the changelog what is recomputed.
 """
 
 import h5py

@@ -18,10 +18,10 @@ import pytest
 import weaksound
 from helpers import QUICK, RATE, build, tone, write_audio, write_tagged
 from weaksound.cli.main import main
-from weaksound.inference.reading import AudioReader
-from weaksound.inference.scorer import Scorer
-from weaksound.jobs.logs import NOTE
+from weaksound.core.logs import NOTE
+from weaksound.detector.scorer import Scorer
 from weaksound.models.stored import StoredModel
+from weaksound.store.reader import AudioReader
 from weaksound.study.plan import RunKey
 
 SOUND = np.r_[0.01 * tone(100, 0.5), tone(2000, 0.2), 0.01 * tone(100, 0.5)]
@@ -120,10 +120,10 @@ def test_rows_that_are_stored_as_float16_give_the_scores_of_predict(model, tmp_p
 
 def test_memory_does_not_grow_with_the_length_of_a_file(model, tmp_path, monkeypatch):
     # Small pieces, so that minutes stand for hours.
-    monkeypatch.setattr("weaksound.corpus.containers._BLOCK_SAMPLES", 1 << 14)
+    monkeypatch.setattr("weaksound.audio.containers._BLOCK_SAMPLES", 1 << 14)
     monkeypatch.setattr("weaksound.features.modulation.extractor._AUDIO_STEPS", 4)
     monkeypatch.setattr("weaksound.features.modulation.extractor._PIECE_STEPS", 48)
-    monkeypatch.setattr("weaksound.inference.spooled_rows._BYTES_IN_MEMORY", 1)
+    monkeypatch.setattr("weaksound.store.spooled_rows._BYTES_IN_MEMORY", 1)
     predictor, held = weaksound.load_model(model), []
     predictor.progress = lambda seconds: held.append(tracemalloc.get_traced_memory()[0])
     path = write_audio(tmp_path / "long.wav", np.tile(SOUND, 200))

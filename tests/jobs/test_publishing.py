@@ -1,4 +1,4 @@
-from weaksound.jobs.publishing import is_published, publish
+from weaksound.study.publishing import is_published, publish
 
 
 def test_reports_hold_one_studys_copies_and_the_users_own_files(tmp_path):

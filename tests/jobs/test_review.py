@@ -11,11 +11,11 @@ import pytest
 from field import report, write_field
 from helpers import QUICK, build, settings_with
 from weaksound.core.errors import InputError
-from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
+from weaksound.labels.verdicts import read_verdicts, read_whole_rows
+from weaksound.runs.tasks.excerpts import timed_labels_of
 from weaksound.study import labels
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus, pages, runs
-from weaksound.tasks.excerpts import timed_labels_of
 
 HEADER = "filename,class,seconds,present\n"
 

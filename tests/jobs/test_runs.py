@@ -20,12 +20,14 @@ from helpers import (
     write_events,
     write_tagged,
 )
+from weaksound.audio import containers
 from weaksound.core.scores import read_scores
-from weaksound.corpus import containers
-from weaksound.features import cache, extractor, writing
-from weaksound.models.linear.projection import Projection
+from weaksound.features import extractor
+from weaksound.features.projection import Projection
 from weaksound.models.mfcc_svm.model import MfccSvm
 from weaksound.models.stored import StoredModel
+from weaksound.store import shard as cache
+from weaksound.store import writing
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
 from weaksound.study.steps import corpus, features, reports, runs

@@ -20,8 +20,8 @@ from helpers import (
     write_tagged,
 )
 from weaksound.core.errors import InputError
-from weaksound.corpus import shards
 from weaksound.features.mel.extractor import Mel
+from weaksound.store import tree as shards
 from weaksound.study import plan
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Survey

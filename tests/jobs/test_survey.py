@@ -25,8 +25,8 @@ from helpers import (
 from weaksound.cli.main import main
 from weaksound.core.errors import InputError
 from weaksound.core.tables import read_table
-from weaksound.corpus import shards
-from weaksound.inference.reading import AudioReader
+from weaksound.store import tree as shards
+from weaksound.store.reader import AudioReader
 from weaksound.study.steps import archive, survey
 
 REPORTS, MODEL = Path("results/mine/reports"), "results/mine/final/mil.h5"

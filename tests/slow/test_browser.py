@@ -13,11 +13,11 @@ from selenium.webdriver.support.select import Select
 from field import FIELD_RATE, report, scene, write_field
 from helpers import write_audio
 from listener import BROWSERS, Listener, rows_of, start_browser, wait_until
-from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
-from weaksound.jobs.job import digest_of
-from weaksound.jobs.reports.page_files import AnswerFile
-from weaksound.jobs.reports.question_page import write_question_page
-from weaksound.jobs.reports.questions import Questions
+from weaksound.core.contents import digest_of
+from weaksound.labels.verdicts import read_verdicts, read_whole_rows
+from weaksound.listening.page_files import AnswerFile
+from weaksound.listening.question_page import write_question_page
+from weaksound.listening.questions import Questions
 from weaksound.study.steps import pages
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]

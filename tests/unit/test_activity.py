@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from weaksound.core.decoder import Event
 from weaksound.core.tables import table_writer, write_table
-from weaksound.evaluation.activity import COLUMNS, Activity
-from weaksound.reports.survey import survey_pages
+from weaksound.survey.activity import COLUMNS, Activity
+from weaksound.survey.pages import survey_pages
 
 MINUTES = st.integers(0, 200)
 

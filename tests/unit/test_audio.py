@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from helpers import RATE, write_audio, write_compressed
-from weaksound.corpus import containers
-from weaksound.corpus.audio import read_waveform
-from weaksound.corpus.containers import BadRecordingError
-from weaksound.corpus.discover import find_audio
-from weaksound.corpus.probe import probe
+from weaksound.audio import containers
+from weaksound.audio.containers import BadRecordingError
+from weaksound.audio.discover import find_audio
+from weaksound.audio.probe import probe
+from weaksound.audio.waveforms import read_waveform
 
 NOISE = np.random.default_rng(0).normal(0, 0.1, 2 * RATE).astype(np.float32)
 

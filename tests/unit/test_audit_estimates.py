@@ -6,8 +6,8 @@ from scipy.stats import beta, hypergeom, kstest
 
 from weaksound.core.decoder import Decoder, Detection, Event
 from weaksound.core.grid import Grid
-from weaksound.evaluation.audit import Stratum, estimate
-from weaksound.evaluation.audit_sample import SHARES, moments_in
+from weaksound.listening.audit.estimates import Stratum, estimate
+from weaksound.listening.audit.moments import SHARES, moments_in
 
 NAN = np.nan
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from helpers import settings_with
-from weaksound.evaluation.claims import NOT_TESTED, claims_table, verdict
-from weaksound.evaluation.findings import CLAIMS, Cell
+from weaksound.paper.claims import NOT_TESTED, claims_table, verdict
+from weaksound.paper.findings import CLAIMS, Cell
 from weaksound.study import plan
 from weaksound.study.steps import reports
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from helpers import write_audio
-from weaksound.corpus import ffmpeg
-from weaksound.corpus.audio import read_excerpts, read_waveform
-from weaksound.corpus.clock import Stamped, with_gaps
-from weaksound.corpus.containers import BadRecordingError, decode
-from weaksound.corpus.probe import probe
+from weaksound.audio import ffmpeg
+from weaksound.audio.clock import Stamped, with_gaps
+from weaksound.audio.containers import BadRecordingError, decode
+from weaksound.audio.probe import probe
+from weaksound.audio.waveforms import read_excerpts, read_waveform
 
 RATE, SECONDS = 48_000, 6
 NOISE = np.random.default_rng(0).normal(0, 0.1, SECONDS * RATE).astype(np.float32)

@@ -4,7 +4,7 @@ import pytest
 import soxr
 
 from helpers import RATE, index, write_audio, write_compressed, write_events, write_tagged
-from weaksound.corpus import copies
+from weaksound.audio import copies
 from weaksound.corpus.index import index_audio
 from weaksound.corpus.splits import split_corpus
 from weaksound.corpus.synthetic import synthesise, write_synthetic

@@ -77,11 +77,11 @@ def test_an_edit_reaches_the_models_that_use_it(forget_plugins, monkeypatch, mod
 @pytest.mark.parametrize(
     ("module", "function"),
     [
-        ("tasks/excerpts.py", "training:train"),
-        ("jobs/training.py", "training:train"),
-        ("core/scores.py", "scoring:score"),  # the fusion
-        ("jobs/pointing.py", "pointing:point"),
-        ("corpus/audio.py", "recording_features:recording_features"),
+        ("runs/tasks/excerpts.py", "runs.training:train"),
+        ("runs/training.py", "runs.training:train"),
+        ("core/scores.py", "runs.scoring:score"),  # the fusion
+        ("tagging/pointing.py", "tagging.pointing:point"),
+        ("audio/waveforms.py", "store.recording_features:recording_features"),
     ],
 )
 def test_code_is_logic_unless_it_is_declared_plumbing(
@@ -89,7 +89,7 @@ def test_code_is_logic_unless_it_is_declared_plumbing(
 ):
     def digests():
         forget_plugins()
-        return [logic_digest(f"weaksound.jobs.{own}") for own in (function, "download:download")]
+        return [logic_digest(f"weaksound.{own}") for own in (function, "corpus.download:download")]
 
     before = digests()
     pretend_to_edit(monkeypatch, module)

@@ -9,11 +9,11 @@ from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.splits import split_corpus
 from weaksound.features import extractor
 from weaksound.features.kinds import make_extractor, stream_all
-from weaksound.features.reading import read_segments
-from weaksound.jobs.segment_features import segment_features
-from weaksound.mixing.draws import SETS, write_draws
-from weaksound.mixing.replay import read_segment
-from weaksound.mixing.settings import SegmentSettings
+from weaksound.paper.mixing.draws import SETS, write_draws
+from weaksound.paper.mixing.replay import read_segment
+from weaksound.paper.mixing.segment_features import segment_features
+from weaksound.paper.mixing.settings import SegmentSettings
+from weaksound.store.features_file import read_segments
 
 SETTINGS = settings_with({})
 

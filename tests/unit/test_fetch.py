@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
+from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import find_audio
 from weaksound.corpus.fetch import fetch
 from weaksound.corpus.settings import CorpusSettings
 

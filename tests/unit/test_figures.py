@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.text import Text
 
-from weaksound.evaluation.published import beside_paper, published
-from weaksound.reports.accuracy import plot_accuracy
-from weaksound.reports.diagnostics import plot_confusions, plot_curves
-from weaksound.reports.style import save
+from weaksound.figures.style import save
+from weaksound.paper.plots.accuracy import plot_accuracy
+from weaksound.paper.plots.diagnostics import plot_confusions, plot_curves
+from weaksound.paper.published import beside_paper, published
 
 SCORES = pd.DataFrame(
     [

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from helpers import RATE, index, tone, write_audio, write_events
+from weaksound.audio.waveforms import read_waveform
 from weaksound.core.errors import InputError
-from weaksound.corpus.audio import read_waveform
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
 from weaksound.features.kinds import resolve_sample_rate

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
 from weaksound.core.scores import Scores, read_scores, shares, write_scores
 from weaksound.core.section import Section
-from weaksound.inference import spooled_rows
-from weaksound.inference.scorer import Scorer
-from weaksound.inference.sources import RowSource, rows_digest
+from weaksound.detector.scorer import Scorer
+from weaksound.features.projection import Projection
 from weaksound.models.base import OnePassFrameModel
-from weaksound.models.linear.projection import Projection
 from weaksound.models.stored import Member, StoredModel
+from weaksound.store import spooled_rows
+from weaksound.store.sources import RowSource, rows_digest
 
 ROWS = np.random.default_rng(0).random((1001, 2), np.float32)
 

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import find_audio
 from weaksound.corpus.listing import list_corpus
-from weaksound.corpus.placing import Folder, archive_names, paths_in_archive, places_of
-from weaksound.corpus.settings import Columns, CorpusSettings
-from weaksound.corpus.tables.facts import Fact
-from weaksound.corpus.truth import read_truth
+from weaksound.corpus.settings import CorpusSettings
+from weaksound.labels.facts import Fact
+from weaksound.labels.named_columns import Columns
+from weaksound.labels.placing import Folder, archive_names, paths_in_archive, places_of
+from weaksound.labels.truth import read_truth
 
 LEVELS = [["north", "south", "North 2"], ["may", "june"], ["card1", "card2"]]
 # Each has the same few names, in folders of any depth.

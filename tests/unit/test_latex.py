@@ -1,6 +1,6 @@
 import pandas as pd
 
-from weaksound.reports.latex import to_latex
+from weaksound.evaluation.latex import to_latex
 
 
 def test_a_table_has_booktabs_rules_and_its_names_stay_text():

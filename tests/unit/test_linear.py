@@ -8,19 +8,20 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 
-from weaksound.clips import Clips, LazyClips
+from weaksound.core.clips import Clips, LazyClips
 from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
+from weaksound.detector.linear import outline
+from weaksound.detector.linear.calibration import Calibration, calibrate, tag_loss
+from weaksound.detector.linear.instances import Evidence, cut
+from weaksound.detector.linear.locating import oddest_peaks
+from weaksound.detector.linear.model import LinearMil
+from weaksound.detector.linear.regression import Regression
+from weaksound.detector.linear.spool import Block, Spool
 from weaksound.evaluation.metrics import mean_average_precision
+from weaksound.features import projection
 from weaksound.models.base import Labelled, TimedLabel, TrainingData
-from weaksound.models.linear import outline, projection
-from weaksound.models.linear.calibration import Calibration, calibrate, tag_loss
-from weaksound.models.linear.instances import Evidence, cut
-from weaksound.models.linear.locating import oddest_peaks
-from weaksound.models.linear.model import LinearMil
-from weaksound.models.linear.regression import Regression
-from weaksound.models.linear.settings import LinearSettings
-from weaksound.models.linear.spool import Block, Spool
+from weaksound.models.detector_settings import LinearSettings
 
 WIDTH, CLASSES = 40, 4
 SOUNDS = np.random.default_rng(0).standard_normal((CLASSES, WIDTH))
@@ -83,7 +84,7 @@ def test_it_keeps_given_axes_and_scores_in_pieces_as_it_does_whole(monkeypatch):
     model, clips = fitted(corpus(30, seed=1), projection=axes), corpus(3, seed=2, rows=300).clips
     np.testing.assert_array_equal(model.projection.axes, axes.axes)
     whole = model.score(clips)
-    monkeypatch.setattr("weaksound.models.linear.model._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("weaksound.detector.linear.model._ROWS_AT_ONCE", 7)
     in_pieces = model.score(clips)
     np.testing.assert_allclose(in_pieces.steps.frames, whole.steps.frames, rtol=1e-3)
     np.testing.assert_allclose(in_pieces.shares, whole.shares, rtol=1e-3)
@@ -105,7 +106,7 @@ def test_silent_rows_score_nothing_and_the_same_seed_gives_the_same_model():
 
 
 def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
-    monkeypatch.setattr("weaksound.models.linear.projection.SAMPLED_ROWS", 500)
+    monkeypatch.setattr("weaksound.features.projection.SAMPLED_ROWS", 500)
     some, peaks = corpus(8, seed=1, rows=1200), []
     for count in (16, 40):
         clips = LazyClips(lambda index: np.tile(some.clips[index % 8], 4), np.full(count, 1200))

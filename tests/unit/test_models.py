@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from helpers import QUICK, banded_data, banded_event
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import kl_div
 
 from helpers import QUICK, banded_data
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.models.lrm_nmd import model as lrm_nmd
 from weaksound.models.lrm_nmd import packs as packing
 from weaksound.models.lrm_nmd.factorisation import Factorisation

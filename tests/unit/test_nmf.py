@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from helpers import banded_data
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.models.base import Labelled
 from weaksound.models.nmf.codes import encode, project
 from weaksound.models.nmf.spec import TnmfSettings

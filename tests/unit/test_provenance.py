@@ -1,8 +1,8 @@
 import pytest
 
 from helpers import settings_with
+from weaksound.audio.provenance import provenance_of, zone_of
 from weaksound.core.errors import InputError
-from weaksound.corpus.provenance import provenance_of, zone_of
 
 BY_PARTS = r"(?P<site>\w+)-(?P<day>\d\d)(?P<month>\d\d)(?P<year>\d\d)-(?P<hour>\d\d)h"
 

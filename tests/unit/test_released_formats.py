@@ -7,15 +7,15 @@ import weaksound
 from field import FIELD_RATE, scene
 from helpers import ROOT, write_audio
 from weaksound.cli.main import main
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.scores import read_scores
 from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
-from weaksound.features.cache import open_shard
-from weaksound.features.reading import read_recordings, read_segments
 from weaksound.features.weights import digest_weights, read_encoder
-from weaksound.inference.axes import read_axes
-from weaksound.mixing.replay import read_segment
 from weaksound.models.stored import StoredModel
+from weaksound.paper.mixing.replay import read_segment
+from weaksound.store.axes import read_axes
+from weaksound.store.features_file import read_recordings, read_segments
+from weaksound.store.shard import open_shard
 
 RELEASED = ROOT / "tests/released"
 

@@ -13,7 +13,7 @@ from snakemake.common.configfile import load_configfile
 from helpers import read_labels
 from weaksound.cli.run import with_readable_overlays
 from weaksound.core.errors import InputError
-from weaksound.corpus.tables.verdicts import read_verdicts
+from weaksound.labels.verdicts import read_verdicts
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 NAMES = st.sampled_from(["dog", "Cetti's warbler", "mésange", "Gate, metal", '5" bell', "start"])

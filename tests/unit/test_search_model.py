@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from weaksound.models.search import tuning
-from weaksound.models.search.asking import in_turn, worth_of
-from weaksound.models.search.correction import fit_correction
-from weaksound.models.search.direction import fit_direction
-from weaksound.models.search.evidence import Background, Sound
-from weaksound.models.search.locating import locate
+from weaksound.detector.search import tuning
+from weaksound.detector.search.correction import fit_correction
+from weaksound.detector.search.direction import fit_direction
+from weaksound.detector.search.evidence import Background, Sound
+from weaksound.detector.search.locating import locate
+from weaksound.listening.hit_order import in_turn, worth_of
 
 RNG = np.random.default_rng(0)
 BACKGROUND = Background((RNG.standard_normal((600, 8)) * np.arange(1, 9) / 14).astype("f"), 0.32)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weaksound.mixing.labels import keep_labels, weak_labels
-from weaksound.mixing.layouts import draw_events, place_events, render
+from weaksound.paper.mixing.labels import keep_labels, weak_labels
+from weaksound.paper.mixing.layouts import draw_events, place_events, render
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from helpers import ROOT, settings_with
 from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic
 from weaksound.models.registry import MODELS
-from weaksound.reports.pages import page
+from weaksound.paper.pages import page
 from weaksound.study import budget, plan
 
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import tone, write_audio
-from weaksound.corpus.shards import key_of, lies_within, plan_shards
+from weaksound.store.tree import key_of, lies_within, plan_shards
 
 HOUR = 16_000 * 3600
 """In bytes, of a file whose header cannot be read."""

@@ -11,7 +11,7 @@ from weaksound.core.errors import InputError
 from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus
 from weaksound.corpus.splits import split_corpus
-from weaksound.corpus.tables.facts import ListedFile
+from weaksound.labels.facts import ListedFile
 
 
 def corpus_of(labels, tagged=False, **columns):

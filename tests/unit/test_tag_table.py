@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from helpers import read_labels
 from weaksound.core.errors import InputError
-from weaksound.corpus.tables.facts import ListedFile
+from weaksound.labels.facts import ListedFile
 
 FILES = ["top/a.wav", "top/b.wav", "top/café {1}.WAV"]
 EXPECTED = [

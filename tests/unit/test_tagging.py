@@ -8,11 +8,11 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from weaksound.core.grid import Grid
 from weaksound.evaluation.metrics import weighted_precisions
-from weaksound.evaluation.questions import questions
 from weaksound.evaluation.skill import shows_skill
-from weaksound.evaluation.suspects import best_moments, suspects
-from weaksound.evaluation.tagging import precision_tables
+from weaksound.listening.suspect_order import questions
 from weaksound.models.shared.ranking import areas_under_roc
+from weaksound.tagging.measures import precision_tables
+from weaksound.tagging.suspects import best_moments, suspects
 
 VERDICTS = pd.DataFrame(
     {"path": ["y", "z"], "class": "dog", "onset": 1.5, "offset": 1.5, "present": [True, False]}

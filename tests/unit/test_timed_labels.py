@@ -3,7 +3,7 @@ import pytest
 
 from helpers import index, read_labels, tone, write_audio
 from weaksound.core.errors import InputError
-from weaksound.tasks.excerpts import cut_excerpts
+from weaksound.runs.tasks.excerpts import cut_excerpts
 
 RAVEN = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\t"
 FILES = ["x/a.wav", "x/b.wav"]

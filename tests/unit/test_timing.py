@@ -8,14 +8,14 @@ from field import FIELD_RATE, scene
 from helpers import PITCHES, write_audio
 from weaksound.core.candidates import Candidates
 from weaksound.core.grid import Grid
+from weaksound.detector.timing.choice import Tally, best_trials
+from weaksound.detector.timing.network_training import targets_of
+from weaksound.detector.timing.passages import BANDS, Passage, Spectrogram
+from weaksound.detector.timing.pieces import Collector, Piece
+from weaksound.detector.timing.segmenting import Segmenter
+from weaksound.detector.timing.steps import Steps
+from weaksound.detector.timing.timer import Method, Timer
 from weaksound.evaluation.thresholds import calibrated_thresholds, surest_thresholds
-from weaksound.timing.choice import Tally, best_trials
-from weaksound.timing.network_training import targets_of
-from weaksound.timing.passages import BANDS, Passage, Spectrogram
-from weaksound.timing.pieces import Collector, Piece
-from weaksound.timing.segmenting import Segmenter
-from weaksound.timing.steps import Steps
-from weaksound.timing.timer import Method, Timer
 
 SPECTROGRAM = Spectrogram(FIELD_RATE, 8000, 0.01)
 

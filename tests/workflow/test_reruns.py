@@ -18,7 +18,7 @@ import soundfile
 
 from helpers import QUICK, Project, copy_checkout, tone, write_audio, write_events
 from weaksound.cli.main import main
-from weaksound.mixing.replay import read_segment
+from weaksound.paper.mixing.replay import read_segment
 
 FIGURE = "reports/figure2.pdf"
 CNN_RUN = "results/mine/runs/cnn/fold0/ovl50/lbl2/tr20"
@@ -78,7 +78,7 @@ def test_a_reinstall_comments_and_plumbing_redo_nothing(project, tmp_path):
     again = Project(project.folder, project.overlay, copy_checkout(tmp_path))
     for path in tmp_path.rglob("*.py"):
         path.write_text(f"{path.read_text()}\n# edited\n")
-    for name in ("core/errors.py", "core/storage.py", "jobs/job.py", "models/registry.py"):
+    for name in ("core/errors.py", "core/storage.py", "study/job.py", "models/registry.py"):
         with (tmp_path / "workflow/weaksound" / name).open("a") as file:
             file.write("EDITED = True\n")
     assert again.planned(FIGURE) == {}
@@ -211,7 +211,7 @@ def test_a_change_to_the_cnns_code_reruns_only_the_cnn(project):
 
 
 def test_a_change_to_plotting_retrains_nothing(project):
-    assert set(with_edited_code(project, "reports/style.py")) == {"plot_figure", "publish"}
+    assert set(with_edited_code(project, "figures/style.py")) == {"plot_figure", "publish"}
 
 
 @pytest.mark.parametrize("name", ["a/new.wav", "a/a1.wav"])

@@ -9,7 +9,7 @@ import re
 import sys
 
 from weaksound.core.errors import InputError
-from weaksound.jobs.publishing import is_published
+from weaksound.study.publishing import is_published
 from weaksound.study import budget, labels, plan, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from weaksound.core.logs import logged
 from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
-from weaksound.jobs.logs import logged
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from weaksound.jobs.logs import logged
-from weaksound.jobs.publishing import publish
+from weaksound.core.logs import logged
+from weaksound.study.publishing import publish
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

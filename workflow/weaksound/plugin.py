@@ -1,6 +1,6 @@
 """All that a plug-in imports; docs/adding-a-model.md explains it."""
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.errors import InputError
 from weaksound.core.scores import Scores, shares
 from weaksound.core.section import Section

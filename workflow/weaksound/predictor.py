@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.audio.containers import BadRecordingError
 from weaksound.core.candidates import Candidates
+from weaksound.core.clips import Array
 from weaksound.core.decoder import Decoder, Detection, Event, PerClass
 from weaksound.core.errors import InputError
 from weaksound.core.plugins import load_plugins
 from weaksound.core.scores import Scores
-from weaksound.corpus.containers import BadRecordingError
+from weaksound.detector.scorer import Scorer
+from weaksound.detector.timing.steps import Steps
 from weaksound.features.registry import KINDS
-from weaksound.inference.reading import AudioReader
-from weaksound.inference.scorer import Scorer
 from weaksound.models.stored import StoredModel
-from weaksound.timing.steps import Steps
+from weaksound.store.reader import AudioReader
 
 logger = logging.getLogger(__name__)
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from weaksound.audio.discover import find_audio
 from weaksound.cli.workers import worker_pool
 from weaksound.core.candidates import Candidates
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import find_audio
 from weaksound.predictor import Analysis, Predictor
 
 

@@ -14,19 +14,19 @@ from pydantic import ValidationError
 
 from weaksound.cli.batch import ModelChoice, Result, analyses, audio_files, opened
 from weaksound.cli.options import check_plot
-from weaksound.clips import Array
 from weaksound.core.candidates import Candidates
+from weaksound.core.clips import Array
 from weaksound.core.contents import digest_file
 from weaksound.core.decoder import Decoder, Event, PerClass
 from weaksound.core.errors import InputError, some_of
-from weaksound.corpus.settings import Columns
-from weaksound.corpus.tables.facts import FOREVER, Span, refuse_late_spans
-from weaksound.corpus.truth import read_truth
+from weaksound.detector.timing.steps import Steps
 from weaksound.evaluation.detection import MEASURES, detection_table, false_alarms
 from weaksound.evaluation.heard import Heard, without_unsure
+from weaksound.labels.facts import FOREVER, Span, refuse_late_spans
+from weaksound.labels.named_columns import Columns
+from weaksound.labels.truth import read_truth
 from weaksound.models.shared.ranking import average_precisions
 from weaksound.predictor import Analysis, Predictor
-from weaksound.timing.steps import Steps
 
 logger = logging.getLogger(__name__)
 
@@ -192,8 +192,8 @@ def _as_text(table: pd.DataFrame) -> str:
 
 
 def _draw(present: Array, scores: Array, predictor: Predictor, plot: Path) -> None:
-    from weaksound.reports.precision_recall import plot_precision_recall
-    from weaksound.reports.style import save
+    from weaksound.evaluation.precision_recall import plot_precision_recall
+    from weaksound.figures.style import save
 
     title = f"{predictor.model.name} on {len(present)} recordings"
     save(plot_precision_recall(present, scores, predictor.classes, title), plot)

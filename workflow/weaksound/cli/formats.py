@@ -5,10 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
+from weaksound.audio.provenance import provenance_of
 from weaksound.core.decoder import Decoder, Detection
-from weaksound.corpus.provenance import provenance_of
-from weaksound.inference.table import COLUMNS, detection_rows
 from weaksound.predictor import Analysis, Predictor
+from weaksound.survey.event_table import COLUMNS, detection_rows
 
 
 class Format(ABC):

@@ -63,10 +63,10 @@ def _find_labels(features: Path, n_lbl: int | None) -> Path | None:
 def _show_segment(
     path: Path, name: str, index: int, n_lbl: int | None, plot: Path, wav: Path | None
 ) -> None:
-    from weaksound.corpus.wav_writing import write_wav
-    from weaksound.mixing.replay import read_segment
-    from weaksound.reports.segment import plot_segment
-    from weaksound.reports.style import save
+    from weaksound.audio.wav_writing import write_wav
+    from weaksound.figures.style import save
+    from weaksound.paper.mixing.replay import read_segment
+    from weaksound.paper.plots.segment import plot_segment
 
     check_plot(plot)
     labels = None if name == "test" else _find_labels(path, n_lbl)

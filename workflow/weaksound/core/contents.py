@@ -1,11 +1,14 @@
 """What a file holds, as a digest that is computed again only when the file may have changed."""
 
 import hashlib
+import json
 import os
 import time
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+
+from pydantic_core import to_jsonable_python
 
 _NOTES = Path(".snakemake", "contents")
 """A small note for each file, so that jobs on many nodes can share them without a lock."""
@@ -23,6 +26,11 @@ def stamp_of(path: str | Path) -> str:
     except OSError:
         return ""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def digest_of(value: object) -> str:
+    """Return a short stand-in for a value that is too long to keep in a signature."""
+    return hashlib.sha256(json.dumps(to_jsonable_python(value)).encode()).hexdigest()[:16]
 
 
 def digest_file(path: str | Path) -> str:

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from weaksound.clips import Array
 from weaksound.core.candidates import Candidates, runs_of
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.core.section import suggest

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 
 class Grid(NamedTuple):

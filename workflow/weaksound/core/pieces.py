@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 
 def round_up(count: int, multiple: int) -> int:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
 from weaksound.core.candidates import Candidates
+from weaksound.core.clips import Array, Clips
 from weaksound.core.grid import Grid
 from weaksound.core.storage import create_hdf5, open_hdf5
 

@@ -1,1 +1,1 @@
-"""From a source to a checked table of recordings, and its folds."""
+"""Labelled recordings: fetching, indexing and splitting them."""

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from weaksound.clips import Array
-from weaksound.corpus.tables.facts import ListedFile
+from weaksound.core.clips import Array
+from weaksound.labels.facts import ListedFile
 
 COLUMNS = {
     "path": str,

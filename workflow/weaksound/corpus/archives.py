@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple
 
+from weaksound.audio.discover import is_audio
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import is_audio
 
 MAX_MEMBERS = 1_000_000
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.storage import create_hdf5, write_text
 from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.annotations import label_matrix

@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from weaksound.audio.containers import BadRecordingError
+from weaksound.audio.copies import first_copies
+from weaksound.audio.low_rates import are_few_and_low, how_to_keep
+from weaksound.audio.probe import TooLongError, checked_audio, probe
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus, locate
-from weaksound.corpus.containers import BadRecordingError
-from weaksound.corpus.copies import first_copies
 from weaksound.corpus.listing import Listing
-from weaksound.corpus.low_rates import are_few_and_low, how_to_keep
-from weaksound.corpus.probe import TooLongError, checked_audio, probe
 from weaksound.corpus.splits import QUARTERS
-from weaksound.corpus.tables.facts import ListedFile, Span, refuse_late_spans, verdicts_within
+from weaksound.labels.facts import ListedFile, Span, refuse_late_spans, verdicts_within
 
 logger = logging.getLogger(__name__)
 

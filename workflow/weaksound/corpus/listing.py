@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
+from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import find_audio
-from weaksound.corpus.exemplars import find_exemplars
+from weaksound.corpus.labelled import labelled_files
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.facts import ListedFile
-from weaksound.corpus.tables.labelled import labelled_files
+from weaksound.labels.exemplars import find_exemplars
+from weaksound.labels.facts import ListedFile
 
 logger = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError, some_of
-from weaksound.corpus.discover import find_audio
 from weaksound.corpus.listing import Listing
-from weaksound.corpus.tables.facts import VERDICT_SECONDS, Fact, Verdict
-from weaksound.corpus.tables.matching import FileFinder
+from weaksound.labels.facts import VERDICT_SECONDS, Fact, Verdict
+from weaksound.labels.matching import FileFinder
 
 logger = logging.getLogger(__name__)
 

@@ -6,32 +6,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from weaksound.core.section import Listed, Section, Text
-from weaksound.corpus.provenance import CLOCK_PARTS, PATTERN_PARTS, zone_of
+from weaksound.audio.provenance import CLOCK_PARTS, PATTERN_PARTS, zone_of
+from weaksound.core.section import Section, Text
+from weaksound.labels.named_columns import Columns
 
 LEAST_GROUPS = 4
 """Those that a class must be in, to be learned and measured with groups held out."""
 _LABEL_PARTS = ("label", "group", "fold")
-
-
-class Columns(Section):
-    """Which columns of a corpus's tables hold what, where their names do not say."""
-
-    file: Text | None = None
-    tags: Listed[Text] = []
-    label: Text | None = None
-    onset: Text | None = None
-    offset: Text | None = None
-    duration: Text | None = None
-    present: Text | None = None
-    group: Text | None = None
-    fold: Text | None = None
-    ignore: Listed[Text] = []
-
-    def named(self) -> list[tuple[str, str]]:
-        """Return each column that is named, after its role."""
-        lists = {role: own if isinstance(own, list) else [own] for role, own in self}
-        return [(role, name) for role, names in lists.items() for name in names if name]
 
 
 class CorpusSettings(Section):

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.seeds import derive_rng, derive_seed
 from weaksound.corpus.catalogue import Corpus

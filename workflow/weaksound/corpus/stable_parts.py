@@ -6,7 +6,7 @@ Then as few as possible are moved, to even out the parts and to spread the rare 
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.seeds import derive_seed
 
 _TOLERANCE = 0.25

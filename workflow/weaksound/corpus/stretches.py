@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from weaksound.clips import Array
 from weaksound.core.candidates import Candidates
+from weaksound.core.clips import Array
 from weaksound.corpus.catalogue import Corpus
 
 _STRETCHES, _SECONDS_RANGE = 32, (1, 60)

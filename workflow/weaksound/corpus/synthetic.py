@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from weaksound.clips import Array
+from weaksound.audio.wav_writing import write_wav
+from weaksound.core.clips import Array
 from weaksound.core.seeds import derive_rng
-from weaksound.corpus.wav_writing import write_wav
 
 SAMPLE_RATE = 44_100
 _NOISE_FLOOR = 0.001

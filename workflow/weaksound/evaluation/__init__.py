@@ -1,1 +1,1 @@
-"""Scores, intervals and events."""
+"""Measures of scores and of events, and the tables that report them."""

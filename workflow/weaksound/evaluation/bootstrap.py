@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 RESAMPLES = 2000
 AXES = ("n_tr", "n_lbl", "n_ovl")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.evaluation.heard import Heard, with_truth_moved
 from weaksound.evaluation.matching import count_matches
 from weaksound.evaluation.psds import Criteria, Scored, psds

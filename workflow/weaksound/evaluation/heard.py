@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array
 from weaksound.core.candidates import Candidates
+from weaksound.core.clips import Array
 from weaksound.core.grid import Grid
 
 _APART_SECONDS = 1e-4

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _OFFSET_SHARE = 0.5
 """An offset may also be wrong by this share of the true event's length."""

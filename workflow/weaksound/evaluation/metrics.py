@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.models.shared.ranking import average_precisions
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _DECIMALS = 6
 """Durations are compared to the microsecond, so that rounding errors decide no tie."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.models.shared.ranking import areas_under_roc
 
 _LEVEL, _LEVEL_PER_TAG = 0.05, 0.005

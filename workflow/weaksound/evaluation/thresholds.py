@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 LIKELIER_THAN_NOT = 0.5
 """The threshold of a calibrated score, where nothing speaks for another."""

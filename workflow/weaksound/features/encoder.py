@@ -8,7 +8,7 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.core.pieces import in_pieces

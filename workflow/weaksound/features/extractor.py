@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.grid import Grid
 from weaksound.core.pieces import in_pieces
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from weaksound.clips import Array
-from weaksound.corpus.audio import resampled
-from weaksound.corpus.low_rates import PASSBAND, lowest_rate
+from weaksound.audio.low_rates import PASSBAND, lowest_rate
+from weaksound.audio.waveforms import resampled
+from weaksound.core.clips import Array
 
 if TYPE_CHECKING:
     import pandas as pd

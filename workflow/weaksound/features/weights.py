@@ -6,7 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.storage import open_hdf5
 
 

@@ -6,11 +6,11 @@ from typing import ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from weaksound.clips import Array, Clips, Rows
+from weaksound.core.clips import Array, Clips, Rows
 from weaksound.core.scores import Scores
 from weaksound.core.scores import shares as shares
 from weaksound.core.section import Section
-from weaksound.models.linear.projection import Projection
+from weaksound.features.projection import Projection
 
 SettingsT = TypeVar("SettingsT", bound=Section)
 Curve: TypeAlias = list[dict[str, float]]

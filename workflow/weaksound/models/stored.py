@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from torch import nn
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.devices import require_device as require_device
 
 _PREFIX = "network."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from weaksound.clips import Clips
+from weaksound.core.clips import Clips
 from weaksound.core.errors import InputError
 from weaksound.core.section import Section
 from weaksound.models.base import Curve, ProjectingModel, TrainingData

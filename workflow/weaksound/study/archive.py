@@ -6,14 +6,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from weaksound.core.contents import stamp_of
+from weaksound.audio.discover import find_audio
+from weaksound.core.contents import digest_of, stamp_of
 from weaksound.core.errors import InputError
 from weaksound.core.section import suggest
-from weaksound.corpus.discover import find_audio
-from weaksound.corpus.shards import WHOLE, plan_shards
 from weaksound.features.registry import KINDS, FeatureKind
-from weaksound.jobs.job import digest_of
-from weaksound.models.linear.settings import LinearSettings
+from weaksound.models.detector_settings import LinearSettings
+from weaksound.store.tree import WHOLE, plan_shards
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import users_file
 
@@ -117,9 +116,8 @@ def batches(study: Study) -> dict[int, list[int]]:
 
 def _stored_surveyor(study: Study, name: str) -> Surveyor:
     # Late, because other plans need no model's code.
-    from weaksound.inference.scorer import sources_of
-    from weaksound.inference.sources import rows_digest
     from weaksound.models.stored import StoredModel
+    from weaksound.store.sources import rows_digest, sources_of
 
     if not (path := Path(name).expanduser()).is_file():
         fix = suggest(name, study.model_names) if name.isidentifier() else "correct it"

@@ -8,8 +8,8 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
-from weaksound.corpus.shards import SHARD_HOURS
 from weaksound.features.registry import FeatureKind
+from weaksound.store.tree import SHARD_HOURS
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 

@@ -14,22 +14,23 @@ from typing import NamedTuple
 
 # These move bytes and messages about. tests/jobs/test_plumbing.py holds their outputs fixed.
 _CARRIERS = (
+    "audio.discover",
     "core.contents",
     "core.devices",
     "core.errors",
+    "core.leeway",
+    "core.logs",
     "core.plugins",
     "core.registry",
     "core.storage",
     "core.tables",
     "corpus.archives",
-    "corpus.discover",
+    "corpus.download",
     "corpus.fetch",
     "corpus.files",
-    "features.cache",
-    "jobs.download",
-    "jobs.job",
-    "jobs.logs",
     "plugin",
+    "store.shard",
+    "study.job",
 )
 # These check settings, and the values that a job reads are in its signature already. So what they
 # import is not followed either.
@@ -38,9 +39,10 @@ _SETTINGS = (
     "corpus.settings",
     "features.registry",
     "features.*.spec",
-    "mixing.settings",
+    "labels.named_columns",
     "models.registry",
     "models.*.spec",
+    "paper.mixing.settings",
 )
 PLUMBING = (*_CARRIERS, *_SETTINGS)
 """Modules of this library whose edits redo nothing."""

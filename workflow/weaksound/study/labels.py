@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from weaksound.core.errors import InputError
-from weaksound.corpus.exemplars import find_exemplars
+from weaksound.core.logs import silenced
+from weaksound.corpus.labelled import read_facts
 from weaksound.corpus.listing import Listing, classes_in_paths, list_corpus
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.corpus.tables.facts import Fact, Facts
-from weaksound.corpus.tables.labelled import read_facts
-from weaksound.corpus.tables.verdicts import read_verdicts, read_whole_rows
-from weaksound.jobs.logs import silenced
+from weaksound.labels.exemplars import find_exemplars
+from weaksound.labels.facts import Fact, Facts
+from weaksound.labels.verdicts import read_verdicts, read_whole_rows
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import is_folder, table_paths, users_file
 

@@ -9,13 +9,13 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt, model_validator
 
+from weaksound.core.contents import digest_of
 from weaksound.core.section import Listed, Name, Percent, Section, Several, Text, suggest
 from weaksound.corpus.settings import CorpusSettings, Limits
 from weaksound.features.mel.spec import MelSettings
 from weaksound.features.registry import KINDS, FeatureKind
-from weaksound.jobs.job import digest_of
-from weaksound.mixing.settings import LabelSettings, SegmentSettings
 from weaksound.models.registry import MODELS, Entry, Form
+from weaksound.paper.mixing.settings import LabelSettings, SegmentSettings
 
 _T = TypeVar("_T")
 

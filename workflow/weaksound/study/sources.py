@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
-from weaksound.corpus.discover import find_audio
 from weaksound.corpus.files import CorpusFiles
 from weaksound.study.settings import Study
 

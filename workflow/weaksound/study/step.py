@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from weaksound.jobs.job import Job
 from weaksound.study.digests import logic_digest
+from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path, PureWindowsPath
 
+from weaksound.audio.discover import find_audio
+from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError, some_of
-from weaksound.corpus.discover import find_audio
-from weaksound.corpus.placing import NOWHERE, Folder, archive_names, paths_in_archive, places_of
-from weaksound.corpus.tables.facts import Fact
-from weaksound.corpus.tables.sheet import tidy
-from weaksound.jobs.job import digest_of
-from weaksound.jobs.search.answers import Answer
+from weaksound.labels.answers import Answer
+from weaksound.labels.facts import Fact
+from weaksound.labels.placing import NOWHERE, Folder, archive_names, paths_in_archive, places_of
+from weaksound.labels.sheet import tidy
 from weaksound.study import labels
 from weaksound.study.archive import archive_root, archive_shards
 from weaksound.study.settings import Study, once_per_study

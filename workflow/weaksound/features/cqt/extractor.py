@@ -6,7 +6,7 @@ import warnings
 import librosa
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.extractor import Extractor
 

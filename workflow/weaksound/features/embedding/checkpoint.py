@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.embedding.folder import read_settings, read_weights
 from weaksound.features.embedding.hub import download

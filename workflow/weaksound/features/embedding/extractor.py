@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.grid import Grid
 from weaksound.core.pieces import copies, in_pieces, side_by_side
 from weaksound.features.embedding.pooled import PooledFrames

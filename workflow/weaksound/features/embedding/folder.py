@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from safetensors import safe_open
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 
 _KEY = "pretrained.encoder"

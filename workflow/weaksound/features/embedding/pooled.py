@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import adaptive_avg_pool1d, adaptive_max_pool1d
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.devices import require_device
 from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
 from weaksound.features.embedding.whisper import Whisper

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import maximum_filter1d
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 REACH = 23
 """Steps, to either side, that a step's background depends on."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.grid import Grid
 from weaksound.core.pieces import in_pieces
 from weaksound.features.extractor import Extractor

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 BANDS, FRAMES = 96, 32
 """A step has this many frames."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.encoder import Encoder
 from weaksound.features.onnx_file.libraries import import_extra

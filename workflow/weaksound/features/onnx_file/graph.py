@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.onnx_file.encoder import OnnxEncoder
 from weaksound.features.onnx_file.libraries import import_extra

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _BATCHES_SORTED_TOGETHER = 8
 # Clips of many minutes go in smaller batches, to bound memory.

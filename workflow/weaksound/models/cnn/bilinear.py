@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.models.cnn.network import KERNEL
 
 TILE = 4

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.cnn.spec import CnnSettings
 from weaksound.models.shared.scaling import band_means, band_statistics
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy.special import expit, softmax
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.errors import InputError
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.pieces import round_up
 from weaksound.models.base import Labelled
 from weaksound.models.cnn.batches import cut_batches, endless_batches

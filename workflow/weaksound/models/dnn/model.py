@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.dnn.spec import DnnSettings
 from weaksound.models.shared.data_matrix import compress

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.scores import Scores, shares
 from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
 from weaksound.models.exemplar.spec import ExemplarSettings

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.lrm_nmd.convolution import ALIGNMENT, Blocks
 from weaksound.models.lrm_nmd.packs import ROUND_OFF, TINY, Pack, pack_clips
 

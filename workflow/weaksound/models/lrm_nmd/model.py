@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy.ndimage import uniform_filter1d
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores, shares
 from weaksound.models.base import Curve, OnePassFrameModel, TrainingData

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.pieces import round_up
 from weaksound.models.lrm_nmd.convolution import ALIGNMENT, Blocks
 

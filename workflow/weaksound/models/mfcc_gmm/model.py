@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.mfcc_gmm.spec import MfccGmmSettings
 from weaksound.models.shared.cepstra import cepstra, deltas, loudness

@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.mfcc_svm.spec import MfccSvmSettings
 from weaksound.models.shared.cepstra import cepstra, deltas, loudness

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from weaksound.core.section import Section
-from weaksound.models.linear.settings import LinearSettings
+from weaksound.models.detector_settings import LinearSettings
 from weaksound.models.registry import Entry, Form, register_model
 
 
@@ -33,7 +33,7 @@ class MilSettings(NetworkSettings, LinearSettings):
 
 
 _LINEAR = Form(
-    "weaksound.models.linear.model:LinearMil",
+    "weaksound.detector.linear.model:LinearMil",
     "modulation",
     cross_validates=True,
     streams=True,

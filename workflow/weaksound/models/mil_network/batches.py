@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Labelled
 from weaksound.models.mil.spec import NetworkSettings
 from weaksound.models.mil_network.inputs import GAP, augment, level, overlay, pack

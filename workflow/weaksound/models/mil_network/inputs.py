@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 from weaksound.models.mil_network.network import STRIDE
 
 GAP = 8 * STRIDE

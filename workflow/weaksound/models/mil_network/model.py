@@ -9,7 +9,7 @@ import torch
 from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores, shares
 from weaksound.models.base import Curve, OnePassFrameModel, TrainingData

@@ -6,7 +6,7 @@ rows; the dictionary W is (bins, atoms).
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _BATCH = 256
 _RELAXATION = 1.8

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.lrm_nmd.factorisation import Factorisation
 from weaksound.models.lrm_nmd.packs import pack_clips
 from weaksound.models.nmf.spec import CnmfSettings

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Labelled, Model, TrainingData
 from weaksound.models.nmf.codes import dictionary_gradient, encode, project
 from weaksound.models.nmf.spec import TnmfSettings

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.decomposition import NMF, MiniBatchDictionaryLearning
 from sklearn.exceptions import ConvergenceWarning
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.nmf.codes import encode, project
 from weaksound.models.nmf.spec import DictionarySettings, NmfSettings, TnmfSettings

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from weaksound.core.section import Text
-from weaksound.models.linear.settings import LinearSettings
+from weaksound.models.detector_settings import LinearSettings
 from weaksound.models.registry import Cost, Entry, Form, register_model
 
-_CODE = "weaksound.models.linear.model:LinearMil"
+_CODE = "weaksound.detector.linear.model:LinearMil"
 _FOR_TRANSFORMERS = ("revision", "layers")
 _FOR_ONNX = ("rate", "window", "hop", "output", "peak")
 _USUAL_HOP = 1.0

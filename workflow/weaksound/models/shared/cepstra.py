@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import dct
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 _FLOOR = 1e-4
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 
 _KNEE = 0.003
 

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 
 def probabilities(logits: Array, *, single_label: bool) -> Array:

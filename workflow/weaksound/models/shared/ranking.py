@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weaksound.clips import Array
+from weaksound.core.clips import Array
 
 
 def areas_under_roc(truth: Array, scores: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from weaksound.clips import Array, Clips
+from weaksound.core.clips import Array, Clips
 
 _EMPTY_BAND = 1e-4
 

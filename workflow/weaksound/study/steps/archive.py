@@ -5,9 +5,8 @@ import os
 from pathlib import Path
 
 from weaksound.core.contents import stamp_of
-from weaksound.corpus.shards import key_of
-from weaksound.inference.axes import AxesFiles
-from weaksound.jobs.job import REVISION, Job
+from weaksound.store.axes import AxesFiles
+from weaksound.store.tree import key_of
 from weaksound.study import budget
 from weaksound.study.archive import (
     archive_root,
@@ -17,6 +16,7 @@ from weaksound.study.archive import (
     surveyor,
 )
 from weaksound.study.digests import logic_digest
+from weaksound.study.job import REVISION, Job
 from weaksound.study.labels import learns_from_labels
 from weaksound.study.settings import Study
 from weaksound.study.step import step
@@ -36,7 +36,7 @@ def manifest(study: Study) -> Job:
     """Say what each file of the archive is."""
     entry, shards = study.entry, archive_shards(study)
     return Job(
-        "weaksound.jobs.survey.manifest:manifest",
+        "weaksound.survey.manifest:manifest",
         {"root": archive_root(study), "pattern": entry.archive_pattern, "timezone": entry.timezone},
         watched={"files": digest_stamps(shards)},
         options={"shards": shards},
@@ -56,7 +56,7 @@ def fit_axes(study: Study, kind: str, dimensions: int) -> Job:
     sample = heapq.nsmallest(_FILES_FOR_AXES, names, key=key_of)
     described, has_labels = study.kind_of(kind), learns_from_labels(study)
     return Job(
-        "weaksound.jobs.survey.axes:fit_axes",
+        "weaksound.store.axes_fitting:fit_axes",
         {
             "features": join_recordings.file(study, kind)
             if has_labels
@@ -89,7 +89,7 @@ def archive_features(study: Study, shard: int) -> Job:
     members = [] if model.stored_rows else study.members(model.name) or [model.name]
     code = [kind.code for kind in model.kinds]
     return Job(
-        "weaksound.jobs.survey.vectors:archive_features",
+        "weaksound.store.vectors:archive_features",
         {"root": archive_root(study), "axes": [axes_files(study, name) for name in members]},
         code=code,
         watched={"files": digest_stamps(stamps), "rows": model.stored_rows},
@@ -120,4 +120,4 @@ def axes_files(study: Study, model: str) -> AxesFiles | None:
 
 def logic_of_vectors(extractors: list[str | type]) -> str:
     """Return what stands for all the code behind some stored vectors."""
-    return f"{REVISION}-{logic_digest('weaksound.inference.reading', *extractors)}"
+    return f"{REVISION}-{logic_digest('weaksound.store.reader', *extractors)}"

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from weaksound.core.contents import stamp_of
+from weaksound.core.contents import digest_of, stamp_of
 from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
-from weaksound.jobs.job import Job, digest_of
+from weaksound.study.job import Job
 from weaksound.study.labels import (
     corpus_audio,
     labelled_entry,
@@ -26,7 +26,7 @@ _ABOVE_ANY_RATE = 1e9
 @step(_UNPACKED, folder=data_folder)
 def synthesise(study: Study) -> Job:
     """Generate the built-in corpus."""
-    return Job("weaksound.jobs.synthesise:synthesise", {"takes": study.entry.synthetic_takes})
+    return Job("weaksound.corpus.synthesise:synthesise", {"takes": study.entry.synthetic_takes})
 
 
 @step(_UNPACKED, folder=data_folder)
@@ -37,7 +37,7 @@ def download(study: Study) -> Job:
         with users_file(f"corpora.{study.corpus}.source", str(entry.source)) as path:
             sources = [str(path)]
     return Job(
-        "weaksound.jobs.download:download",
+        "weaksound.corpus.download:download",
         {"source": entry.source, "checksum": entry.checksum},
         sources=sources,
         limits={"unpacked_gb": study.limits.unpacked_gb},
@@ -56,7 +56,7 @@ def index(study: Study) -> Job:
     if labelled_entry(study).exemplars:
         watched["classes"] = digest_of(sorted(tagged_classes(study)))
     return Job(
-        "weaksound.jobs.indexing:index",
+        "weaksound.corpus.indexing:index",
         _listing(study),
         sources=corpus_audio(study),
         watched=watched,
@@ -77,7 +77,7 @@ def annotate(study: Study) -> Job:
     answers = [answer for answer in sorted_verdicts(study) if answer.joins_labels]
     receipt = None if is_folder(study) else download.files(study)["receipt"]
     return Job(
-        "weaksound.jobs.indexing:annotate",
+        "weaksound.corpus.indexing:annotate",
         _listing(study) | {"audio": index.file(study), "receipt": receipt},
         watched={"tags": digest_of(facts), "verdicts": digest_answers(answers)},
         options={"verdicts": [answer.row for answer in answers], "archive": study.entry.archive},
@@ -90,7 +90,7 @@ def split(study: Study, split: str) -> Job:
     """Assign the sets of ``fold<n>`` or of ``final``."""
     fold = None if split == "final" else int(split.removeprefix("fold"))
     return Job(
-        "weaksound.jobs.splitting:split",
+        "weaksound.corpus.splitting:split",
         {"corpus": corpus_files(study), "fold": fold, "parts": study.parts, "seed": study.seed},
     )
 

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from weaksound.corpus.shards import WHOLE, plan_shards
-from weaksound.jobs.job import REVISION, Job
+from weaksound.store.tree import WHOLE, plan_shards
 from weaksound.study import budget
 from weaksound.study.digests import logic_digest
+from weaksound.study.job import REVISION, Job
 from weaksound.study.labels import corpus_audio
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study, once_per_study
@@ -28,7 +28,7 @@ def fetch_encoder(study: Study, kind: str) -> Job:
     """Fetch the weights that a kind of feature needs."""
     described, options = study.kind_of(kind), study.feature_forms[kind].options
     return Job(
-        "weaksound.jobs.encoder:fetch_encoder",
+        "weaksound.features.fetching:fetch_encoder",
         {"fetch": described.fetch, "options": options},
         code=[described.fetch],
         sources=[str(path) for path in described.fetch_reads(**options) if path.is_file()],
@@ -44,7 +44,7 @@ def fetch_encoder(study: Study, kind: str) -> Job:
 def recording_features(study: Study, kind: str, shard: int) -> Job:
     """Compute one kind of feature for the corpus's recordings in one shard."""
     function, code = (
-        "weaksound.jobs.recording_features:recording_features",
+        "weaksound.store.recording_features:recording_features",
         study.kind_of(kind).code,
     )
     rows = recording_features.file(study, kind, shard).with_suffix(".h5")
@@ -66,7 +66,7 @@ def join_recordings(study: Study, kind: str) -> Job:
     # The labels are only linked to, so that new ones recompute nothing.
     labels = corpus_files(study).matrix
     return Job(
-        "weaksound.jobs.recording_features:join_recordings",
+        "weaksound.store.recording_features:join_recordings",
         {"audio": index.file(study), "shards": shards, "encoder": encoder_file(study, kind)},
         options={"labels": labels},
         after=[labels],
@@ -90,7 +90,7 @@ def segment_features(study: Study, kind: str, fold: int, n_ovl: int) -> Job:
         "background_root": background.source if background else None,
     }
     return Job(
-        "weaksound.jobs.segment_features:segment_features",
+        "weaksound.paper.mixing.segment_features:segment_features",
         arguments,
         code=[study.kind_of(kind).code],
         sources=corpus_audio(study) + background_audio(study),

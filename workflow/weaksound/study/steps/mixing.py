@@ -1,6 +1,6 @@
 """Which events each segment holds, over which background, and which keep their label."""
 
-from weaksound.jobs.job import Job
+from weaksound.study.job import Job
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import audio_below
 from weaksound.study.step import step
@@ -12,7 +12,7 @@ def index_backgrounds(study: Study) -> Job:
     """Check the noise."""
     assert study.segments.background is not None
     return Job(
-        "weaksound.jobs.indexing:index_backgrounds",
+        "weaksound.corpus.indexing:index_backgrounds",
         {"root": study.segments.background.source},
         sources=background_audio(study),
         limits={"recording_minutes": study.limits.recording_minutes},
@@ -32,7 +32,7 @@ def draw(study: Study, fold: int) -> Job:
         "seed": study.seed,
     }
     limits = {"mixture_hours": study.limits.mixture_hours}
-    return Job("weaksound.jobs.drawing:draw", arguments, limits=limits)
+    return Job("weaksound.paper.mixing.drawing:draw", arguments, limits=limits)
 
 
 @step({"path": "labels/fold{fold}/lbl{n_lbl}.h5"}, mem_mb=1000, minutes=2)
@@ -45,7 +45,7 @@ def label(study: Study, fold: int, n_lbl: int) -> Job:
         "fold": fold,
         "seed": study.seed,
     }
-    return Job("weaksound.mixing.labels:write_labels", arguments)
+    return Job("weaksound.paper.mixing.labels:write_labels", arguments)
 
 
 @once_per_study

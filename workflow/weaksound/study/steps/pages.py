@@ -3,12 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError
-from weaksound.jobs.job import Job, digest_of
-from weaksound.jobs.reports.page_files import AnswerFile, SuspectFiles
-from weaksound.reports.review.page import read_parts
+from weaksound.listening.page.rendering import read_parts
+from weaksound.listening.page_files import AnswerFile, SuspectFiles
 from weaksound.study import budget, labels
 from weaksound.study.archive import archive_root, batches, surveyor
+from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 from weaksound.study.step import step
@@ -32,7 +33,7 @@ def review(study: Study) -> Job:
         )
     arguments = {"suspects": suspects, "search": search, "answers": _answer_file(study, "verdicts")}
     return Job(
-        "weaksound.jobs.reports.review:review",
+        "weaksound.listening.review:review",
         arguments | {"title": study.title, **study.review.model_dump()},
         sources=labels.corpus_audio(study) if suspects else [],
         watched={"page": digest_of(read_parts())},
@@ -47,7 +48,7 @@ def review(study: Study) -> Job:
 )
 def draw_audit(study: Study, batch: int) -> Job:
     """Draw the audit's sample from a batch of shards, which it scores as `detect` does."""
-    job = survey.scoring_job(study, batch, "weaksound.jobs.audit.drawing:draw")
+    job = survey.scoring_job(study, batch, "weaksound.listening.audit.drawing:draw")
     own = {"findings": survey.detect.file(study, batch), "seed": study.seed}
     return replace(job, arguments=job.arguments | own)
 
@@ -65,7 +66,7 @@ def audit_page(study: Study) -> Job:
         "questions": study.audit.questions,
         "megabytes": study.review.megabytes,
     }
-    job = _audit_job(study, "weaksound.jobs.audit.page:audit_page", arguments)
+    job = _audit_job(study, "weaksound.listening.audit.page:audit_page", arguments)
     return replace(job, watched=job.watched | {"page": digest_of(read_parts())})
 
 
@@ -73,7 +74,7 @@ def audit_page(study: Study) -> Job:
 def tabulate_audit(study: Study) -> Job:
     """Estimate each class's precision and recall."""
     arguments = {"decoding": study.survey.decoding, "precision": study.audit.precision}
-    job = _audit_job(study, "weaksound.jobs.audit.tables:tabulate", arguments)
+    job = _audit_job(study, "weaksound.listening.audit.tables:tabulate", arguments)
     return replace(job, options=job.options | {"notes": labels.answers(study, "audit").notes})
 
 

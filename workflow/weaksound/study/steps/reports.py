@@ -1,8 +1,8 @@
 """Tables, figures and pages, all below the study's own ``reports``."""
 
-from weaksound.evaluation.findings import CLAIMS, Cell, testable
-from weaksound.jobs.job import Job
+from weaksound.paper.findings import CLAIMS, Cell, testable
 from weaksound.study import plan
+from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 from weaksound.study.step import Outputs, step
@@ -24,7 +24,7 @@ TABLES = (*plan.GRIDS, "scenes")
 def aggregate(study: Study, table: str) -> Job:
     """Gather the runs of one of `TABLES`."""
     summaries = summaries_of(study, _runs_of(study, table))
-    return Job("weaksound.jobs.reports.tables:aggregate", {"summaries": summaries})
+    return Job("weaksound.paper.tables:aggregate", {"summaries": summaries})
 
 
 @step({"table": ["summary/{part}.csv", "summary/{part}.tex"]})
@@ -32,7 +32,7 @@ def summarise(study: Study, part: str) -> Job:
     """Gather both figures' runs of ``fold<n>`` or ``ovl<n>``."""
     only = RunKey.parse("", part).axes
     summaries = summaries_of(study, plan.figure_runs(study, **only))
-    return Job("weaksound.jobs.reports.tables:aggregate", {"summaries": summaries})
+    return Job("weaksound.paper.tables:aggregate", {"summaries": summaries})
 
 
 @step({"cells": as_table("{table}_intervals"), "differences": as_table("{table}_differences")})
@@ -42,7 +42,7 @@ def bootstrap(study: Study, table: str) -> Job:
     axes = {"scenes": [], "figure2": ["n_lbl", "n_ovl"]}.get(table, ["n_tr", "n_lbl", "n_ovl"])
     predictions = predictions_of(study, _runs_of(study, table))
     return Job(
-        "weaksound.jobs.reports.tables:intervals",
+        "weaksound.paper.tables:intervals",
         {"predictions": predictions, "paired_on": axes, "seed": study.seed},
     )
 
@@ -64,7 +64,7 @@ def claims(study: Study) -> Job:
         "corpus": _mixed_title(study),
         "seed": study.seed,
     }
-    return Job("weaksound.jobs.reports.tables:claims", arguments)
+    return Job("weaksound.paper.tables:claims", arguments)
 
 
 @step(
@@ -84,7 +84,7 @@ def plot_figure(study: Study, figure: str) -> Job:
         "corpus": _mixed_title(study),
         "titles": titles_of(study, study.models + reference),
     }
-    return Job("weaksound.jobs.reports.figures:accuracy", arguments)
+    return Job("weaksound.paper.figures:accuracy", arguments)
 
 
 @step({"picture": as_picture("scenes")})
@@ -99,7 +99,7 @@ def plot_scenes(study: Study) -> Job:
         "corpus": study.title,
         "titles": titles_of(study, models),
     }
-    return Job("weaksound.jobs.reports.figures:scenes", arguments)
+    return Job("weaksound.paper.figures:scenes", arguments)
 
 
 def _diagnostics(study: Study) -> Outputs:
@@ -128,7 +128,7 @@ def plot_diagnostics(study: Study) -> Job:
         "corpus": _mixed_title(study),
         "titles": titles_of(study, study.models),
     }
-    return Job("weaksound.jobs.reports.figures:diagnostics", arguments)
+    return Job("weaksound.paper.figures:diagnostics", arguments)
 
 
 @step(
@@ -151,7 +151,7 @@ def describe_study(study: Study) -> Job:
         "results": results,
         "benchmarks": str(study.folder / "benchmarks"),
     }
-    return Job("weaksound.jobs.reports.provenance:describe_study", arguments)
+    return Job("weaksound.paper.provenance:describe_study", arguments)
 
 
 def _runs_of(study: Study, table: str) -> list[RunKey]:

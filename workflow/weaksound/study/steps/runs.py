@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from weaksound.core.seeds import derive_seed
-from weaksound.inference.axes import AxesFiles
-from weaksound.jobs.job import Job
-from weaksound.jobs.run import Run
 from weaksound.models.registry import Form
+from weaksound.runs.run import Run
+from weaksound.runs.tasks.mixtures import Mixtures
+from weaksound.runs.tasks.recordings import Recordings
+from weaksound.store.axes import AxesFiles
 from weaksound.study import budget
+from weaksound.study.job import Job
 from weaksound.study.plan import RUN_FOLDER, RunKey, check_run
 from weaksound.study.settings import Study
 from weaksound.study.sources import files_named_in
@@ -16,8 +18,6 @@ from weaksound.study.steps.archive import axes_files
 from weaksound.study.steps.corpus import corpus_files, split_file
 from weaksound.study.steps.features import recording_files, segment_features
 from weaksound.study.steps.mixing import label
-from weaksound.tasks.mixtures import Mixtures
-from weaksound.tasks.recordings import Recordings
 
 
 def _training_mb(study: Study, key: RunKey) -> float:
@@ -83,7 +83,7 @@ def score(study: Study, key: RunKey) -> Job:
         "model": model_file(study, key),
         "members": [score.file(study, member) for member in _members(study, key)],
     }
-    return Job("weaksound.jobs.scoring:score", arguments, code=model_code(study, key))
+    return Job("weaksound.runs.scoring:score", arguments, code=model_code(study, key))
 
 
 def training_step(key: RunKey) -> Step:
@@ -107,7 +107,7 @@ def _training(study: Study, key: RunKey, folds: list[Path], axes: AxesFiles | No
     run, code = _run(study, key), _form(study, key).code
     members = [model_file(study, member) for member in _members(study, key)]
     return Job(
-        "weaksound.jobs.training:train",
+        "weaksound.runs.training:train",
         {"run": run, "members": members, "folds": folds, "axes": axes},
         code=[code],
         sources=files_named_in(run.settings.values()),

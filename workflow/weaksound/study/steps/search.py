@@ -4,11 +4,11 @@ import heapq
 from pathlib import Path
 
 from weaksound.core.errors import InputError
-from weaksound.corpus.shards import WHOLE, key_of
-from weaksound.jobs.job import Job
-from weaksound.jobs.search.files import CorpusAudio, Exemplars, SearchFiles, Untrained
+from weaksound.detector.search.files import CorpusAudio, Exemplars, SearchFiles, Untrained
+from weaksound.store.tree import WHOLE, key_of
 from weaksound.study import labels
 from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps
+from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.searching import asking_model, can_search, has_more_than_labels, shown_classes
 from weaksound.study.settings import Study
@@ -39,7 +39,7 @@ def exemplar_features(study: Study, key: RunKey) -> Job:
     axes, files = axes_files(study, key.model), list(shown_classes(study))
     code = [study.kind_of(_kind(study, key)).code]
     return Job(
-        "weaksound.jobs.survey.vectors:archive_features",
+        "weaksound.store.vectors:archive_features",
         {
             "root": "",
             "axes": [axes],
@@ -75,7 +75,7 @@ def learn(study: Study, key: RunKey) -> Job:
             "shown": sorted(set(shown_classes(study).values())),
             "judged": sorted(judged),
         }
-        return Job("weaksound.jobs.search.keeping:keep", arguments, options={"notes": notes})
+        return Job("weaksound.detector.search.keeping:keep", arguments, options={"notes": notes})
 
     shards = archive_shards(study) if study.entry.archive else {}
     stamps = {path: stamp for files in shards.values() for path, stamp in files.items()}
@@ -85,7 +85,7 @@ def learn(study: Study, key: RunKey) -> Job:
     receipts = [archive_features.file(study, shard) for shard in shards]
     shown = shown_classes(study)
     return Job(
-        "weaksound.jobs.search.learning:search",
+        "weaksound.detector.search.learning:search",
         {
             "base": model_file(study, key) if has_labels else _untrained(study, key),
             "corpus": _corpus_audio(study, key) if has_labels else None,
@@ -116,7 +116,7 @@ def find_hits(study: Study, batch: int) -> Job:
         audio = _corpus_audio(study, key)
     labelled = labelled_in_archive(study)
     return Job(
-        "weaksound.jobs.search.hits:find_hits",
+        "weaksound.listening.hits:find_hits",
         learn.files(study, key)
         | {"audio": audio, "questions": study.review.questions, "any_rate": study.survey.any_rate},
         code=model_code(study, key),

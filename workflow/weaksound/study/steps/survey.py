@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from weaksound.jobs.job import Job
-from weaksound.jobs.survey.batch import Batch
 from weaksound.study import budget
 from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps, surveyor
+from weaksound.study.job import Job
 from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.archive import archive_features, features_use_gpu, manifest
 from weaksound.study.steps.search import final_model
+from weaksound.survey.batch import Batch
 
 
 def scores_on_gpu(study: Study, **_: int) -> bool:
@@ -25,7 +25,7 @@ def scores_on_gpu(study: Study, **_: int) -> bool:
 )
 def detect(study: Study, batch: int) -> Job:
     """Find the events in a batch of shards: in their vectors, or if it has none in their audio."""
-    return scoring_job(study, batch, "weaksound.jobs.survey.detecting:detect")
+    return scoring_job(study, batch, "weaksound.survey.detecting:detect")
 
 
 def scoring_job(study: Study, batch: int, function: str) -> Job:
@@ -64,7 +64,7 @@ def tabulate(study: Study) -> Job:
         "decoding": study.survey.decoding,
     }
     return Job(
-        "weaksound.jobs.survey.tables:tabulate",
+        "weaksound.survey.tables:tabulate",
         arguments,
         sources=stored_model(study),
         options={"shards": _receipts(study, list(archive_shards(study)))},
@@ -82,7 +82,7 @@ def plot(study: Study) -> Job:
         "title": study.title,
         "timezone": study.entry.timezone,
     }
-    return Job("weaksound.jobs.survey.figure:plot", arguments)
+    return Job("weaksound.survey.figure:plot", arguments)
 
 
 @step({"folder": "clips/"}, mem_mb=2000, minutes=60)
@@ -94,7 +94,7 @@ def clips(study: Study) -> Job:
         "findings": _findings(study),
         "count": study.survey.clips,
     }
-    return Job("weaksound.jobs.survey.clips:export_clips", arguments)
+    return Job("weaksound.survey.clips:export_clips", arguments)
 
 
 def _receipts(study: Study, shards: list[int]) -> list[Path]:

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from weaksound.jobs.job import Job
-from weaksound.jobs.reports.fold_files import FoldFiles
 from weaksound.study import budget, plan
+from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 from weaksound.study.step import step
@@ -13,6 +12,7 @@ from weaksound.study.steps.features import recording_files
 from weaksound.study.steps.naming import as_picture, as_table, predictions_of, titles_of
 from weaksound.study.steps.runs import model_code, model_file
 from weaksound.study.steps.search import final_model
+from weaksound.tagging.fold_files import FoldFiles
 
 
 @step({"table": "tagging/{model}/times.csv"}, mem_mb=3000, minutes=budget.training_minutes)
@@ -24,7 +24,7 @@ def point(study: Study, key: RunKey) -> Job:
         "features": recording_files(study, key),
         "models": [model_file(study, key._replace(fold=fold)) for fold in folds],
     }
-    return Job("weaksound.jobs.pointing:point", arguments, code=model_code(study, key))
+    return Job("weaksound.tagging.pointing:point", arguments, code=model_code(study, key))
 
 
 @step(
@@ -46,7 +46,7 @@ def aggregate(study: Study) -> Job:
     }
     # With an archive only the figure brings them along, so that a round of a search skips this.
     finals = [] if study.entry.archive else _final_models(study)
-    return Job("weaksound.jobs.reports.tagging:tagging", arguments, along_with=finals)
+    return Job("weaksound.tagging.tables:tagging", arguments, along_with=finals)
 
 
 @step({"picture": as_picture("tagging"), "events": "reports/tagging_events.png"})
@@ -61,7 +61,7 @@ def plot(study: Study) -> Job:
         "titles": titles_of(study, study.models),
     }
     return Job(
-        "weaksound.jobs.reports.tagging_figure:tagging_figure",
+        "weaksound.tagging.figure:tagging_figure",
         arguments,
         along_with=_final_models(study),
     )

@@ -1,0 +1,1 @@
+"""Audio files: finding, decoding and checking them, and telling copies."""

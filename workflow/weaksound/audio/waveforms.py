@@ -1,0 +1,110 @@
+"""Decoding recordings to mono waveforms."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from weaksound.audio.containers import BadRecordingError, Decoded, decode
+from weaksound.core.clips import Array
+from weaksound.core.errors import InputError
+
+_CANCELLED = 0.1
+"""Channels cancel if their mean has less than this share of the power that unrelated ones leave."""
+_OFFSET_SHARE = 0.5
+"""An offset counts if it is above this share of the recording's usual level."""
+_OFFSET_STRETCHES, _OFFSET_SECONDS = 32, 0.02
+
+
+def mono_blocks(sound: Decoded) -> Iterator[Array]:
+    """Yield an open file's samples in bounded blocks: one channel, centred on zero."""
+    offset = None
+    for block in _one_channel(sound):
+        if offset is None:  # one for the whole file, since a step would be a click
+            offset = _offset_of(block, sound.sample_rate)
+        yield block - offset if offset else block
+
+
+def _one_channel(sound: Decoded) -> Iterator[Array]:
+    """Yield the channels' mean; or the first loud channel, once they are seen to cancel."""
+    chosen = None
+    for block in sound.blocks:
+        if (channels := block.shape[1]) == 1:
+            yield block[:, 0]
+            continue
+        mean = np.einsum("tc->t", block / channels)
+        if chosen is None:
+            with np.errstate(all="ignore"):  # absurd samples are refused later
+                powers = np.array([channel @ channel for channel in block.T])
+                if mean @ mean < _CANCELLED * powers.mean() / channels:
+                    chosen = int(np.argmax(powers >= powers.max() / 2))
+                    sound.notes.append(f"its channels cancel; channel {chosen + 1} is used alone")
+        yield mean if chosen is None else np.ascontiguousarray(block[:, chosen])
+
+
+def _offset_of(block: Array, sample_rate: int) -> float:
+    """Return a constant offset, which would leak into the low bands, or 0 if it hardly matters."""
+    length = round(_OFFSET_SECONDS * sample_rate)
+    if not length or (count := len(block) // length) < 3:
+        return 0
+    stretches = block[: count * length].reshape(count, -1)[:: max(1, count // _OFFSET_STRETCHES)]
+    with np.errstate(all="ignore"):
+        offset = float(np.median(stretches.mean(axis=1, dtype=np.float64)))
+        return offset if abs(offset) > _OFFSET_SHARE * np.median(stretches.std(axis=1)) else 0
+
+
+def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Array]:
+    """Yield mono blocks at another sample rate."""
+    if rate == new_rate:
+        yield from blocks
+        return
+    resampler = soxr.ResampleStream(rate, new_rate, 1)
+    yield from map(resampler.resample_chunk, blocks)
+    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+
+
+def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
+    """Yield a recording in blocks, as mono float32 at `sample_rate`."""
+    with decode(path) as sound:
+        yield from resampled(mono_blocks(sound), sound.sample_rate, sample_rate)
+
+
+def read_waveform(path: Path, sample_rate: int) -> Array:
+    """Return a whole recording as mono float32 at `sample_rate`."""
+    return np.concatenate(list(stream_waveform(path, sample_rate)))
+
+
+def read_excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
+    """Return the mono samples of each of the (excerpts, 2) `spans` in seconds, and their rate.
+
+    Where the format allows it, what lies before and between them is not read.
+    """
+    try:
+        return _excerpts(path, spans)
+    except BadRecordingError as cause:
+        raise InputError(f"{path}: {cause}") from None
+
+
+def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
+    with decode(path) as sound:
+        edges = np.rint(spans * sound.sample_rate).astype(int)
+        excerpts = []
+        for start, end in edges.tolist():
+            if (block := sound.stretch(start, end)) is None:
+                return _cut(mono_blocks(sound), edges), sound.sample_rate
+            piece = replace(sound, blocks=iter([block]))
+            excerpts += _cut(mono_blocks(piece), np.array([[0, end - start]]))
+        return excerpts, sound.sample_rate
+
+
+def _cut(blocks: Iterable[Array], edges: Array) -> list[Array]:
+    pieces = [[np.zeros(0, np.float32)] for _ in edges]
+    for block in blocks:
+        for own, (start, end) in zip(pieces, edges.clip(0), strict=True):
+            own.append(block[start:end].copy())  # a view would hold the whole block
+        edges = edges - len(block)
+        if edges.max() <= 0:
+            break
+    return [np.concatenate(own) for own in pieces]

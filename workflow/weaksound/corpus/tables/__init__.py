@@ -1,1 +1,0 @@
-"""Reading the tables and label files that users bring."""

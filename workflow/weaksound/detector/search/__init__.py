@@ -1,0 +1,1 @@
+"""Learning classes from exemplars and answers."""

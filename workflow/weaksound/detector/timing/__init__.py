@@ -1,0 +1,1 @@
+"""The exact onsets and offsets of what was scored."""

@@ -1,0 +1,130 @@
+"""Finding the exact times of a recording's sounds, by what a model has stored about its classes."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from weaksound.core.candidates import Candidates, runs_of
+from weaksound.core.clips import Array
+from weaksound.detector.timing.passages import Passage, Spectrogram
+from weaksound.detector.timing.pieces import Collector
+from weaksound.detector.timing.segmenting import Segmenter
+from weaksound.detector.timing.sharpening import REACH_SECONDS, sharpened
+from weaksound.detector.timing.steps import Steps
+
+if TYPE_CHECKING:
+    from weaksound.detector.timing.network import TimingNetwork
+
+
+class Method(IntEnum):
+    """Where a class's times come from."""
+
+    STEPS = 0
+    SHARPENING = 1
+    NETWORK = 2
+
+
+@dataclass(frozen=True)
+class Timer:
+    """Each array has a row per class."""
+
+    spectrogram: Spectrogram
+    methods: Array
+    profiles: Array
+    segmenters: Array
+    """The fields of a `Segmenter`."""
+    network: dict[str, Array]
+    """Its weights; none if no class uses it."""
+
+    def arrays(self) -> dict[str, Array]:
+        """Return what a model file stores."""
+        names = "spectrogram", "methods", "profiles", "segmenters"
+        return {name: np.array(getattr(self, name)) for name in names} | self.network
+
+    @classmethod
+    def stored(cls, arrays: dict[str, Array]) -> "Timer":
+        """Undo `arrays`."""
+        rate, fmax, hop = arrays["spectrogram"].tolist()
+        network = {name: own for name, own in arrays.items() if name.startswith("network.")}
+        by_class = arrays["methods"], arrays["profiles"], arrays["segmenters"]
+        return cls(Spectrogram(round(rate), fmax, hop), *by_class, network)
+
+    def candidates(self, path: Path, steps: Steps, thresholds: Array) -> Candidates:
+        """Return at least those sounds that reach their class's threshold.
+
+        The audio is read only if a class needs it, and analysed only where one does.
+        """
+        return self.candidates_at_each(path, steps, thresholds[None])[0]
+
+    def candidates_at_each(self, path: Path, steps: Steps, thresholds: Array) -> list[Candidates]:
+        """Return the `candidates` for each row of `thresholds`, from one pass over the audio."""
+
+        def is_wanted(start: float, end: float) -> bool:
+            return steps.covers(start, end) and bool(
+                self.network or self._floors(steps, thresholds.min(axis=0), start, end)
+            )
+
+        searches = [(Collector(), own) for own in thresholds]
+        if is_wanted(steps.start, steps.end):
+            for whole in self.spectrogram.passages(path, is_wanted):
+                if passage := whole.within(steps.start, steps.end):
+                    chances = self.chances(passage)
+                    for collector, own in searches:
+                        self.collect(collector, passage, chances, steps, own)
+        return [self.finished(collector, steps, own) for collector, own in searches]
+
+    def chances(self, passage: Passage) -> Array:
+        """Return what the network makes of a passage; nothing if there is no network."""
+        return self._network.chances(passage) if self.network else np.zeros(0)
+
+    def collect(
+        self,
+        collector: Collector,
+        passage: Passage,
+        chances: Array,
+        steps: Steps,
+        thresholds: Array,
+    ) -> None:
+        """Add the sounds of one passage, in which the network has found these `chances`."""
+        start, end = passage.times[[passage.core.start, passage.core.stop - 1]]
+        floors = self._floors(steps, thresholds, start, end)
+        pieces = list(sharpened(passage, steps, self.profiles, floors)) if floors else []
+        for column in np.flatnonzero(self.methods == Method.NETWORK).tolist():
+            pieces += Segmenter(*self.segmenters[column]).pieces(passage, chances, steps, column)
+        collector.add(passage, pieces)
+
+    def finished(self, collector: Collector, steps: Steps, thresholds: Array) -> Candidates:
+        """Return what was collected, and the runs of steps that nothing has given finer times."""
+        found = collector.candidates()
+        rows = found.rows().tolist()
+        reaches = steps.scores.max(axis=0) >= thresholds
+        for column in np.flatnonzero(reaches & (self.methods != Method.NETWORK)).tolist():
+            scores, threshold = steps.scores[:, column], thresholds[column]
+            own = found.take((found.columns == column) & (found.scores >= threshold))
+            for start, end in runs_of(scores >= threshold):
+                onset, offset = steps.grid.onsets(np.array([start, end]))
+                # A class's sounds do not overlap, so only the last to begin can reach into the run.
+                last = np.searchsorted(own.onsets, offset + REACH_SECONDS) - 1
+                if last < 0 or own.offsets[last] < onset - REACH_SECONDS:
+                    rows.append([onset, offset, column, scores[start:end].max()])
+        found = Candidates.of(rows)
+        onsets, offsets = (times.clip(steps.start, steps.end) for times in found[:2])
+        return found._replace(onsets=onsets, offsets=offsets)
+
+    def _floors(
+        self, steps: Steps, thresholds: Array, start: float, end: float
+    ) -> dict[int, float]:
+        """Return the classes to sharpen between two times, each with half of its threshold."""
+        peaks = steps.peaks(start - REACH_SECONDS, end + REACH_SECONDS)
+        columns = np.flatnonzero((peaks >= thresholds) & (self.methods == Method.SHARPENING))
+        return {column: thresholds[column] / 2 for column in columns.tolist()}
+
+    @cached_property
+    def _network(self) -> "TimingNetwork":
+        from weaksound.detector.timing.network import TimingNetwork  # late, since it imports torch
+
+        return TimingNetwork.stored(self.network)

@@ -1,0 +1,1 @@
+"""The look and the panels that all figures share."""

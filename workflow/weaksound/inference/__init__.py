@@ -1,1 +1,0 @@
-"""Using a stored model: audio to compact rows, rows to scores, and scores to events."""

@@ -1,1 +1,0 @@
-"""The jobs that turn scores into reports."""

@@ -1,1 +1,0 @@
-"""The jobs that take an archive from its files to its events, tables and clips."""

@@ -1,0 +1,124 @@
+"""Reading a listener's verdicts, as the review page saves them or as a person edits them."""
+
+from pathlib import Path
+from typing import Any
+
+from weaksound.core.errors import InputError
+from weaksound.labels.cells import (
+    THOUSANDS,
+    is_nothing,
+    is_unsure,
+    mark_of,
+    seconds_of,
+    time_of,
+)
+from weaksound.labels.facts import VERDICT_SECONDS, Fact, Facts, Verdict
+from weaksound.labels.layouts import NAMES
+from weaksound.labels.sheet import Sheet, key_of, keys_of, read_sheet
+
+_COLUMNS = {
+    "filename": keys_of(NAMES["file"]),
+    "class": ("class", "label", "tag", "species"),
+    "seconds": ("seconds", "time", "times"),
+    "present": ("present", "verdict"),
+}
+_EDGES = ("onset", "offset")
+
+
+def read_verdicts(path: Path) -> Facts:
+    """Return a row per verdict, in the file's order. An empty file has none."""
+    if not path.stat().st_size:
+        return Facts()
+    sheet = read_sheet(path, _merit)
+    columns = _find_columns(sheet)
+    sheet.refuse_unreadable(columns.values())
+    has_commas = any("," in cell for cell in sheet.column(columns["seconds"]))
+    facts, undecided, odd_edges = Facts(), [], []
+    for line, cells in sheet.rows:
+        name, label, time, answer = (cells[columns[column]] for column in _COLUMNS)
+        source = f"{path}, line {line}"
+        if _is_undecided(answer):
+            undecided.append(line)
+            continue
+        if (present := mark_of(answer)) is None:
+            raise InputError(f"{source}: '{answer}' is neither yes nor no; correct it")
+        if has_commas and THOUSANDS.fullmatch(time):
+            raise InputError(
+                f"{source}: '{time}' may have a thousands mark; drop it, or give two decimals"
+            )
+        seconds = seconds_of(time, source)
+        onset, offset = (cells[columns[edge]] if edge in columns else "" for edge in _EDGES)
+        edges = _edges_around(seconds, onset, offset) if present else None
+        if present and not edges and not (is_nothing(onset) and is_nothing(offset)):
+            odd_edges.append(line)
+        verdict = Verdict(label, seconds, present, *(edges or (seconds, seconds)))
+        facts.rows.append(Fact(source, (name,), verdicts=(verdict,)))
+    if undecided:
+        sheet.notes.append(
+            f"{len(undecided)} rows say neither yes nor no, such as line {undecided[0]}"
+        )
+    if odd_edges:
+        sheet.notes.append(
+            f"not using the onset and offset of {len(odd_edges)} rows, such as line "
+            f"{odd_edges[0]}; give both, in seconds, around the row's time"
+        )
+    facts.notes = [f"{path}: {note}" for note in sheet.notes]
+    return facts
+
+
+def read_whole_rows(path: Path) -> list[dict[str, Any]]:
+    """Return every row with every cell, so that the review page can write the table back.
+
+    A row has filename, class, seconds, present, onset and offset, and the user's own columns in
+    ``others``. A cell that is not understood, such as ``unsure``, stays as text.
+    """
+    if not path.stat().st_size:
+        return []
+    sheet = read_sheet(path, _merit)
+    columns = _find_columns(sheet)
+    other_columns: dict[str, int] = {}
+    for index, name in enumerate(sheet.header):
+        if index not in columns.values():
+            is_usable = name and name not in other_columns
+            other_columns[name if is_usable else f"{name or 'column'} {index + 1}"] = index
+    rows = []
+    for _, cells in sheet.rows:
+        row: dict[str, Any] = dict.fromkeys([*_COLUMNS, *_EDGES], "")
+        row |= {name: cells[index] for name, index in columns.items()}
+        for name in ("seconds", *_EDGES):
+            if (number := time_of(row[name])) is not None:
+                row[name] = number
+        if not _is_undecided(row["present"]) and (present := mark_of(row["present"])) is not None:
+            row["present"] = "yes" if present else "no"
+        row["others"] = {name: cells[index] for name, index in other_columns.items()}
+        rows.append(row)
+    return rows
+
+
+def _find_columns(sheet: Sheet) -> dict[str, int]:
+    """Return the place of each needed column, and of the edges if the table has them."""
+    found = {name: sheet.find(*names) for name, names in _COLUMNS.items()}
+    if missing := [name for name, index in found.items() if index is None]:
+        raise InputError(
+            f"{sheet.path}: no column {' or '.join(missing)}; start with '{','.join(_COLUMNS)}'"
+        )
+    found |= {edge: sheet.find(edge) for edge in _EDGES}
+    return {name: index for name, index in found.items() if index is not None}
+
+
+def _is_undecided(answer: str) -> bool:
+    return is_nothing(answer) or is_unsure(answer)
+
+
+def _edges_around(seconds: float, onset: str, offset: str) -> tuple[float, float] | None:
+    """Return two cells as times, if they bound an event that reaches the judged moment."""
+    start, end = time_of(onset), time_of(offset)
+    if start is None or end is None or end <= start:
+        return None
+    is_near = start - VERDICT_SECONDS <= seconds <= end + VERDICT_SECONDS
+    return (start, end) if is_near else None
+
+
+def _merit(cells: list[str]) -> int:
+    keys = set(map(key_of, cells))
+    return sum(bool(keys & set(names)) for names in _COLUMNS.values())

@@ -1,0 +1,1 @@
+"""Questions for a listener: the review of suspects and hits, and the audit."""

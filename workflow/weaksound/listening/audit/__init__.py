@@ -1,0 +1,1 @@
+"""Measuring a survey's precision and recall by a random sample."""

@@ -1,1 +1,0 @@
-"""Mixtures of recordings, and their weak labels."""

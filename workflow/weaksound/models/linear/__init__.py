@@ -1,1 +1,0 @@
-"""A linear multiple-instance model for recordings of any length, whose tags may be missing."""

@@ -1,1 +1,0 @@
-"""Classes that are learned from a few examples and a listener's answers."""

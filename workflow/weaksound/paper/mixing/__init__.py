@@ -1,0 +1,1 @@
+"""Segments that are mixed from single events, and the labels that they keep."""

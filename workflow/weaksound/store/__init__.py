@@ -1,0 +1,1 @@
+"""Recordings and their rows, computed once and kept in shards."""

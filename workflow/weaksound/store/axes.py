@@ -1,0 +1,52 @@
+"""A study's own axes. They outlast its models, so that a retrained one reads the same vectors."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from weaksound.core.errors import InputError
+from weaksound.core.storage import create_hdf5, open_hdf5
+from weaksound.features.projection import Projection
+from weaksound.features.weights import read_encoder
+from weaksound.store.sources import RowSource
+
+
+@dataclass(frozen=True)
+class AxesFiles:
+    """The files that say how an archive's vectors are made."""
+
+    receipt: Path
+    """It changes when the axes do, which lie beside it."""
+    encoder: Path | None
+
+    def load(self) -> RowSource:
+        """Return the features and their axes."""
+        return read_axes(self.receipt.with_suffix(".h5"), self.encoder)[0]
+
+    def lowest_rate(self) -> int:
+        """Return the lowest sample rate of the audio that the axes were fitted to."""
+        with open_hdf5(self.receipt.with_suffix(".h5"), "axes") as file:
+            return int(file.attrs["lowest_rate"])
+
+
+def write_axes(path: Path, source: RowSource, origin: str, lowest_rate: int) -> None:
+    """Store a source's axes. `origin` stands for the settings, weights and code behind them."""
+    assert source.projection is not None
+    with create_hdf5(path, "axes", "The mean, spread and axes that make vectors of rows") as file:
+        file.attrs.update(features=json.dumps(source.spec), fingerprint=source.fingerprint)
+        file.attrs.update(origin=origin, key=source.key, lowest_rate=lowest_rate)
+        file.update(source.projection._asdict())
+
+
+def read_axes(path: Path, encoder: Path | None = None) -> tuple[RowSource, str]:
+    """Return what `write_axes` was given."""
+    with open_hdf5(path, "axes") as file:
+        source = RowSource(
+            json.loads(file.attrs["features"]),
+            read_encoder(encoder),
+            file.attrs["fingerprint"],
+            Projection(*(file[name][:] for name in Projection._fields)),
+        )
+        if source.key != file.attrs["key"]:
+            raise InputError(f"{path}: is damaged; delete it")
+        return source, file.attrs["origin"]

@@ -1,0 +1,1 @@
+"""From an archive to its detections, by site and by hour."""

@@ -1,0 +1,64 @@
+"""The survey's three tables. Events pass through one file at a time."""
+
+import logging
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from weaksound.core.logs import NOTE
+from weaksound.core.tables import printable, read_table, table_writer
+from weaksound.models.stored import read_decoder
+from weaksound.store.shard import remove_other_shards
+from weaksound.survey import activity
+from weaksound.survey import event_table as table
+from weaksound.survey.findings import SCORED, read_findings
+
+logger = logging.getLogger(__name__)
+
+_FILE_COLUMNS = ("path", "site", "time", "seconds", "status", "note")
+
+
+def tabulate(
+    manifest: Path,
+    findings: list[Path],
+    model: str | Path,
+    decoding: dict[str, Any],
+    *,
+    shards: list[Path],
+    detections: Path,
+    files: Path,
+    survey: Path,
+) -> None:
+    """Write every event, the outcome for every file, and the counts by hour.
+
+    It also clears away the files of any shards but today's `shards`, which no job needs any more.
+    """
+    listed, decoder = read_table(manifest), read_decoder(Path(model)).overridden(**decoding)
+    counted, statuses = activity.Activity(), Counter[str]()
+    with (
+        table_writer(detections, table.COLUMNS) as write_detections,
+        table_writer(files, _FILE_COLUMNS) as write_files,
+    ):
+        outcomes = read_findings(findings, listed["path"])
+        for file, found in zip(listed.itertuples(), outcomes, strict=True):
+            start = datetime.fromisoformat(file.time) if file.time else None
+            write_detections(table.detection_rows(file.path, file.site, start, found.detections))
+            seconds = file.seconds if found.seconds is None else found.seconds
+            length = "" if pd.isna(seconds) else f"{seconds:.3f}"
+            note = printable("; ".join(filter(None, [*found.notes, file.note])))
+            write_files([[file.path, file.site, file.time, length, found.status, note]])
+            statuses[found.status] += 1
+            if found.status == SCORED:
+                counted.add(file.site, start, seconds, (own.event for own in found.detections))
+    with table_writer(survey, activity.COLUMNS) as write:
+        write(counted.rows(decoder.classes, decoder.unproven_classes))
+
+    for current in filter(None, (findings, shards)):
+        remove_other_shards(current)
+    if unscored := len(listed) - statuses[SCORED]:
+        logger.warning("%d of %d files were not scored; %s says why", unscored, len(listed), files)
+    for warning in decoder.warnings:
+        logger.log(NOTE, "%s", warning)

@@ -1,0 +1,1 @@
+"""The reports on a tagged corpus: held-out measures, and the tags to doubt."""

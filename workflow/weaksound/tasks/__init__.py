@@ -1,1 +1,0 @@
-"""From stored features to training data and test sets."""
