@@ -15,15 +15,8 @@ report: "workflow/report/workflow.rst"
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/corpus.smk"
-include: "workflow/rules/mixing.smk"
-include: "workflow/rules/features.smk"
-include: "workflow/rules/runs.smk"
-include: "workflow/rules/tables.smk"
-include: "workflow/rules/reports.smk"
-include: "workflow/rules/survey.smk"
-include: "workflow/rules/search.smk"
-include: "workflow/rules/pages.smk"
+include: "workflow/rules/steps.smk"
+include: "workflow/rules/publish.smk"
 
 
 rule all:

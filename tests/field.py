@@ -7,7 +7,6 @@ import pandas as pd
 
 from helpers import PITCHES, build, settings_with, tone, write_audio
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import tagging
 
 FIELD_RATE = 16_000
 TONE_SECONDS = 0.5
@@ -56,12 +55,8 @@ def write_season(folder, files=6, seconds=8):
 
 def report(overlay):
     """Build a tagged corpus's models and tables, and return its settings and their folder."""
-    study = settings_with(overlay)
-    build(overlay, *map(RunKey, study.models))
-    for model in study.models:
-        tagging.point(study, RunKey(model)).execute()
-    tagging.aggregate(study).execute()
-    return study, Path("results/mine/reports")
+    build(overlay, "reports/tagging.csv", *map(RunKey, settings_with(overlay).models))
+    return settings_with(overlay), Path("results/mine/reports")
 
 
 def write_encoder(folder, family, seed=0):

@@ -22,11 +22,9 @@ from weaksound.corpus.labelled import labelled_files
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.models.base import Labelled, TrainingData
-from weaksound.study.archive import archive_shards, batches, dimensions_of, surveyor
-from weaksound.study.labels import learns_from_labels
+from weaksound.study.graph import jobs_behind
 from weaksound.study.loading import load_settings
 from weaksound.study.plan import RunKey
-from weaksound.study.steps import archive, corpus, features, mixing, runs, search, survey
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -146,70 +144,27 @@ def swap(one, other):
         os.utime(path, (1e9, 1e9))
 
 
-def axes_jobs(study, model):
-    if not archive.axes_files(study, model):
-        return []
-    (kind,) = study.feature_kinds(model, whole_recordings=True)
-    return [archive.manifest(study), archive.fit_axes(study, kind, dimensions_of(study, model))]
+def target_of(study, target):
+    """Return a run's scores, a final model, or the file at a path below the study's folder."""
+    if not isinstance(target, RunKey):
+        return study.folder / target
+    if target.fold is None:
+        return study.folder / f"final/{target.model}.h5"
+    return target.folder(study) / "scores.json"
 
 
-def search_jobs(study, run):
-    """Return the jobs from a fit to the labels to the final model."""
-    if not study.entry.searches:
-        return []
-    learn = search.learn(study, run)
-    jobs = (
-        [archive.archive_features(study, n) for n in archive_shards(study)] if learn.after else []
-    )
-    jobs += [search.exemplar_features(study, run)] if learn.arguments.get("exemplars") else []
-    return [*jobs, learn]
+def jobs_of(study, *targets):
+    """Return every job behind some targets, in an order that works."""
+    return jobs_behind(study, [target_of(study, target) for target in targets])
 
 
-def jobs_of(study, run):
-    """Return every job behind a run, in an order that works."""
-    if not learns_from_labels(study):
-        return axes_jobs(study, run.model) + search_jobs(study, run)
-    split = "final" if run.fold is None else f"fold{run.fold}"
-    kinds = study.feature_kinds(run.model, whole_recordings=run.whole_recordings)
-    jobs = [corpus.index(study), corpus.annotate(study), corpus.split(study, split)]
-    jobs += [features.fetch_encoder(study, kind) for kind in kinds if study.kind_of(kind).fetch]
-    for kind in kinds:
-        shards = features.corpus_shards(study)
-        jobs += [features.recording_features(study, kind, shard) for shard in shards]
-        jobs.append(features.join_recordings(study, kind))
-    if run.n_tr:
-        jobs += [mixing.index_backgrounds(study)] if study.segments.background else []
-        jobs += [mixing.draw(study, run.fold), mixing.label(study, run.fold, run.n_lbl)]
-        jobs += [features.segment_features(study, kind, run.fold, run.n_ovl) for kind in kinds]
-    for member in study.members(run.model):
-        jobs += jobs_of(study, run._replace(model=member))
-    if run.fold is None:
-        for fold in range(study.fold_count):
-            jobs += jobs_of(study, run._replace(fold=fold))
-        jobs += axes_jobs(study, run.model)
-        return [*jobs, runs.train_final(study, run), *search_jobs(study, run)]
-    return [*jobs, runs.train(study, run), runs.score(study, run)]
-
-
-def survey_jobs(study):
-    """Return every job behind a survey's tables, in an order that works."""
-    model = surveyor(study)
-    jobs = [] if model.stored_rows else jobs_of(study, RunKey(model.name))
-    jobs.append(archive.manifest(study))
-    if model.has_vectors:
-        jobs += [archive.archive_features(study, shard) for shard in archive_shards(study)]
-    jobs += [survey.detect(study, batch) for batch in batches(study)]
-    return [*jobs, survey.tabulate(study)]
-
-
-def build(overlay, *keys):
-    """Build some runs, and return the names of the jobs that ran."""
-    study = settings_with(overlay)
-    return run_jobs(job for key in keys for job in jobs_of(study, key))
+def build(overlay, *targets):
+    """Build some targets, and return the names of the rules that ran."""
+    return run_jobs(jobs_of(settings_with(overlay), *targets))
 
 
 def run_jobs(jobs):
-    """Do in this process what Snakemake would, and return the names of the jobs that ran."""
+    """Do in this process what Snakemake would, and return the names of the rules that ran."""
     done, ran = set(), []
     for job in jobs:
         if job.products[0] in done:
@@ -218,7 +173,7 @@ def run_jobs(jobs):
             job.execute()
             assert all(path.exists() for path in job.products)
             done |= set(job.products)
-            ran.append(job.function.partition(":")[2])
+            ran.append(job.rule)
     return ran
 
 

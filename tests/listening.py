@@ -6,12 +6,8 @@ import numpy as np
 import pandas as pd
 
 from field import FIELD_RATE, TONE_SECONDS, scene
-from helpers import PITCHES, jobs_of, run_jobs, settings_with, survey_jobs, write_audio
+from helpers import PITCHES, build, write_audio
 from weaksound.core.tables import read_table
-from weaksound.study.archive import archive_shards, batches
-from weaksound.study.labels import learns_from_labels
-from weaksound.study.plan import RunKey
-from weaksound.study.steps import archive, pages, search, tagging
 
 REPORTS = Path("results/mine/reports")
 
@@ -45,22 +41,12 @@ def answer(questions, truth, file="verdicts.csv"):
 
 
 def build_review(overlay):
-    """Return the names of the jobs that ran, and the page's questions."""
-    study = settings_with(overlay)
-    jobs = jobs_of(study, key := RunKey(study.models[0]))
-    if learns_from_labels(study):
-        jobs += [tagging.point(study, key), tagging.aggregate(study)]
-    if study.entry.archive:
-        jobs += [archive.archive_features(study, shard) for shard in archive_shards(study)]
-    if files := search.search_files(study):
-        jobs += [search.find_hits(study, int(path.stem)) for path in files.hits]
-    return run_jobs([*jobs, pages.review(study)]), read_table(REPORTS / "questions.csv")
+    """Return the names of the rules that ran, and the page's questions."""
+    return build(overlay, "reports/review.html"), read_table(REPORTS / "questions.csv")
 
 
 def build_audit(overlay):
-    """Return the names of the jobs that ran, the page's questions, and the figures."""
-    study = settings_with(overlay)
-    jobs = survey_jobs(study) + [pages.draw_audit(study, batch) for batch in batches(study)]
-    ran = run_jobs([*jobs, pages.audit_page(study), pages.tabulate_audit(study)])
+    """Return the names of the rules that ran, the page's questions, and the figures."""
+    ran = build(overlay, "reports/audit.html", "reports/audit.csv")
     figures = read_table(REPORTS / "audit.csv").set_index("class")
     return ran, read_table(REPORTS / "audit_questions.csv"), figures

@@ -55,7 +55,7 @@ def test_answers_give_the_figures_and_never_train(study):
     answer(first, truth.drop(truth.query("event_label == 'dog'").index[:4]), "audit.csv")
     model = MODEL.read_bytes()
     ran, second, figures = build_audit(overlay)
-    assert ran == ["audit_page", "tabulate"]
+    assert ran == ["audit_page", "tabulate_audit"]
     assert MODEL.read_bytes() == model
     assert first.merge(second).empty
     # All ten events of each class were asked about, so there is no doubt left.

@@ -55,7 +55,7 @@ def test_one_long_recording_is_enough_and_a_rare_class_is_named_and_left_out(her
     write_timed(1, 64, onsets, extra=[("0.wav", 0.2, 0.4, "owl")])
     entry = {"source": "recordings", "annotations": "truth.tsv"}
     study, reports = report(OVERLAY | {"corpora": {"mine": entry}})
-    tagging.plot(study).execute()
+    tagging.plot_tagging(study).execute()
     assert "'owl' has 1" in caplog.text
     table = pd.read_csv(reports / "tagging.csv", index_col="class")
     assert table.index.tolist() == ["dog", "gate"]

@@ -30,7 +30,7 @@ def built(tmp_path_factory):
         tags.loc[[3, 14, 25, 37], "tags"] += "|ghost"  # no sound goes with it
         tags.to_csv("tags.csv", index=False)
         study, _ = report(overlay)
-        tagging.plot(study).execute()
+        tagging.plot_tagging(study).execute()
         for number, (name, events) in enumerate(NEW.items()):
             write_audio(folder / "new" / name, scene(events, 12, 100 + number), FIELD_RATE)
         rows = [f"{name}\t{at}\t{at + 0.5}\t{c}" for name in NEW for at, c in NEW[name]]
@@ -242,7 +242,7 @@ def test_a_corpus_with_annotations_gets_the_same_measures_cross_validated(here):
     overlay, _ = write_field(here, count=32, seconds=6)
     overlay["corpora"]["mine"] = {"source": "recordings", "annotations": "truth.tsv"}
     study, reports = report(overlay)
-    tagging.plot(study).execute()
+    tagging.plot_tagging(study).execute()
     (overall,) = pd.read_csv(reports / "tagging_summary.csv").itertuples()
     assert overall.segment_f1 > 0.7 > 0.3 > overall.segment_f1_chance
     assert pd.read_csv(reports / "tagging.csv")["psds"].min() > 0.7

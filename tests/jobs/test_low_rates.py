@@ -9,7 +9,7 @@ import soxr
 
 import weaksound
 from field import FIELD_RATE, scene, write_field
-from helpers import build, run_jobs, settings_with, survey_jobs, write_audio
+from helpers import build, run_jobs, settings_with, write_audio
 from listening import REPORTS, write_exemplar, write_unheard
 from weaksound.audio.low_rates import are_few_and_low
 from weaksound.core.errors import InputError
@@ -104,7 +104,7 @@ def test_a_search_with_no_corpus_keeps_its_band_and_names_the_low_file(here):
     lower("season/0.wav")
     entry = {"archive": "season", "exemplars": "exemplars"}
     overlay = {"corpus": "mine", "corpora": {"mine": entry}, "models": ["mil"]}
-    run_jobs(survey_jobs(settings_with(overlay | {"mil": {"dimensions": 48}})))
+    build(overlay | {"mil": {"dimensions": 48}}, "reports/detections.csv")
     assert weaksound.load_model(MODEL).top_hertz == FULL_BAND
     files = read_table(REPORTS / "files.csv").set_index("path")
     assert list(files.index[files["status"] != "scored"]) == ["0.wav"]

@@ -11,7 +11,7 @@ import yaml
 
 import weaksound
 from field import FIELD_RATE, scene, write_field, write_season
-from helpers import ENV, build, code_blocks, run_jobs, settings_with, survey_jobs, write_audio
+from helpers import ENV, build, code_blocks, settings_with, write_audio
 from listening import answer, build_review, write_exemplar, write_unheard
 from onnx_network import RATE, SETTINGS, write_network
 from weaksound.cli.main import main
@@ -81,7 +81,7 @@ def test_a_recording_needs_no_higher_rate_than_the_encoder_has(kept):
 def test_the_model_surveys_with_only_its_own_file(kept):
     write_season(Path("season"), files=3)
     overlay = {"corpus": "own", "corpora": {"own": {"archive": "season"}}}
-    run_jobs(survey_jobs(settings_with(overlay | {"survey": {"model": kept}})))
+    build(overlay | {"survey": {"model": kept}}, "reports/detections.csv")
     assert events_in(pd.read_csv("results/own/reports/detections.csv")) == SEASON
 
 

@@ -126,7 +126,14 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
         f"{q['filename']},{q['class']},{q['seconds']},{is_heard(q)}" for q in first["questions"]
     ]
     overlay = with_verdicts(overlay, "\n".join(rows))
-    assert set(build(overlay, RunKey("mil"))) == {"annotate", "split", "train", "score", "keep"}
+    assert set(build(overlay, RunKey("mil"))) == {
+        "annotate",
+        "split",
+        "train",
+        "train_final",
+        "score",
+        "learn",
+    }
     second, _ = page_data(overlay)
     assert Path("results/mine/splits/fold0.csv").read_text() == splits
     assert pd.read_csv("results/mine/reports/tagging.csv")["tagged"].equals(tags)

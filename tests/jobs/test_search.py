@@ -73,7 +73,7 @@ def test_exemplars_and_an_archive_make_a_study_whose_answers_train_it(here):
     ]
 
     ran, second = build_review(overlay)
-    assert ran == ["search", "find_hits", "review"]
+    assert ran == ["learn", "find_hits", "review"]
     assert first.merge(second, on=["path", "class"]).empty
     assert not weaksound.load_model(MODEL).model.decoder.doubtful.any()
     assert events_of(night()) == [(2, "dog"), (9, "gate")]
@@ -98,7 +98,7 @@ def test_a_further_searched_class_leaves_the_first_as_it_was(here):
     build(overlay := study_of(archive="season", exemplars="exemplars"), RunKey("mil"))
     before = weaksound.load_model(MODEL).scores(night())
     write_exemplar("dog")
-    assert build(overlay, RunKey("mil")) == ["archive_features", "search"]  # that of the exemplars
+    assert build(overlay, RunKey("mil")) == ["exemplar_features", "learn"]
     after = weaksound.load_model(MODEL).scores(night())
     assert list(after) == ["dog", "gate"]
     assert after["gate"] == pytest.approx(before["gate"], abs=1e-6)
@@ -117,8 +117,8 @@ def test_a_class_is_added_to_a_tagged_study_and_costs_the_others_nothing(tagged,
         name, onset, *_ = tagged.query("event_label == 'gate'").iloc[0]
         Path("verdicts.csv").write_text(f"{HEADER}{name},gate,{onset + 0.2},yes\n")
     ran, questions = build_review(overlay)
-    redone = ["search", *["tagging"] * (not archive), "find_hits", "review"]
-    assert ran == ["archive_features"] * (by == "exemplar") + redone
+    redone = ["learn", *["aggregate_tagging"] * (not archive), "find_hits", "review"]
+    assert ran == ["exemplar_features"] * (by == "exemplar") + redone
     asked = questions[questions["class"] == "gate"]
     assert len(asked) >= 3
     assert all(is_heard(tagged, *row) for row in asked.to_numpy())
@@ -149,7 +149,7 @@ def test_verdicts_on_unheard_files_correct_a_tagged_class_and_move_no_fold(tagge
     dogs = truth.query("event_label == 'dog'")
     rows = [f"season/{name},dog,{onset + 0.2},no\n" for name, onset in dogs.to_numpy()[:, :2]]
     Path("verdicts.csv").write_text(HEADER + "".join(rows))
-    assert build_review(overlay)[0] == ["search", "find_hits", "review"]
+    assert build_review(overlay)[0] == ["learn", "find_hits", "review"]
     after = weaksound.load_model(MODEL).scores(night())
     assert after["dog"] < 0.5 < before["dog"]
     assert after["rain"] == before["rain"]

@@ -14,10 +14,10 @@ from field import FIELD_RATE, scene, write_field, write_season
 from helpers import (
     QUICK,
     ROOT,
+    build,
+    jobs_of,
     room_for,
-    run_jobs,
     settings_with,
-    survey_jobs,
     swap,
     write_audio,
     write_compressed,
@@ -30,11 +30,11 @@ from weaksound.store.reader import AudioReader
 from weaksound.study.steps import archive, survey
 
 REPORTS, MODEL = Path("results/mine/reports"), "results/mine/final/mil.h5"
-SCORING = ["manifest", "archive_features", "detect", "tabulate"]
+SCORING = ["manifest", "archive_features", "detect", "tabulate_survey"]
 
 
 def run(overlay):
-    return run_jobs(survey_jobs(settings_with(overlay)))
+    return build(overlay, "reports/detections.csv")
 
 
 def with_entry(overlay, **entry):
@@ -152,7 +152,7 @@ def test_only_new_audio_is_computed_whatever_else_changes(overlay, decoded, monk
 
     Path("tags.csv").write_text(Path("tags.csv").read_text().replace("\n0.wav,", "\n0.wav,dog"))
     ran = run(overlay)
-    assert ran[-1] == "tabulate"
+    assert ran[-1] == "tabulate_survey"
     assert "archive_features" not in ran
     write_audio(Path("recordings/new.wav"), scene([(1, "dog")], 4, 8), FIELD_RATE)
     Path("tags.csv").write_text(Path("tags.csv").read_text() + "new.wav,dog\n")
@@ -188,11 +188,11 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(overlay, monkeypatch
 def test_the_pattern_zone_and_decoder_need_no_audio(overlay, decoded):
     run(overlay)
     overlay = with_entry(overlay, timezone="UTC-5", pattern=r"^(?P<site>\w\w)")
-    assert run(overlay) == ["manifest", "tabulate"]
+    assert run(overlay) == ["manifest", "tabulate_survey"]
     first = read_table(REPORTS / "files.csv").iloc[0]
     assert (first["site"], first["time"]) == ("00", "2024-05-01T05:59:54-05:00")
     overlay["survey"] = {"threshold": 0.5, "min_duration": 5}
-    assert run(overlay) == ["detect", "tabulate"]
+    assert run(overlay) == ["detect", "tabulate_survey"]
     assert read_table(REPORTS / "detections.csv").empty
     assert decoded == []
 
@@ -236,7 +236,7 @@ def test_a_released_model_surveys_as_it_predicts(here, capsys):
 def test_faults_are_named_before_any_job(surveyed, monkeypatch, settings, message):
     monkeypatch.chdir(surveyed[0])
     with pytest.raises(InputError, match=message):
-        survey_jobs(settings_with(settings))
+        jobs_of(settings_with(settings), "reports/detections.csv")
 
 
 def test_clips_are_the_best_detections_as_they_sound(overlay):
@@ -254,8 +254,11 @@ def test_clips_are_the_best_detections_as_they_sound(overlay):
 
 def test_no_job_of_a_survey_succeeds_on_a_full_disk(overlay):
     study = settings_with(overlay)
-    jobs = [archive.fit_axes(study, "modulation", 48), *survey_jobs(study)[-3:]]
-    for job in (archive.manifest(study), *jobs, survey.plot(study), survey.clips(study)):
+    jobs = [
+        archive.fit_axes(study, "modulation", 48),
+        *jobs_of(study, "reports/detections.csv")[-3:],
+    ]
+    for job in (archive.manifest(study), *jobs, survey.plot_survey(study), survey.clips(study)):
         for path in job.kept:
             path.unlink()
         with pytest.raises(OSError, match="too large"), room_for(300):

@@ -155,7 +155,7 @@ def test_a_local_run_leaves_the_slurm_executor_as_it_is(tmp_path):
 
 def test_a_step_added_as_documented_runs_once(tmp_path):
     checkout, page = copy_checkout(tmp_path / "checkout"), "docs/adding-a-step.md"
-    for block in code_blocks(page, "python") + code_blocks(page, "snakemake"):
+    for block in code_blocks(page, "python"):
         with (checkout / block.split()[1]).open("a") as file:
             file.write(f"\n\n{block}")
     project = Project(tmp_path / "work", SMALL, checkout)

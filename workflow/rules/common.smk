@@ -5,16 +5,14 @@
 # on .snakemake/. See docs/adding-a-step.md.
 
 import functools
-import re
 import sys
 
 from weaksound.core.errors import InputError
 from weaksound.study.publishing import is_published
-from weaksound.study import budget, labels, plan, slurm, sources, staleness
+from weaksound.study import budget, graph, labels, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
-from weaksound.study.steps import archive, corpus, features, mixing
-from weaksound.study.steps import pages, reports, runs, search, survey, tagging
+from weaksound.study.steps import archive
 
 
 def checked(function, *args, **kwargs):
@@ -32,9 +30,6 @@ checked(sources.check_ownership, STUDY)
 
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 REPORTS = f"{STUDY.folder}/reports"
-LOGS = f"{STUDY.folder}/logs"
-BENCHMARKS = f"{STUDY.folder}/benchmarks"
-DATA = str(sources.data_folder(STUDY))
 
 # The outputs that the HTML report shows, each with its caption and its category.
 SHOWN = {
@@ -62,29 +57,11 @@ onstart:
 
 
 wildcard_constraints:
-    model="|".join(map(re.escape, STUDY.model_names)),
-    kind="|".join(map(re.escape, STUDY.feature_forms)),
-    fold=r"0|[1-9]\d*",
-    n_ovl=r"100|[1-9]?\d",
-    n_lbl=r"[1-9]\d*",
-    shard=r"[1-9]\d*",
-    batch=r"[1-9]\d*",
-    dimensions=r"[1-9]\d*",
-    task=f"runs|{plan.whole_task(STUDY)}",
-    place=plan.PLACE,
-    table="|".join(reports.TABLES),
-    figure="|".join(plan.FIGURES),
+    **graph.wildcard_patterns(STUDY),
 
 
 def keywords_of(wildcards):
-    """Return the wildcards as a step takes them: as numbers, or as the key of a run."""
-    if "model" in wildcards.keys():
-        return {"key": plan.RunKey.parse(wildcards.model, wildcards.get("place", ""))}
-    numbers = "fold", "n_ovl", "n_lbl", "shard", "batch", "dimensions"
-    return {
-        name: int(value) if name in numbers else value
-        for name, value in wildcards.items()
-    }
+    return graph.keywords_of(dict(wildcards.items()))
 
 
 @functools.cache
@@ -141,6 +118,8 @@ def outputs_of(step):
 
 def resources_of(step):
     """Return the step's memory and run time, which double with every attempt, and its GPU."""
+    if step.is_local:
+        return {}
 
     def doubling(amount):
         def resource(wildcards, attempt):

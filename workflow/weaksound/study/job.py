@@ -53,6 +53,7 @@ class Job:
     """Whether outputs that have no record count as current."""
 
     # Its step fills in the rest.
+    rule: str = ""
     outputs: dict[str, Any] = field(default_factory=dict)
     folder: Path = Path()
     """The study's folder, or the download's."""

@@ -27,16 +27,33 @@ class Step:
 
     plan: Callable[..., Job]
     outputs: Outputs | Callable[[Study], Outputs]
-    folder: Callable[[Study], Path]
-    mem_mb: Amount | None
-    minutes: Amount | None
-    uses_gpu: Callable[..., bool] | None
+    mem_mb: Amount | None = None
+    """What a first attempt asks a scheduler for. Without it, a job stays on the login node."""
+    minutes: Amount | None = None
+    uses_gpu: Callable[..., bool] | None = None
+    threads: int = 1
+    retries: bool = True
+    """Whether another attempt could help. It cannot where a user's file is the usual fault."""
+    applies: Callable[[Study], object] = lambda study: True
+    """Whether a study has this step at all."""
+    folder: Callable[[Study], Path] = lambda study: study.folder
+
+    @property
+    def name(self) -> str:
+        """The name of its rule."""
+        return self.plan.__name__
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it stays on the login node."""
+        return self.mem_mb is None
 
     def __call__(self, study: Study, *args: Any, **kwargs: Any) -> Job:
         """Plan one job."""
         job = self.plan(study, *args, **kwargs)
         return replace(
             job,
+            rule=self.name,
             outputs=self.files(study, *args, **kwargs),
             folder=self.folder(study),
             logic=logic_digest(job.function, *job.code),
@@ -77,17 +94,17 @@ class Step:
         return self.outputs(study) if callable(self.outputs) else self.outputs
 
 
-def step(
-    outputs: Outputs | Callable[[Study], Outputs],
-    *,
-    mem_mb: Amount | None = None,
-    minutes: Amount | None = None,
-    uses_gpu: Callable[..., bool] | None = None,
-    folder: Callable[[Study], Path] = lambda study: study.folder,
-) -> Callable[[Callable[..., Job]], Step]:
-    """Declare a step. The function below it says what its job calls, and with what.
+STEPS: list[Step] = []
+"""All that have been declared. Each becomes a rule."""
 
-    `mem_mb` and `minutes` are what a first attempt asks a scheduler for. A step that stays on the
-    login node needs neither.
-    """
-    return lambda plan: Step(plan, outputs, folder, mem_mb, minutes, uses_gpu)
+
+def step(
+    outputs: Outputs | Callable[[Study], Outputs], **fields: Any
+) -> Callable[[Callable[..., Job]], Step]:
+    """Declare a step, with any `fields` of `Step`. The function below it plans its job."""
+
+    def declare(plan: Callable[..., Job]) -> Step:
+        STEPS.append(Step(plan, outputs, **fields))
+        return STEPS[-1]
+
+    return declare

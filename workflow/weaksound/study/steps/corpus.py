@@ -23,13 +23,18 @@ _UNPACKED = {"audio": "audio/", "receipt": "receipt.json"}
 _ABOVE_ANY_RATE = 1e9
 
 
-@step(_UNPACKED, folder=data_folder)
+@step(_UNPACKED, folder=data_folder, applies=lambda study: study.entry.synthetic_takes)
 def synthesise(study: Study) -> Job:
     """Generate the built-in corpus."""
     return Job("weaksound.corpus.synthesise:synthesise", {"takes": study.entry.synthetic_takes})
 
 
-@step(_UNPACKED, folder=data_folder)
+def _is_packed(study: Study) -> bool:
+    return not study.entry.synthetic_takes and not is_folder(study)
+
+
+# It stays on the login node, since compute nodes often have no network.
+@step(_UNPACKED, folder=data_folder, retries=False, applies=_is_packed)
 def download(study: Study) -> Job:
     """Fetch and unpack a zip or tar file."""
     entry, sources = study.entry, []
@@ -47,7 +52,7 @@ def download(study: Study) -> Job:
     )
 
 
-@step({"audio": "audio.csv"}, mem_mb=4000, minutes=240)
+@step({"audio": "audio.csv"}, mem_mb=4000, minutes=240, threads=8, retries=False)
 def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
     stamps, watched = _stamps(table_paths(study)), {}
@@ -68,7 +73,7 @@ def index(study: Study) -> Job:
     )
 
 
-@step(CorpusFiles.NAMES)
+@step(CorpusFiles.NAMES, retries=False)
 def annotate(study: Study) -> Job:
     """Join the labels. A table counts by what it says, not by its bytes or its order."""
     verdicts = [Path(study.entry.verdicts).expanduser()] if study.entry.verdicts else []
@@ -85,7 +90,7 @@ def annotate(study: Study) -> Job:
     )
 
 
-@step({"table": "splits/{split}.csv"})
+@step({"table": "splits/{split}.csv"}, retries=False)
 def split(study: Study, split: str) -> Job:
     """Assign the sets of ``fold<n>`` or of ``final``."""
     fold = None if split == "final" else int(split.removeprefix("fold"))

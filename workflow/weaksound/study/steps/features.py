@@ -23,7 +23,8 @@ def _uses_gpu(study: Study, kind: str, **_: int) -> bool:
     return study.device_of(study.kind_of(kind)) == "cuda"
 
 
-@step({"encoder": "features/{kind}/encoder.h5"})
+# It stays on the login node, since compute nodes often have no network.
+@step({"encoder": "features/{kind}/encoder.h5"}, retries=False)
 def fetch_encoder(study: Study, kind: str) -> Job:
     """Fetch the weights that a kind of feature needs."""
     described, options = study.kind_of(kind), study.feature_forms[kind].options

@@ -7,7 +7,14 @@ from weaksound.study.step import step
 from weaksound.study.steps.corpus import corpus_files, split_file
 
 
-@step({"audio": "backgrounds.csv"}, mem_mb=4000, minutes=240)
+@step(
+    {"audio": "backgrounds.csv"},
+    mem_mb=4000,
+    minutes=240,
+    threads=8,
+    retries=False,
+    applies=lambda study: study.segments.background,
+)
 def index_backgrounds(study: Study) -> Job:
     """Check the noise."""
     assert study.segments.background is not None

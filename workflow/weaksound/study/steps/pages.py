@@ -19,12 +19,12 @@ from weaksound.study.steps.search import learn, search_files
 from weaksound.study.verdicts import audit_answers, digest_answers, page_names
 
 
-@step({"page": "reports/review.html", "table": "reports/questions.csv"})
+@step({"page": "reports/review.html", "table": "reports/questions.csv"}, threads=4)
 def review(study: Study) -> Job:
     """Build the page on which suspects and hits are judged."""
     suspects, search = None, search_files(study)
     if study.entry.is_tagged and labels.learns_from_labels(study):
-        summary = tagging.aggregate.files(study)["summary"][0]
+        summary = tagging.aggregate_tagging.files(study)["summary"][0]
         suspects = SuspectFiles(corpus_files(study), summary, tagging.fold_files(study))
     if not suspects and not search:
         raise InputError(
@@ -53,7 +53,7 @@ def draw_audit(study: Study, batch: int) -> Job:
     return replace(job, arguments=job.arguments | own)
 
 
-@step({"page": "reports/audit.html", "table": "reports/audit_questions.csv"})
+@step({"page": "reports/audit.html", "table": "reports/audit_questions.csv"}, threads=4)
 def audit_page(study: Study) -> Job:
     """Build the page on which the sample is judged."""
     model = surveyor(study)

@@ -1,4 +1,8 @@
-"""Training and scoring, for every task alike."""
+"""Training and scoring, for every task alike.
+
+Every job takes one thread. Runs far outnumber cores, and a fixed order of arithmetic keeps scores
+the same under any --cores.
+"""
 
 from pathlib import Path
 

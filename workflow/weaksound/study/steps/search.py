@@ -53,7 +53,12 @@ def exemplar_features(study: Study, key: RunKey) -> Job:
     )
 
 
-@step({"model": "final/{model}.h5", "known": "search/{model}/known.json"}, mem_mb=3000, minutes=30)
+@step(
+    {"model": "final/{model}.h5", "known": "search/{model}/known.json"},
+    mem_mb=3000,
+    minutes=30,
+    applies=lambda study: study.entry.searches,  # otherwise `train_final` writes the final models
+)
 def learn(study: Study, key: RunKey) -> Job:
     """Make a final model of the fit to the labels, if there are any, and of the search."""
     has_labels, answers = labels.learns_from_labels(study), sorted_verdicts(study)

@@ -53,9 +53,9 @@ def scoring_job(study: Study, batch: int, function: str) -> Job:
         "detections": "reports/detections.csv",
         "files": "reports/files.csv",
         "survey": "reports/survey.csv",
-    }
+    },
 )
-def tabulate(study: Study) -> Job:
+def tabulate_survey(study: Study) -> Job:
     """Write the survey's tables."""
     arguments = {
         "manifest": manifest.file(study),
@@ -72,9 +72,9 @@ def tabulate(study: Study) -> Job:
 
 
 @step({"pages": "reports/survey.pdf"})
-def plot(study: Study) -> Job:
+def plot_survey(study: Study) -> Job:
     """Draw the activity at each site."""
-    tables = tabulate.files(study)
+    tables = tabulate_survey.files(study)
     arguments = {
         "survey": tables["survey"],
         "files": tables["files"],

@@ -34,7 +34,7 @@ def point(study: Study, key: RunKey) -> Job:
         "suspects": "reports/suspects.csv",
     }
 )
-def aggregate(study: Study) -> Job:
+def aggregate_tagging(study: Study) -> Job:
     """Sum up the out-of-fold scores, and describe the final models."""
     arguments = {
         "corpus": corpus_files(study),
@@ -50,11 +50,11 @@ def aggregate(study: Study) -> Job:
 
 
 @step({"picture": as_picture("tagging"), "events": "reports/tagging_events.png"})
-def plot(study: Study) -> Job:
+def plot_tagging(study: Study) -> Job:
     """Draw the measures per class, and some of the events that were found."""
     arguments = {
-        "precision": aggregate.files(study)["precision"][0],
-        "summary": aggregate.files(study)["summary"][0],
+        "precision": aggregate_tagging.files(study)["precision"][0],
+        "summary": aggregate_tagging.files(study)["summary"][0],
         "corpus": corpus_files(study),
         "folds": fold_files(study),
         "title": study.title,

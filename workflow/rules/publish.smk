@@ -1,0 +1,19 @@
+# The copy of the active study's reports in reports/.
+
+
+rule publish:
+    """Copy the active study's reports to reports/."""
+    input:
+        publishing_trigger,
+        report=f"{REPORTS}/{{name}}",
+    output:
+        "reports/{name}",
+    log:
+        f"{STUDY.folder}/logs/publish/{{name}}.log",
+    wildcard_constraints:
+        name=r"[^/]+",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/publish.py"
