@@ -1,11 +1,16 @@
 """Files as each released format version wrote them. Users have such files: never redo them."""
 
+import io
+import json
+import subprocess
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import weaksound
 from field import FIELD_RATE, scene
-from helpers import ROOT, write_audio
+from helpers import ENV, ROOT, write_audio
 from weaksound.cli.main import main
 from weaksound.core.clips import Clips
 from weaksound.core.scores import read_scores
@@ -18,6 +23,17 @@ from weaksound.store.features_file import read_recordings, read_segments
 from weaksound.store.shard import open_shard
 
 RELEASED = ROOT / "tests/released"
+PREDICTED = json.loads((RELEASED / "predicted_f7c5354.json").read_text())
+
+
+def write_nights(folder):
+    """Write loud tones, some with no pause between them, and faint ones that models doubt."""
+    tones = [(1, "gate"), (1.5, "gate"), (4, "dog"), (4.6, "dog"), (7.5, "rain"), (10.5, "dog")]
+    loud, noise = scene(tones, 13, seed=98), scene([], 13, seed=97)
+    return [
+        write_audio(folder / f"{name}.wav", samples, FIELD_RATE)
+        for name, samples in {"loud": loud, "faint": 0.05 * loud + noise, "noise": noise}.items()
+    ]
 
 
 @pytest.mark.parametrize("kind", FORMAT_VERSIONS)
@@ -69,6 +85,23 @@ def test_a_searched_model_of_version_3_gives_the_scores_and_events_it_gave(tmp_p
     np.testing.assert_allclose(
         [event[:2] for event in model.events(path)], then["times"], atol=0.02
     )
+
+
+@pytest.mark.parametrize("name", PREDICTED)
+def test_a_model_of_f7c5354_gives_the_scores_of_whole_files_that_it_gave(name, tmp_path):
+    model = weaksound.load_model(RELEASED / name)
+    for path in write_nights(tmp_path):
+        assert model.scores(path) == pytest.approx(PREDICTED[name]["scores"][path.name], abs=2e-3)
+
+
+@pytest.mark.parametrize("name", PREDICTED)
+def test_a_model_of_f7c5354_prints_the_events_that_it_printed(name, tmp_path):
+    nights = [path.name for path in write_nights(tmp_path)]
+    command = ["weaksound", "predict", RELEASED / name, *nights, "--format", "csv"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=ENV, text=True)
+    then = pd.read_csv(io.StringIO("\n".join(PREDICTED[name]["events"])))
+    now = pd.read_csv(io.StringIO(printed))[then.columns]
+    pd.testing.assert_frame_equal(now, then, check_exact=False, atol=2e-3)
 
 
 def test_features_and_labels_of_version_1_are_read_whole():
