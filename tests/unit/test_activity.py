@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from weaksound.core.decoder import Event
 from weaksound.core.tables import table_writer, write_table
+from weaksound.figures.style import save_pages
 from weaksound.survey.activity import COLUMNS, Activity
 from weaksound.survey.pages import survey_pages
 
@@ -50,6 +51,13 @@ def test_a_page_shows_events_per_hour_recorded_and_tells_silence_from_no_recordi
     pages = list(survey_pages(pd.DataFrame(rows, columns=COLUMNS), "A title", []))
     by_day = [page.axes[5].images[0].get_array().tolist() for page in pages]
     assert by_day == [[[3, None, 1]], [[6, None, 1]], [[0, None, None]]]
+
+
+def test_sites_and_classes_that_look_like_formulas_are_drawn_as_text(tmp_path):
+    rows = [(r"$\sqrt$", r"$\frac$", "2024-05-01", 6, 1, 1, 1800)]
+    (page,) = survey_pages(pd.DataFrame(rows, columns=COLUMNS), "$^$", ["A note on $_$"])
+    save_pages([page], tmp_path / "survey.pdf")
+    assert page.get_suptitle().startswith(r"$^$: site $\frac$")
 
 
 @given(st.lists(st.tuples(st.text("=a,é\"'\n"), st.integers())))

@@ -2,9 +2,10 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import pytest
 from matplotlib.text import Text
 
-from weaksound.figures.style import save
+from weaksound.figures.style import new_figure, save
 from weaksound.paper.plots.accuracy import plot_accuracy
 from weaksound.paper.plots.diagnostics import plot_confusions, plot_curves
 from weaksound.paper.published import beside_paper, published
@@ -78,6 +79,17 @@ def test_names_that_look_like_formulas_stay_text(tmp_path):
     shown = [text for text in figure.findobj(Text) if text.get_text() in names]
     assert {text.get_text() for text in shown} == set(names)
     assert not any(text.get_parse_math() for text in shown)
+
+
+@pytest.mark.parametrize("name", ["f.pdf", "f.png"])
+def test_a_title_stays_text_and_is_wrapped_to_fit(tmp_path, name):
+    title = r"The site $\frac$ of the WESTERN MARSH, " * 4 + "in May"
+    figure = new_figure(4, 2, title)
+    save(figure, tmp_path / name)
+    figure.draw_without_rendering()
+    (shown,) = figure.texts
+    assert shown.get_text().replace("\n", " ") == title
+    assert 0.7 < shown.get_window_extent().width / figure.bbox.width <= 1
 
 
 def test_a_cell_with_a_run_that_hit_its_cap_is_ringed():
