@@ -1,5 +1,7 @@
 import asyncio
+import contextlib
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import pytest
 import snakemake_executor_plugin_slurm as plugin
@@ -28,23 +30,84 @@ def test_a_waiting_task_of_an_array_is_not_gone():
     assert "7_3" not in job_states(["7_3"], None, {"7_[2-9]": "PENDING"})
 
 
-def test_a_job_on_another_cluster_is_looked_for_there_while_sacct_lags(monkeypatch):
-    async def query(command, logger):
-        if command.startswith("sacct"):
-            return {}, 0
-        return ({"7": "RUNNING"} if "--clusters=far" in command else {"8": "PENDING"}), 0
+@pytest.fixture
+def restored(monkeypatch):
+    """Put back, after the test, what is replaced in the plug-in."""
+    monkeypatch.setattr(plugin, "query_job_status", plugin.query_job_status)
+    monkeypatch.setattr(plugin.Executor, "check_active_jobs", plugin.Executor.check_active_jobs)
 
-    async def check(executor, jobs):
-        yield (await plugin.query_job_status("", None))[0]
 
-    async def states():
-        jobs = [
-            SimpleNamespace(external_jobid=number, job=SimpleNamespace(resources=resources))
-            for number, resources in (("7", {"clusters": "far"}), ("8", {}), ("9", {}))
-        ]
-        return await anext(plugin.Executor.check_active_jobs(SimpleNamespace(run_uuid="x"), jobs))
+@pytest.fixture
+def follow(restored, monkeypatch):
+    """Return what the real executor makes of job 7, poll by poll.
 
-    monkeypatch.setattr(plugin, "query_job_status", query)
-    monkeypatch.setattr(plugin.Executor, "check_active_jobs", check)
-    end_forgotten_jobs()
-    assert asyncio.run(states()) == {"7": "RUNNING", "8": "PENDING", "9": "UNKNOWN"}
+    Each poll is the job's state in squeue and in sacct: "" if unlisted, None if the command fails.
+    """
+    monkeypatch.setattr(plugin, "get_min_job_age", lambda: 300)
+    monkeypatch.setattr(plugin, "is_query_tool_available", lambda name: False)
+
+    def follow(*polls, listed_with="squeue", resources=None):
+        executor = MagicMock(run_uuid="x", next_seconds_between_status_checks=1)
+        executor.configure_mock(_status_query_calls=0, _status_query_total_seconds=0)
+        executor.configure_mock(_status_query_min_seconds=0, _status_query_max_seconds=0)
+        executor.status_rate_limiter = contextlib.nullcontext()
+        executor.workflow.executor_settings = MagicMock(
+            status_attempts=5, init_seconds_before_status_checks=1
+        )
+        job = SimpleNamespace(
+            external_jobid="7", job=SimpleNamespace(resources=resources or {}), aux=MagicMock()
+        )
+
+        async def query(command, logger):
+            state = queued if listed_with in command.split() else ""
+            state = accounted if command.startswith("sacct") else state
+            return (None, None) if state is None else ({"7": state} if state else {}, 0)
+
+        async def poll():
+            if [_ async for _ in plugin.Executor.check_active_jobs(executor, [job])]:
+                return "waits"
+            return "fails" if executor.report_job_error.called else "ends"
+
+        plugin.query_job_status = query
+        assert end_forgotten_jobs() == []
+        outcomes = []
+        for queued, accounted in polls:  # noqa: B007
+            outcomes.append(asyncio.run(poll()))
+        return outcomes
+
+    return follow
+
+
+def test_a_job_on_another_cluster_is_looked_for_there_while_sacct_lags(follow):
+    polls = [("RUNNING", "")] * 4
+    outcomes = follow(*polls, listed_with="--clusters=far", resources={"clusters": "far"})
+    assert outcomes == ["waits"] * 4
+
+
+def test_a_job_in_a_hidden_partition_runs_on_while_sacct_fails(follow):
+    polls = [("RUNNING", None)] * 4
+    assert follow(*polls, ("COMPLETED", None), listed_with="--all") == ["waits"] * 4 + ["ends"]
+
+
+def test_a_job_is_judged_by_its_outputs_only_once_it_stays_unlisted(follow):
+    lapse, gone = [("", None), ("", None), ("", "RUNNING")], [("", None)] * 3
+    assert follow(*lapse, *gone) == ["waits"] * 5 + ["ends"]
+
+
+@pytest.mark.parametrize("queued", ["PREEMPTED", ""])
+def test_a_preempted_job_that_is_not_requeued_fails(follow, queued):
+    assert follow(*[(queued, "PREEMPTED")] * 3) == ["waits", "waits", "fails"]
+
+
+def test_a_preempted_job_that_is_requeued_goes_on(follow):
+    states = ["PREEMPTED", None, None, None, "PENDING", "RUNNING"] * 3 + ["COMPLETED"]
+    assert follow(*[(state, "PREEMPTED") for state in states]) == ["waits"] * 18 + ["ends"]
+
+
+@pytest.mark.parametrize("name", ["query_job_status", "query_job_status_sacct"])
+def test_a_plugin_that_has_changed_is_left_as_it_is_with_a_warning(restored, monkeypatch, name):
+    before = plugin.Executor.check_active_jobs
+    monkeypatch.delattr(plugin, name)
+    (warning,) = end_forgotten_jobs()
+    assert f"has no {name}," in warning
+    assert plugin.Executor.check_active_jobs is before
