@@ -32,5 +32,11 @@ def require_device(name: str) -> torch.device:
 
 def has_bfloat16(device: torch.device) -> bool:
     """Return whether it is a CPU with instructions for bfloat16. Others emulate them, slowly."""
-    is_native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return bool(is_native and torch.backends.mkldnn.is_available())
+    return device.type == "cpu" and _has_avx512_bf16() and torch.backends.mkldnn.is_available()
+
+
+def _has_avx512_bf16() -> bool:
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16", False))
+    # Older releases answer only in private. With no answer, float32 is right on any CPU.
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())

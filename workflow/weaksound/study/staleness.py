@@ -5,9 +5,12 @@ future hides every later edit. Snakemake 9 has no option that turns them off. Ma
 ancient would also keep a job from running after the jobs before it, so two methods are replaced.
 """
 
+import inspect
 import uuid
 from pathlib import Path
 from typing import Any
+
+from weaksound.core.errors import InputError
 
 CHANGED = str(Path(".snakemake", "settings-code-or-data-changed"))
 """An input of every job. It is an ancient one, unless the job is out of date."""
@@ -15,8 +18,17 @@ CHANGED = str(Path(".snakemake", "settings-code-or-data-changed"))
 
 def ignore_dates() -> None:
     """Let no input but `CHANGED` count as newer than a job's outputs."""
-    from snakemake.dag import DAG
-    from snakemake.io import _IOFile
+    import snakemake.dag
+    import snakemake.io
+
+    file_class: Any = getattr(snakemake.io, "_IOFile", None)
+    can_be_replaced = inspect.iscoroutinefunction(getattr(file_class, "is_newer", None))
+    if not can_be_replaced or not hasattr(file_class, "is_ancient"):
+        # To go on would keep results that are out of date, without a word.
+        raise InputError(
+            f"Snakemake {snakemake.__version__} does not let weaksound say which jobs are out of "
+            "date; upgrade weaksound, or pip install 'snakemake==9.27.*'"
+        )
 
     async def is_newer(file: Any, _time: float) -> bool:
         return str(file) == CHANGED and not file.is_ancient
@@ -24,8 +36,11 @@ def ignore_dates() -> None:
     async def allow_inputs_from_the_future(*_: Any) -> None:
         pass
 
-    _IOFile.is_newer = is_newer
-    DAG.check_output_mtime = allow_inputs_from_the_future
+    file_class.is_newer = is_newer
+    # Without this one, the worst is Snakemake's own error about a file from the future.
+    dag_class: Any = getattr(snakemake.dag, "DAG", None)
+    if inspect.iscoroutinefunction(getattr(dag_class, "check_output_mtime", None)):
+        dag_class.check_output_mtime = allow_inputs_from_the_future
 
 
 def renew_marker() -> None:
