@@ -66,7 +66,7 @@ def test_a_figure_and_its_copy_are_whole_or_absent(tmp_path, name):
     save(figure, path)
     size = path.stat().st_size
     with pytest.raises(OSError, match="too large"), room_for(size - 1):
-        publish(path.parent, tmp_path / "copies")
+        publish(path.parent, [path], tmp_path / "copies")
     with pytest.raises(OSError, match="too large"), room_for(size - 100):
         save(figure, tmp_path / "copies" / name)
     assert [own.name for own in (tmp_path / "copies").iterdir()] == [".copied.json"]

@@ -8,11 +8,11 @@ import functools
 import sys
 
 from weaksound.core.errors import InputError
-from weaksound.study.publishing import is_published
-from weaksound.study import budget, graph, labels, slurm, sources, staleness
+from weaksound.study import authorship, budget, graph, labels, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
 from weaksound.study.steps import archive
+from weaksound.study.tidying import Tidying
 
 
 def checked(function, *args, **kwargs):
@@ -30,6 +30,7 @@ checked(sources.check_ownership, STUDY)
 
 ENVIRONMENT = str(Path(workflow.basedir, "environment.yml"))
 REPORTS = f"{STUDY.folder}/reports"
+TIDYING = Tidying(STUDY)
 
 # The outputs that the HTML report shows, each with its caption and its category.
 SHOWN = {
@@ -44,16 +45,30 @@ SHOWN = {
     "claims.html": ("claims", "Claims"),
 }
 
-staleness.ignore_dates()
+checked(staleness.ignore_dates)
 if workflow.is_main_process:
     staleness.renew_marker()
 else:
     use_listing(STUDY, archive.listing_file(STUDY))
 
 
+def say(lines):
+    for line in lines:
+        logger.warning(line)
+
+
 onstart:
+    say(TIDYING.start())
     if workflow.executor_plugin.name == "slurm":
-        slurm.end_forgotten_jobs()
+        say(slurm.end_forgotten_jobs())
+
+
+onsuccess:
+    say(TIDYING.finish())
+
+
+onerror:
+    say(TIDYING.finish())
 
 
 wildcard_constraints:
@@ -85,6 +100,8 @@ def inputs_of(step):
         job = job_of(step)(wildcards)
         # A compute node runs the job that it is sent, and has nothing to decide.
         is_current = workflow.is_main_process and checked(job.is_current)
+        if workflow.is_main_process and not is_current:
+            checked(authorship.check_outputs, job)
         paths = [*map(str, job.inputs), *earlier_files(job, is_current)]
         return [*paths, trigger(is_current)]
 
@@ -159,8 +176,7 @@ def partition_by(gpus):
 
 
 def publishing_trigger(wildcards):
-    name = wildcards.name
-    return trigger(is_published(Path(REPORTS, name), Path("reports", name)))
+    return trigger(checked(TIDYING.plan_copy, wildcards.name))
 
 
 def default_targets(wildcards):

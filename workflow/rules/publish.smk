@@ -7,7 +7,8 @@ rule publish:
         publishing_trigger,
         report=f"{REPORTS}/{{name}}",
     output:
-        "reports/{name}",
+        # Snakemake would otherwise delete a file that a user has saved here since the plan.
+        update("reports/{name}"),
     log:
         f"{STUDY.folder}/logs/publish/{{name}}.log",
     wildcard_constraints:
