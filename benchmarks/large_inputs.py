@@ -35,6 +35,7 @@ def main() -> None:
         entry,
         scratch / "corpus",
         audio=scratch / "audio.csv",
+        marks=scratch / "marks.h5",
         recording_minutes=1,
         threads=2,
     )

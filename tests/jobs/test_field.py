@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
+import soxr
 
 import weaksound
 from field import FIELD_RATE, report, scene, write_field
@@ -170,6 +172,22 @@ def test_evaluate_takes_tags_or_times_and_warns_of_training_files(printed, tmp_p
         assert warning in caplog.text
 
 
+def test_evaluate_warns_of_converted_copies_and_excerpts_of_training_files(
+    printed, tmp_path, caplog
+):
+    heard, new = (soundfile.read(path)[0] for path in ("recordings/1.wav", "new/a.wav"))
+    write_audio(tmp_path / "converted.ogg", heard / 2, FIELD_RATE)
+    excerpt = soxr.resample(heard[12_345:][: 2 * FIELD_RATE], FIELD_RATE, 48_000)
+    write_audio(tmp_path / "excerpt.mp3", excerpt, 48_000)
+    write_audio(tmp_path / "holder.wav", np.r_[new, heard, new], FIELD_RATE)
+    write_audio(tmp_path / "unheard.ogg", new, FIELD_RATE)
+    (tags := tmp_path / "tags.csv").write_text("file,tags\nunheard.ogg,dog\n")
+    arguments = str(tmp_path), "--truth", str(tags), "--unlisted", "quiet", "--json"
+    seen = json.loads(printed("evaluate", *arguments).out)["files_seen_in_training"]
+    assert [Path(file).stem for file in seen] == ["converted", "excerpt", "holder"]
+    assert "3 of 4 files were in the training set" in caplog.text
+
+
 @pytest.fixture
 def measured(printed, tmp_path):
     def run(truth, *options, audio="new"):
@@ -246,3 +264,16 @@ def test_a_corpus_with_annotations_gets_the_same_measures_cross_validated(here):
     (overall,) = pd.read_csv(reports / "tagging_summary.csv").itertuples()
     assert overall.segment_f1 > 0.7 > 0.3 > overall.segment_f1_chance
     assert pd.read_csv(reports / "tagging.csv")["psds"].min() > 0.7
+
+
+def test_a_recording_that_an_exemplar_was_cut_from_is_learned_from_but_not_measured(here):
+    overlay, truth = write_field(here, count=20, seconds=8)
+    name, onset, _, label = truth.iloc[0]
+    samples = soundfile.read(f"recordings/{name}")[0][round((onset - 0.3) * FIELD_RATE) :]
+    write_audio(here / f"clean/{label}.flac", samples[: round(1.2 * FIELD_RATE)], FIELD_RATE)
+    overlay["corpora"]["mine"]["exemplars"] = "clean"
+    report(overlay)
+    tested = pd.concat(map(pd.read_csv, here.glob("results/mine/tagging/mil/*/held_out.csv")))
+    assert set(tested["path"]) == {f"{number}.wav" for number in range(20)} - {name}
+    digests = pd.read_csv("results/mine/recordings.csv", index_col="path")["digest"]
+    assert digests[name] in weaksound.load_model(MODEL).model.digests

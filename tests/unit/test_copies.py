@@ -5,6 +5,8 @@ import soxr
 
 from helpers import RATE, index, write_audio, write_compressed, write_events, write_tagged
 from weaksound.audio import copies
+from weaksound.audio.overlaps import overlaps
+from weaksound.core.marks import MARK, Marks
 from weaksound.corpus.index import index_audio
 from weaksound.corpus.splits import split_corpus
 from weaksound.corpus.synthetic import synthesise, write_synthetic
@@ -66,12 +68,14 @@ def test_other_events_over_one_background_are_no_copies(tmp_path):
     assert index(tmp_path).recordings["original"].nunique() == 8
 
 
-def test_close_sketches_are_found_among_thousands_of_one_length():
-    rng = np.random.default_rng(0)
-    bits = rng.random((3000, 1024)) < 0.5
-    bits[-100:] = bits[:100] ^ (rng.random((100, 1024)) < 0.2)
-    pairs = copies._close_pairs(np.packbits(bits, axis=1))
-    assert sorted(pairs.tolist()) == [[row, 2900 + row] for row in range(100)]
+def test_copies_are_found_among_thousands_of_one_length():
+    rng, marks = np.random.default_rng(0), np.zeros((3000, 16), MARK)
+    bits = rng.random((*marks.shape, 128)) < 0.5
+    bits[-100:] = bits[:100] ^ (rng.random(bits[:100].shape) < 0.2)
+    marks["time"], marks["bits"] = 250 * np.arange(16), np.packbits(bits, axis=2)
+    recordings = [Marks(4000, row) for row in marks]
+    pairs = {tuple(sorted(overlap[:2])) for overlap in overlaps(recordings, recordings)}
+    assert pairs == {(row, 2900 + row) for row in range(100)}
 
 
 LOW_RATE = 16_000
@@ -151,7 +155,7 @@ def test_a_voice_note_alone_does_not_tie_the_recordings_that_open_with_it(tmp_pa
 
 def test_each_recording_is_compared_with_only_a_few(tmp_path, monkeypatch):
     compared = []
-    monkeypatch.setattr(copies, "are_copies", lambda *pair: compared.append(pair))
+    monkeypatch.setattr(copies, "compare", lambda *pair: compared.append(pair))
     note = OPENINGS["voice note"]
     originals(tmp_path, {f"{n}.wav": np.r_[note, ambience(n, 0.3)] for n in range(40)})
-    assert 20 <= len(compared) <= 60
+    assert 0 < len(compared) <= 60

@@ -1,68 +1,89 @@
-"""Finding the copies among a corpus's recordings, in time that is near linear in their number."""
+"""Finding the copies and excerpts among a corpus's recordings."""
 
-from functools import lru_cache
+from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
-from weaksound.audio.containers import decode
-from weaksound.audio.likeness import SKETCH_BITS, are_copies, opening_of
-from weaksound.audio.waveforms import mono_blocks
+from weaksound.audio.likeness import LONGEST_SECONDS, comparable, compare, is_trim
+from weaksound.audio.overlaps import Overlap, overlaps
+from weaksound.audio.waveforms import read_excerpts
 from weaksound.core.clips import Array
+from weaksound.core.marks import Marks
 
-_TABLES, _NEIGHBOURS, _TRIES = 200, 2, 3
-_PERHAPS = 0.35
-"""A share of the sketches' bits that differ. Half do between unrelated recordings."""
+_TRIES = 3
+_MARGIN_MS = 500
+"""How far sound may reach beyond its marks."""
+_LEAST_EXCERPT_SECONDS, _MOST_BESIDES_AN_EXCERPT = 0.5, 0.1
 
 
-def first_copies(paths: list[Path], sketches: Array, same: Array) -> Array:
-    """Return, for each recording, the first row that it is a copy of; its own if there is none.
+class Origins(NamedTuple):
+    """Two rows for each recording. Either may be the recording itself."""
 
-    `same` gives that already for those with identical samples.
-    """
-    first = same.copy()
+    first_copy: Array
+    """The first that has the same sound from start to end."""
+    original: Array
+    """That, or for an excerpt the first copy of the recording that it was cut from."""
 
-    def find(row: int) -> int:
-        while first[row] != row:
-            first[row] = first[first[row]]
-            row = first[row]
-        return row
 
-    @lru_cache(32)
-    def opening(row: int) -> Array:
-        with decode(paths[row]) as sound:
-            return opening_of(mono_blocks(sound), sound.sample_rate)
+def find_origins(paths: list[Path], marks: list[Marks], same: Array) -> Origins:
+    """Search by `marks`, and confirm by the audio. `same` is the first with identical samples."""
+    rows = np.flatnonzero(same == np.arange(len(same)))
+    distinct = [marks[row] for row in rows]
+    copies, holders = _confirmed([paths[row] for row in rows], distinct)
 
-    # Silence has no bits set, and nothing to compare.
-    rows = np.flatnonzero((same == np.arange(len(same))) & sketches.any(axis=1))
-    refusals = np.zeros(len(paths), int)
-    for one, other in rows[_close_pairs(sketches[rows])]:
-        roots = find(one), find(other)
-        if roots[0] == roots[1] or refusals[[one, other]].max() >= _TRIES:
+    # The longest come first, so that an excerpt of an excerpt finds its holder's original settled.
+    original = copies.copy()
+    for excerpt in sorted(holders, key=lambda row: -np.ptp(distinct[row].marks["time"])):
+        # A sound that several recordings hold, such as a voice note, ties none of them.
+        if len(sources := set(original[holders[excerpt]]) - {original[excerpt]}) == 1:
+            original[original == excerpt] = sources.pop()
+    places = np.searchsorted(rows, same)
+    return Origins(rows[copies][places], rows[original][places])
+
+
+def _confirmed(paths: list[Path], marks: list[Marks]) -> tuple[Array, dict[int, list[int]]]:
+    """Return each recording's first copy, and the recordings that hold it as an excerpt."""
+    copies, excerpts = DisjointSet(range(len(paths))), []
+    tried, refusals = set(), Counter[int]()
+    for overlap in sorted(overlaps(marks, marks), key=lambda overlap: -overlap.share):
+        one, other = overlap.wanted, overlap.known
+        inner = [one] * overlap.wanted_is_within + [other] * overlap.known_is_within
+        is_settled = (other, one) in tried or copies.connected(one, other)
+        if is_settled or max(refusals[row] for row in inner) >= _TRIES:
             continue
-        if are_copies(opening(one), opening(other)):
-            first[max(roots)] = min(roots)
+        tried.add((one, other))
+        shared = compare(*_common_audio(paths, marks, overlap, inner))
+        if shared and len(inner) == 2 and is_trim(max(shared.besides), shared.seconds):
+            copies.merge(one, other)
+        elif shared and overlap.wanted_is_within and _is_excerpt(shared.seconds, shared.besides[0]):
+            excerpts.append((one, other))
+        elif shared and overlap.known_is_within and _is_excerpt(shared.seconds, shared.besides[1]):
+            excerpts.append((other, one))
         else:
-            refusals[[one, other]] += 1
-    return np.array([find(row) for row in range(len(paths))])
+            refusals.update(inner)
+
+    first, holders = np.arange(len(paths)), defaultdict(list)
+    for members in copies.subsets():
+        first[list(members)] = min(members)
+    for excerpt, holder in excerpts:
+        holders[int(first[excerpt])].append(holder)
+    return first, holders
 
 
-def _close_pairs(sketches: Array) -> Array:
-    """Return the pairs of rows whose sketches are close, closest first.
+def _is_excerpt(shared_seconds: float, seconds_besides: float) -> bool:
+    return shared_seconds >= _LEAST_EXCERPT_SECONDS and seconds_besides <= _MOST_BESIDES_AN_EXCERPT
 
-    This is locality-sensitive hashing: sorted by some of their bits, copies often lie together.
-    """
-    bits, words = np.unpackbits(sketches, axis=1).T.copy(), sketches.view(np.uint64)
-    rng, found = np.random.default_rng(0), []
 
-    def distance(pairs: Array) -> Array:
-        differing = np.bitwise_count(words[pairs[:, 0]] ^ words[pairs[:, 1]])
-        return np.asarray(differing.sum(axis=1) / SKETCH_BITS)
-
-    for _ in range(_TABLES):
-        order = np.argsort(2 ** np.arange(32) @ bits[rng.choice(SKETCH_BITS, 32, replace=False)])
-        for step in range(1, _NEIGHBOURS + 1):
-            pairs = np.sort(np.column_stack([order[:-step], order[step:]]), axis=1)
-            found.append(pairs[distance(pairs) < _PERHAPS] @ [len(words), 1])
-    pairs = np.column_stack(np.divmod(np.unique(np.concatenate(found)), max(len(words), 1)))
-    return pairs[np.argsort(distance(pairs), kind="stable")]
+def _common_audio(
+    paths: list[Path], marks: list[Marks], overlap: Overlap, inner: list[int]
+) -> list[Array]:
+    """Read both recordings, from about where both have begun to the end of the `inner` ones."""
+    delays = {overlap.wanted: overlap.delay, overlap.known: 0}
+    start = max(marks[row].marks["time"][0] + delays[row] for row in delays) - _MARGIN_MS
+    end = max(marks[row].length + delays[row] for row in inner)
+    span = np.array([[start, min(end, start + 1000 * LONGEST_SECONDS)]])
+    found = [read_excerpts(paths[row], (span - delays[row]).clip(0) / 1000) for row in delays]
+    return [comparable(samples, rate) for (samples,), rate in found]

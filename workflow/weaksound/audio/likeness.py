@@ -1,10 +1,10 @@
-"""Whether two recordings are one, whatever their container, gain, sample rate or silent ends.
+"""Whether two waveforms are one, whatever their container, gain, sample rate or silent ends.
 
-Both measures look at chance detail below 4 kHz, which a copy keeps and another take does not.
+This looks at chance detail below 4 kHz, which a copy keeps and another take does not.
 Quiet passages count like loud ones, so a shared voice note or beep does not outweigh the rest.
 """
 
-from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import soxr
@@ -12,11 +12,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from weaksound.core.clips import Array
 
-SKETCH_BITS = 1024
-_RATE = 8000
-_OPENING = 120 * _RATE
-_PIECE = 1 << 15
-_PERIOD, _FIRST_BIN, _NEIGHBOUR = 2560, 32, 3
+RATE = 8000
+LONGEST_SECONDS = 120
+"""No more of two recordings is compared."""
 _FRAME, _HOP = 256, 128
 _BINS = slice(3, _FRAME * 2 // 5)
 _STRETCH_FRAMES = 16
@@ -24,7 +22,7 @@ _STRETCH_FRAMES = 16
 # Levels, as shares of a recording's highest.
 _CLEAR = 10 ** (-45 / 20)
 """Every copy keeps what is louder than this."""
-_FAINT = 10 ** (-70 / 20)
+FAINT = 10 ** (-70 / 20)
 """What is weaker than this may be dither."""
 _ROUND_OFF = 3e-5
 """Of the cells of a spectrogram."""
@@ -36,55 +34,35 @@ _LEAST_COHERENCE_OF_A_STRETCH, _MOST_DIFFERING_SHARE = 0.15, 0.01
 _MOST_TRIMMED_SECONDS, _MOST_TRIMMED_SHARE = 1, 0.1
 
 
-def opening_of(blocks: Iterable[Array], sample_rate: int) -> Array:
-    """Take two minutes of mono `blocks` from their first sound, at a rate that every copy has."""
-    resampler = soxr.ResampleStream(sample_rate, _RATE, 1, quality="LQ")
-    taken, length = [], 0
-    for piece in _from_first_sound(blocks):
-        taken.append(resampler.resample_chunk(piece))
-        if (length := length + len(taken[-1])) >= _OPENING:
-            break
-    taken.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    opening = np.concatenate(taken)[:_OPENING]
-    return np.asarray(opening / (np.abs(opening).max(initial=0) or 1))
+class Shared(NamedTuple):
+    """Seconds of clear sound: where two waveforms agree, and what each has besides."""
+
+    seconds: float
+    besides: tuple[float, float]
 
 
-def _from_first_sound(blocks: Iterable[Array]) -> Iterator[Array]:
-    """Yield pieces that are small enough to stay in the cache."""
-    has_begun = False
-    for block in blocks:
-        for start in range(0, len(block), _PIECE):
-            piece = block[start : start + _PIECE]
-            if has_begun:
-                yield piece
-            elif (sounds := np.abs(piece) > _ZERO).any():
-                has_begun = True
-                yield piece[sounds.argmax() :]
+def comparable(samples: Array, sample_rate: int) -> Array:
+    """Return mono samples at one level, and at a rate that every copy has."""
+    waveform = soxr.resample(samples, sample_rate, RATE, quality="LQ")
+    return np.asarray(waveform / (np.abs(waveform).max(initial=0) or 1))
 
 
-def sketch_of(opening: Array) -> Array:
-    """Return packed bits: whether each of many frequencies is stronger than its neighbour.
-
-    Folding the waveform samples its spectrum at those frequencies, which a delay leaves alone.
-    """
-    even = _evened(opening)
-    folded = np.pad(even, (0, -len(even) % _PERIOD)).reshape(-1, _PERIOD).sum(axis=0)
-    strength = np.abs(np.fft.rfft(folded))[_FIRST_BIN:]
-    return np.packbits(strength[:SKETCH_BITS] > strength[_NEIGHBOUR:][:SKETCH_BITS])
-
-
-def are_copies(first: Array, second: Array) -> bool:
-    """Return whether two openings agree wherever both have begun, and little lies outside that."""
+def compare(first: Array, second: Array) -> Shared | None:
+    """Return what two `comparable` waveforms share, if they agree wherever both have begun."""
     first_begins, first_ends = _extent(first)
     second_begins, second_ends = _extent(second)
     delay = _delay(_evened(first), _evened(second))
     start, end = max(first_begins, second_begins + delay), min(first_ends, second_ends + delay)
-    return (
-        start < end
-        and _is_mostly_within(first, start, end, goes_on=len(second) == _OPENING)
-        and _is_mostly_within(second, start - delay, end - delay, goes_on=len(first) == _OPENING)
-        and _agree(first[start:end], second[start - delay : end - delay])
-    )
+    if start >= end or not _agree(first[start:end], second[start - delay : end - delay]):
+        return None
+    inside, first_besides = _clear_seconds(first, start, end)
+    _, second_besides = _clear_seconds(second, start - delay, end - delay)
+    return Shared(inside, (first_besides, second_besides))
+
+
+def is_trim(outside: float, inside: float) -> bool:
+    """Return whether so many seconds of sound may be cut off a copy that keeps those `inside`."""
+    return outside <= min(max(_MOST_TRIMMED_SECONDS, _MOST_TRIMMED_SHARE * inside), inside)
 
 
 def _steps(waveform: Array) -> Array:
@@ -108,7 +86,7 @@ def _evened(waveform: Array) -> Array:
 
 def _extent(waveform: Array) -> tuple[int, int]:
     """Return the samples at which its sound begins and ends."""
-    sounds = _levels(_steps(waveform)) > _FAINT
+    sounds = _levels(_steps(waveform)) > FAINT
     end = (len(sounds) - int(sounds[::-1].argmax())) * _HOP
     return int(sounds.argmax()) * _HOP, min(end, len(waveform))
 
@@ -121,14 +99,12 @@ def _delay(first: Array, second: Array) -> int:
     return best if best < len(first) else best - size
 
 
-def _is_mostly_within(waveform: Array, start: int, end: int, *, goes_on: bool) -> bool:
-    """Whether trimming can explain the sound outside. The other may go on after its opening."""
+def _clear_seconds(waveform: Array, start: int, end: int) -> tuple[float, float]:
+    """Return how long its sound is clear between two samples, and outside them."""
     is_clear = _levels(_steps(waveform)) > _CLEAR
     parts = np.split(is_clear, [start // _HOP, end // _HOP + 1])
-    before, within, after = (int(part.sum()) for part in parts)
-    trimmed = before if goes_on else before + after
-    most = max(_MOST_TRIMMED_SECONDS * _RATE / _HOP, _MOST_TRIMMED_SHARE * within)
-    return trimmed <= min(most, within)
+    before, within, after = (int(part.sum()) * _HOP / RATE for part in parts)
+    return within, before + after
 
 
 def _agree(first: Array, second: Array) -> bool:
@@ -145,7 +121,7 @@ def _agree(first: Array, second: Array) -> bool:
 
     levels = np.array([np.linalg.norm(cells, axis=1) for cells in (ours, theirs)])
     levels /= levels.max(axis=1, keepdims=True) + _ZERO
-    is_telling = (levels.max(axis=0) > _CLEAR) | (levels.min(axis=0) > _FAINT)
+    is_telling = (levels.max(axis=0) > _CLEAR) | (levels.min(axis=0) > FAINT)
     # The mean cosine of the phases' differences is 1 for a true copy, and 0 for other sound.
     starts = np.arange(0, len(products), _STRETCH_FRAMES)
     cosines = np.add.reduceat(_phases(products).real.sum(axis=1) * is_telling, starts)

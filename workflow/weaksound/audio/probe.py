@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from weaksound.audio.containers import BadRecordingError, Decoded, decode
-from weaksound.audio.likeness import opening_of, sketch_of
+from weaksound.audio.marking import marks_of
 from weaksound.audio.waveforms import mono_blocks
 from weaksound.core.clips import Array
+from weaksound.core.marks import Marks
 
 # Near this, squares of samples overflow float32. Unscaled 32-bit integers stay far below it.
 _LARGEST_SAMPLE = 1e16
@@ -41,7 +42,7 @@ class Probe:
     rms: float
     digest: str
     """Of the decoded samples, so that copies match whatever their metadata."""
-    sketch: Array
+    marks: Marks
     notes: list[str]
 
 
@@ -107,11 +108,8 @@ def checked_audio(
 def probe(path: Path, *, max_minutes: float) -> Probe:
     """Describe a recording in bounded memory, or raise `BadRecordingError`."""
     with checked_audio(path, max_minutes=max_minutes) as audio:
-        blocks = audio.blocks()
-        sketch = sketch_of(opening_of(blocks, audio.sample_rate))
-        for _ in blocks:
-            pass
+        marks = marks_of(audio.blocks(), audio.sample_rate)
     if not audio.energy:
         raise BadRecordingError(SILENT)
     rms = math.sqrt(audio.energy / audio.samples)
-    return Probe(audio.seconds, audio.sample_rate, rms, audio.digest, sketch, audio.notes)
+    return Probe(audio.seconds, audio.sample_rate, rms, audio.digest, marks, audio.notes)

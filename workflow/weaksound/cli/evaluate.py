@@ -12,6 +12,8 @@ import pandas as pd
 import yaml
 from pydantic import ValidationError
 
+from weaksound.audio.marking import marks_of_file
+from weaksound.audio.overlaps import seen_among
 from weaksound.cli.batch import ModelChoice, Result, analyses, audio_files, opened
 from weaksound.cli.options import check_plot
 from weaksound.core.candidates import Candidates
@@ -146,16 +148,21 @@ def _columns(text: str) -> Columns:
 def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> list[str]:
     learned = set(predictor.model.digests)
     # A corpus's recordings are known by their samples, and an archive's by their bytes.
-    seen = [
-        str(file)
-        for file, own in results.items()
-        if own.digest in learned or digest_file(file) in learned
-    ]
+    found = {
+        file
+        for file, analysis in results.items()
+        if analysis.digest in learned or digest_file(file) in learned
+    }
+    if known := predictor.model.marks:
+        rest = [file for file in results if file not in found]
+        found |= {rest[row] for row in seen_among([marks_of_file(file) for file in rest], known)}
+    seen = [str(file) for file in results if file in found]
     if not learned:
         logger.warning("This model does not list its training files, so some may be among these")
     elif seen:
         logger.warning(
-            "Warning: %d of %d files were in the training set, which flatters the model:%s",
+            "Warning: %d of %d files were in the training set, whole or in part, which flatters "
+            "the model:%s",
             *(len(seen), len(results), some_of(seen, 10)),
         )
     return seen

@@ -24,6 +24,7 @@ FORMAT_VERSIONS = {
     "encoder": 1,
     "shard": 1,
     "axes": 1,
+    "marks": 1,
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -13,6 +13,8 @@ class CorpusFiles:
     annotations: Path
     matrix: Path
     description: Path
+    marks: Path | None = None
+    """Of each recording's audio. The index writes them, before there are labels."""
 
     NAMES: ClassVar[dict[str, str]] = {
         "recordings": "recordings.csv",
@@ -20,8 +22,10 @@ class CorpusFiles:
         "matrix": "annotations.h5",
         "description": "corpus.json",
     }
+    MARKS: ClassVar[str] = "marks.h5"
 
     @classmethod
     def below(cls, folder: Path) -> "CorpusFiles":
         """Name them in a study's folder."""
-        return cls(**{field: folder / name for field, name in cls.NAMES.items()})
+        files = {field: folder / name for field, name in cls.NAMES.items()}
+        return cls(**files, marks=folder / cls.MARKS)

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 
 from weaksound.audio.containers import BadRecordingError
-from weaksound.audio.copies import first_copies
+from weaksound.audio.copies import Origins, find_origins
 from weaksound.audio.low_rates import are_few_and_low, how_to_keep
 from weaksound.audio.probe import TooLongError, checked_audio, probe
 from weaksound.core.errors import InputError, some_of
+from weaksound.core.marks import Marks
 from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.listing import Listing
@@ -34,6 +35,8 @@ class Index(NamedTuple):
     """The limits on a recording's length under which the same ones are usable."""
     needed_rates: tuple[float, float]
     """Likewise, for the sample rate that the models need."""
+    marks: list[Marks]
+    """Of each recording."""
 
 
 def index_audio(
@@ -51,6 +54,7 @@ def index_audio(
 
     They are left out with `skip`, which is what the setting `skip_key` asks for. A recording's
     `original` is the first of its copies: the identical ones, and with `similar` the converted too.
+    With `similar`, that of an excerpt is the recording that it was cut from.
     Those below `needed_rate` are left out if they are few, and far below the rest.
     """
     paths = locate(root, files)
@@ -80,11 +84,15 @@ def index_audio(
     audio = pd.DataFrame(rows)
     minutes = float(audio["seconds"].max()) / 60, shortest_refused
     audio, needed_rates = _without_low_rates(audio, needed_rate)
-    audio = _with_originals(root, audio, similar=similar)
-    copies = ~audio["exemplar"] & audio["original"].isin(audio["original"][audio["exemplar"]])
+    origins = _origins(root, audio, similar=similar)
+    audio["original"] = audio["path"].to_numpy()[origins.original]
+    # One that only holds an exemplar stays, and the split keeps it from testing.
+    is_exemplar = audio["exemplar"].to_numpy()
+    copies = ~is_exemplar & np.isin(origins.first_copy, origins.first_copy[is_exemplar])
     if copies.any():
         logger.warning("%d recordings are copies of exemplars, and only train", copies.sum())
-    return Index(audio[~copies].reset_index(drop=True), minutes, needed_rates)
+    audio = audio[~copies].reset_index(drop=True)
+    return Index(audio.drop(columns="marks"), minutes, needed_rates, list(audio["marks"]))
 
 
 def _without_low_rates(
@@ -116,18 +124,20 @@ def _with_rates(audio: pd.DataFrame) -> str:
     return some_of([f"{own.path}: {own.sample_rate} Hz" for own in audio.itertuples()], len(audio))
 
 
-def _with_originals(root: Path, audio: pd.DataFrame, *, similar: bool) -> pd.DataFrame:
-    sketches, paths = np.stack(audio.pop("sketch").tolist()), audio["path"].to_numpy()
-    first = audio.index.to_series().groupby(audio["digest"]).transform("first").to_numpy()
+def _origins(root: Path, audio: pd.DataFrame, *, similar: bool) -> Origins:
+    same = audio.index.to_series().groupby(audio["digest"]).transform("first").to_numpy()
+    origins = Origins(same, same)
     if similar:
-        first = first_copies(locate(root, audio), sketches, first)
-    if pairs := [f"{a} of {b}" for a, b in zip(paths, paths[first], strict=True) if a != b]:
-        logger.warning(
-            "%d recordings are copies, and stay on one side of every split:%s",
-            len(pairs),
-            some_of(pairs, 10),
-        )
-    return audio.assign(original=paths[first])
+        origins = find_origins(locate(root, audio), list(audio["marks"]), same)
+    paths, is_excerpt = audio["path"].to_numpy(), origins.original != origins.first_copy
+    is_copy = ~is_excerpt & (origins.original != np.arange(len(audio)))
+    for warning, rows in (
+        ("%d recordings are copies, and stay on one side of every split:%s", is_copy),
+        ("%d recordings are excerpts, and stay with what they were cut from:%s", is_excerpt),
+    ):
+        if pairs := list(paths[rows] + " of " + paths[origins.original[rows]]):
+            logger.warning(warning, len(pairs), some_of(pairs, 10))
+    return origins
 
 
 def listed_files(listing: Listing) -> pd.DataFrame:

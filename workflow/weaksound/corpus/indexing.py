@@ -11,6 +11,7 @@ from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
 from weaksound.core.leeway import Leeway
 from weaksound.core.logs import NOTE, silenced
+from weaksound.core.marks import save_marks
 from weaksound.core.tables import read_table, write_table
 from weaksound.corpus import index as indexing
 from weaksound.corpus import listing
@@ -29,6 +30,7 @@ def index(
     root: str | Path,
     *,
     audio: Path,
+    marks: Path,
     recording_minutes: float,
     needed_rate: float = 0,
     threads: int = 1,
@@ -47,6 +49,7 @@ def index(
         threads=threads,
     )
     write_table(audio, found.audio)
+    save_marks(marks, list(found.audio["digest"]), found.marks)
     return {"recording_minutes": found.minutes, "needed_rate": found.needed_rates}
 
 

@@ -68,7 +68,9 @@ def _split_recordings(corpus: Corpus, fold: int | None, parts: int, seed: int) -
         quarters = cut(rest, QUARTERS, "spare")
         validates = np.isin(np.arange(len(table)), rest[quarters == 0])
     sets = np.select(
-        [is_background, tests, validates], ["background", "test", "validation"], "train"
+        [is_background, _untestable(table, tests), tests, validates],
+        ["background", "unused", "test", "validation"],
+        "train",
     )
 
     exemplar = table["exemplar"].to_numpy().copy()
@@ -83,6 +85,23 @@ def _split_recordings(corpus: Corpus, fold: int | None, parts: int, seed: int) -
         if not corpus.tagged:
             exemplar[rng.choice(candidates)] = True
     return pd.DataFrame({"path": table["path"], "set": sets, "exemplar": exemplar})
+
+
+def _untestable(table: pd.DataFrame, tests: Array) -> Array:
+    """Return the recordings of a test part that share audio with an exemplar, which always trains.
+
+    They cannot train instead, since the rest of their group tests.
+    """
+    shares_audio = table["original"].isin(table["original"][table["exemplar"]]).to_numpy()
+    untestable: Array = tests & shares_audio
+    if not untestable.any():
+        return untestable
+    paths = some_of(list(table["path"][untestable]), 10)
+    if shares_audio[tests].all():
+        logger.warning("This fold can only test what shares audio with exemplars:%s", paths)
+        return np.zeros_like(untestable)
+    logger.warning("These share audio with an exemplar, and are not tested:%s", paths)
+    return untestable
 
 
 def holds_out_time(corpus: Corpus) -> bool:
@@ -153,8 +172,10 @@ def _official_parts(table: pd.DataFrame, units: Array, parts: int) -> Array:
 
 
 def _folds_of_originals(table: pd.DataFrame) -> pd.Series:
-    """Return each recording's official fold, or for a converted copy that of its original."""
-    first = table.groupby("original")[["digest", "official_fold"]].transform("first")
+    """Return each recording's official fold, or for a converted copy or excerpt its original's."""
+    originals_first = table.iloc[np.argsort(table["path"] != table["original"], kind="stable")]
+    first = originals_first.groupby("original")[["digest", "official_fold"]].transform("first")
+    first = first.loc[table.index]
     folds = table["official_fold"].mask(table["digest"] != first["digest"], first["official_fold"])
     if moved := list(table["path"][folds != table["official_fold"]]):
         logger.warning("These copies move to their original's fold:%s", some_of(moved, 10))

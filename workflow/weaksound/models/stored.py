@@ -13,6 +13,7 @@ from weaksound.core.clips import Array, Clips
 from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
+from weaksound.core.marks import MOST_IN_A_MODEL, Marks, read_marks, write_marks
 from weaksound.core.registry import resolve
 from weaksound.core.scores import Scores, fuse
 from weaksound.core.storage import create_hdf5, open_hdf5
@@ -80,6 +81,8 @@ class StoredModel:
     """The lowest sample rate in its corpus."""
     digests: list[str] = field(default_factory=list)
     """Of the recordings that it learned from."""
+    marks: list[Marks] = field(default_factory=list)
+    """Of the same audio, by which its copies and excerpts are known."""
     encoders: dict[str, dict[str, Array]] = field(default_factory=dict)
     """The fetched weights of each kind of feature that has any."""
     fingerprints: dict[str, str] = field(default_factory=dict)
@@ -126,6 +129,8 @@ class StoredModel:
             if self.lowest_rate is not None:
                 file.attrs["lowest_rate"] = self.lowest_rate
             file["digests"] = np.array(self.digests, "S32")
+            if self.marks:
+                write_marks(file.create_group("marks"), self.marks, MOST_IN_A_MODEL)
             file.attrs["fingerprints"] = json.dumps(self.fingerprints)
             for kind, weights in self.encoders.items():
                 file.create_group(f"encoders/{kind}").update(weights)
@@ -167,6 +172,7 @@ class StoredModel:
                 held_out=file["held_out"][:] if "held_out" in file else None,
                 lowest_rate=file.attrs.get("lowest_rate"),
                 digests=np.asarray(file.get("digests", ())).astype(str).tolist(),
+                marks=read_marks(file["marks"]) if "marks" in file else [],
                 encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
                 fingerprints=json.loads(file.attrs.get("fingerprints", "{}")),
                 timing=_arrays(file.get("timing", {})),

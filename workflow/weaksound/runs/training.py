@@ -13,6 +13,7 @@ from weaksound.audio.low_rates import lowest_rate
 from weaksound.core.clips import Array
 from weaksound.core.decoder import Decoder
 from weaksound.core.logs import NOTE
+from weaksound.core.marks import load_marks
 from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
 from weaksound.detector.timing.timer import Method
@@ -83,6 +84,7 @@ def train(
 
     columns = dict.fromkeys(["step", "train_loss", "validation_loss", *chain(*rows)])
     write_table(curve, pd.DataFrame(rows, columns=list(columns)))
+    digests = list(corpus.recordings["digest"].iloc[task.learned_rows()])
     StoredModel(
         run.name,
         trained.members,
@@ -92,7 +94,8 @@ def train(
         trained.validation,
         timing=trained.timing,
         lowest_rate=lowest_rate(corpus.recordings),
-        digests=list(corpus.recordings["digest"].iloc[task.learned_rows()]),
+        digests=digests,
+        marks=load_marks(task.corpus_files.marks, digests) if task.corpus_files.marks else [],
         encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},
     ).save(model)

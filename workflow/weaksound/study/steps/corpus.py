@@ -52,7 +52,13 @@ def download(study: Study) -> Job:
     )
 
 
-@step({"audio": "audio.csv"}, mem_mb=4000, minutes=240, threads=8, retries=False)
+@step(
+    {"audio": "audio.csv", "marks": CorpusFiles.MARKS},
+    mem_mb=4000,
+    minutes=240,
+    threads=8,
+    retries=False,
+)
 def index(study: Study) -> Job:
     """Check the audio. Of a table of tags, only the names of its files matter here."""
     stamps, watched = _stamps(table_paths(study)), {}
