@@ -21,8 +21,7 @@ from field import events_near, read_events, weaksound
 from field_set import overlapping
 from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.core.logs import silenced
-from weaksound.labels.answers import Answer
-from weaksound.labels.facts import Fact, Verdict
+from weaksound.labels.label import Label
 from weaksound.listening.audit.page import open_questions
 from weaksound.listening.audit.sample import Sample
 from weaksound.models.stored import read_decoder
@@ -61,11 +60,11 @@ class Survey:
             replace(job, arguments=job.arguments | {"seed": seed}).execute()
         return Sample.load([job.products[0] for job in jobs], len(self.classes))
 
-    def judge(self, answers: list[Answer]) -> pd.DataFrame:
+    def judge(self, answers: list[Label]) -> pd.DataFrame:
         """Return, per class, whether each interval holds its true value, and how wide it is."""
         job = pages.tabulate_audit(self._study)
         with silenced():
-            job.execute(answers=answers)
+            job.execute(answers=replace(job.options["answers"], labels=answers))
         figures, outcome = pd.read_csv(job.products[0], index_col="class"), {}
         for name in self.true:
             low, high = figures[f"{name}_low"], figures[f"{name}_high"]
@@ -93,11 +92,12 @@ def main() -> None:
     for seed in range(options.audits):
         first, *_ = [survey.draw(seed) for survey in surveys]
         answers = []
-        for path, label, at in (
-            open_questions(first, [], surveys[0].classes).head(options.answers).to_numpy()
-        ):
-            verdict = Verdict(label, at, len(events_near(truth, path, label, at)) > 0, at, at)
-            answers.append(Answer(Fact("", (path,), verdicts=(verdict,)), path, joins_labels=False))
+        questions = open_questions(first, [], surveys[0].classes).head(options.answers)
+        for path, name, at, recording in questions[
+            ["path", "class", "seconds", "recording"]
+        ].values:
+            is_heard = len(events_near(truth, path, name, at)) > 0
+            answers.append(Label(name, at, at, is_heard, "answer", at, path, recording))
         for survey, own in zip(surveys, outcomes, strict=True):
             own.append(survey.judge(answers))
     for model, survey, own in zip(options.models, surveys, outcomes, strict=True):

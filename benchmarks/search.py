@@ -10,6 +10,7 @@ class: the page's first, or as many random moments. Clip mAP is that of the fina
 import argparse
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,11 +19,10 @@ import pandas as pd
 from field import events_near, present, read_events, weaksound
 from weaksound.audio.wav_writing import write_wav
 from weaksound.audio.waveforms import read_excerpts
-from weaksound.core.clips import Array
 from weaksound.detector.scorer import Scorer
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.models.stored import StoredModel
-from weaksound.store.reader import AudioReader
+from weaksound.store.recording import OpenRecording
 
 ANSWERS_PER_CLASS, ROUNDS, MARGIN_SECONDS = 10, 3, 1
 COLUMNS = ["path", "class", "seconds"]
@@ -34,18 +34,17 @@ class NewRecordings:
     def __init__(self, folder: Path, table: Path) -> None:
         self._folder, self._truth = folder, read_events(table)
         self._names = list(pd.read_csv(table, sep="\t")["filename"].unique())
-        self._rows: list[dict[str, Array]] = []
+        self._rows: list[OpenRecording] = []
 
     def clip_map(self, model: Path) -> float:
         """Return it over the classes that they hold."""
         scorer = Scorer(StoredModel.load(model))
         if not self._rows:
-            reader = AudioReader(scorer.sources.values())
-            self._grids = reader.grids
             for name in self._names:
-                with reader.read(self._folder / name) as audio:
-                    self._rows.append({key: rows[:] for key, rows in audio.rows.items()})
-        scores = np.vstack([scorer.score(rows, self._grids).presence for rows in self._rows])
+                with scorer.read(self._folder / name, for_events=False) as recording:
+                    in_memory = {key: rows[:] for key, rows in recording.rows.items()}
+                    self._rows.append(replace(recording, rows=in_memory))
+        scores = np.vstack([scorer.score(recording).presence for recording in self._rows])
         labels = present(self._truth, self._names, scorer.model.classes)
         return mean_average_precision(labels, scores)
 

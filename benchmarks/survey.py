@@ -1,6 +1,6 @@
 """How a survey scales: its disk, memory and time, on one core and on two, and after a kill.
 
-    python benchmarks/survey.py scratch/ --hours 100 --parts store cores kill plan search
+    python benchmarks/survey.py scratch/ --hours 100 --parts store cores kill search
 
 The audio is noise at 8 kHz with chirps of three classes, in files of a minute, no two alike. It
 takes 58 MB an hour, and is deleted at the end.
@@ -29,7 +29,7 @@ from scipy.signal import chirp
 RATE, FILE_SECONDS, SITES = 8000, 60, 10
 PITCHES = {"low": 400, "middle": 900, "high": 2000}
 TABLES = ["detections.csv", "files.csv", "survey.csv"]
-PARTS = ["store", "cores", "kill", "plan", "search"]
+PARTS = ["store", "cores", "kill", "search"]
 WEAKSOUND = [
     sys.executable,
     "-c",
@@ -181,29 +181,15 @@ def measure_search(scratch: Path) -> None:
             rows.append(f"{path},{label},{at},{class_of[path] == label}")
 
 
-def measure_plan(scratch: Path, count: int) -> None:
-    """Plan a survey of many files. They are sparse: a header, and then a minute of no data."""
-    write_recording(one := scratch / "one.wav", FILE_SECONDS, 0)
-    content = one.read_bytes()
-    for name in archive_names(count):
-        (path := scratch / "many" / name).parent.mkdir(parents=True, exist_ok=True)
-        with path.open("wb") as file:
-            file.write(content[:100])
-            file.truncate(len(content))
-    cost = run(scratch / "planned", "survey", FIRST_MODEL, "../many", "--dry-run")
-    report(f"a plan for {count} files", cost)
-
-
 def main() -> None:
     """Print a line for each measure."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scratch", type=Path)
     parser.add_argument("--hours", type=int, default=100)
-    parser.add_argument("--files", type=int, default=100_000, help="of the plan")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     options = parser.parse_args()
     (scratch := options.scratch / "survey").mkdir(parents=True)
-    prepare(scratch, 1 if options.parts == ["plan"] else options.hours)
+    prepare(scratch, options.hours)
     if "search" in options.parts:
         measure_search(scratch)
     if {"store", "cores", "kill"} & set(options.parts):
@@ -216,8 +202,6 @@ def main() -> None:
             measure_kill(scratch, whole)
         if "store" in options.parts:
             measure_store(scratch, whole, options.hours)
-    if "plan" in options.parts:
-        measure_plan(scratch, options.files)
     shutil.rmtree(scratch)
 
 

@@ -21,6 +21,7 @@ from weaksound.corpus.index import annotate, index_audio, listed_files
 from weaksound.corpus.labelled import labelled_files
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
+from weaksound.labels.verdicts import read_verdicts
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.study.graph import jobs_behind
 from weaksound.study.loading import load_settings
@@ -98,6 +99,18 @@ def read_labels(files, **entry):
     paths = {key: str(entry[key]) for key in ("tags", "annotations") if key in entry}
     settings = CorpusSettings(source="/audio", **entry | paths)
     return labelled_files(settings, "corpora.mine", files, Path("/audio"))
+
+
+def events_of(file):
+    """Return the class, onset and offset of each timed event of a listed file."""
+    return [label[:3] for label in file.labels if label.present]
+
+
+def answers_in(path):
+    """Return each verdict's file, class, time, answer and edges."""
+    return [
+        (a.file, a.name, a.moment, a.present, a.onset, a.offset) for a in read_verdicts(path)[0]
+    ]
 
 
 def write_compressed(path, samples, codec, rate=RATE):

@@ -73,7 +73,7 @@ def test_answers_still_count_after_retraining_and_new_audio_widens_the_intervals
     answer(build_audit(overlay)[1], truth, "audit.csv")
     overlay = overlay | {"mil": {"dimensions": 48, "penalty": 0.01}}
     ran, _, figures = build_audit(overlay)
-    assert "train" in ran
+    assert "train_final" in ran
     assert (figures["precision_low"] == 1).all()
     write_unheard(here / "season/other", count=40, seconds=6, first_seed=900)
     _, questions, figures = build_audit(overlay)
@@ -97,15 +97,6 @@ def test_the_audits_file_cannot_be_the_verdicts_and_a_stray_answer_is_named(stud
     Path("audit.csv").write_text("filename,class,seconds,present\nx.wav,dog,1,yes\n")
     with pytest.raises(InputError, match="line 2: 'x.wav' is not in season"):
         build_audit(overlay)
-
-
-def test_the_figures_cannot_replace_the_answers(study):
-    overlay, _ = study
-    Path("reports").mkdir()
-    Path("reports/audit.csv").touch()
-    entry = overlay["corpora"]["mine"] | {"audit": "reports/audit.csv"}
-    with pytest.raises(InputError, match="would replace your answers"):
-        build_audit(overlay | {"corpora": {"mine": entry}})
 
 
 def test_answers_on_a_class_that_the_model_lacks_are_named(study, caplog):

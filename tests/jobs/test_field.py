@@ -106,7 +106,9 @@ def test_each_file_is_written_before_the_next_is_read(printed, monkeypatch):
 
     order, analyse = [], weaksound.predictor.Predictor.analyse
     monkeypatch.setattr(
-        weaksound.predictor.Predictor, "analyse", lambda p, f: order.append(f.name) or analyse(p, f)
+        weaksound.predictor.Predictor,
+        "analyse",
+        lambda p, f, *a, **k: order.append(f.name) or analyse(p, f, *a, **k),
     )
     monkeypatch.setattr("sys.stdout", Pipe())
     printed("predict", "new")
@@ -121,9 +123,9 @@ def test_a_raven_table_has_scores_and_reads_back_as_the_same_events(printed, tmp
     assert table["Score"].between(0.5, 1).all()
     np.testing.assert_allclose(table["Begin Time (s)"] - table["File Offset (s)"], [0, 0, 12])
     read = [
-        (span.onset, span.offset, span.label)
+        (label.onset, label.offset, label.name)
         for row in read_facts(CorpusSettings(source="new", annotations=str(path)), "").rows
-        for span in row.spans
+        for label in row.labels
     ]
     model = weaksound.load_model(MODEL)
     assert read == [event for name in NEW for event in model.events(f"new/{name}")]

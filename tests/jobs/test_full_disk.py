@@ -19,8 +19,9 @@ def test_no_job_of_a_run_succeeds_or_leaves_a_damaged_file(here):
     overlay = QUICK | {"corpus": "mine", "corpora": {"mine": {"source": "events"}}}
     overlay["segments"] = {"events": 3, "train": 10, "validation": 4, "test": 4}
     build(overlay, key := RunKey("exemplar", 0, 25, 2, 10))
-    for job in jobs_of(settings_with(overlay), key):
-        whole = {path: path.read_bytes() for path in (*job.products, *job.kept)}
+    jobs = jobs_of(settings_with(overlay), key)
+    wholes = [{path: path.read_bytes() for path in (*job.products, *job.kept)} for job in jobs]
+    for job, whole in zip(jobs, wholes, strict=True):
         largest = max(map(len, whole.values()))
         for size in (largest // 2, largest - 1):
             for path in whole:

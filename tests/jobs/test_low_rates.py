@@ -59,7 +59,7 @@ def test_the_model_hears_a_high_class_and_never_meets_the_low_files(here, caplog
         write_exemplar(label)
     lower("exemplars/dog.wav")
     low = lower("recordings/4.wav")
-    build(overlay | {"folds": 1}, RunKey("mil"))
+    build(overlay | {"folds": 1}, RunKey("mil"), RunKey("mil", 0))
 
     assert "Leaving out 1 files" in caplog.text
     assert "\n  4.wav: 8000 Hz" in caplog.text

@@ -47,7 +47,7 @@ def events_in(table):
 def trained(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("onnx"))
-        build(overlay := tagged_study(folder), KEY)
+        build(overlay := tagged_study(folder), KEY, KEY._replace(fold=0))
     return folder, overlay
 
 

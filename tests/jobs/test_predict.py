@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+import soundfile
 
 import weaksound
 from helpers import QUICK, RATE, build, tone, write_audio, write_tagged
@@ -21,7 +22,6 @@ from weaksound.cli.main import main
 from weaksound.core.logs import NOTE
 from weaksound.detector.scorer import Scorer
 from weaksound.models.stored import StoredModel
-from weaksound.store.reader import AudioReader
 from weaksound.study.plan import RunKey
 
 SOUND = np.r_[0.01 * tone(100, 0.5), tone(2000, 0.2), 0.01 * tone(100, 0.5)]
@@ -109,13 +109,25 @@ def test_the_decoder_is_stored_and_the_options_override_it(model, tmp_path, caps
 
 def test_rows_that_are_stored_as_float16_give_the_scores_of_predict(model, tmp_path):
     path, scorer = write_audio(tmp_path / "a.wav", SOUND), Scorer(StoredModel.load(Path(model)))
-    reader = AudioReader(scorer.sources.values())
-    with reader.read(path) as audio:
-        stored = {key: rows[:].astype(np.float16) for key, rows in audio.rows.items()}
+    with scorer.read(path, for_events=False) as recording:
+        stored = {key: rows[:].astype(np.float16) for key, rows in recording.rows.items()}
     np.testing.assert_array_equal(
-        scorer.score(stored, reader.grids).steps.frames,
+        scorer.score(replace(recording, rows=stored)).steps.frames,
         weaksound.load_model(model).analyse(path).scores.steps.frames,
     )
+
+
+def test_a_file_is_decoded_once_for_its_events(model, tmp_path, monkeypatch):
+    path, opened, open_file = write_audio(tmp_path / "a.wav", SOUND), [], soundfile.SoundFile
+    predictor = weaksound.load_model(model)
+    monkeypatch.setattr(soundfile, "SoundFile", lambda file: opened.append(file) or open_file(file))
+    events = predictor.events(path)
+    assert events
+    assert opened == [path]
+    # A recording that is too long to keep is decoded again, to the same events.
+    monkeypatch.setattr("weaksound.store.reader._MOST_KEPT_SAMPLES", 0)
+    assert predictor.events(path) == events
+    assert opened == [path] * 3
 
 
 def test_memory_does_not_grow_with_the_length_of_a_file(model, tmp_path, monkeypatch):

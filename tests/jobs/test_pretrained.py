@@ -135,7 +135,7 @@ def test_it_is_the_default_and_its_model_needs_nothing_but_its_own_file(here):
     overlay = field_with(here, "encoder")
     assert settings_with(overlay).models == ["pretrained"]
     assert settings_with({}).models == ["lrm_nmd", "cnn"]
-    build(overlay, RunKey("pretrained"))
+    build(overlay, RunKey("pretrained"), RunKey("pretrained", 0))
     assert build(overlay, RunKey("pretrained")) == []
     kept = shutil.copy("results/mine/final/pretrained.h5", "kept.h5")
     new = write_audio(here / "new.wav", scene([(9, "rain")], 14, seed=99), FIELD_RATE)

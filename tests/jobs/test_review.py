@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from field import report, write_field
-from helpers import QUICK, build, settings_with
+from helpers import QUICK, answers_in, build, settings_with
 from weaksound.core.errors import InputError
 from weaksound.labels.verdicts import read_verdicts, read_whole_rows
 from weaksound.runs.tasks.excerpts import timed_labels_of
@@ -43,7 +43,7 @@ def with_verdicts(overlay, rows):
 )
 def test_a_table_as_the_page_or_a_spreadsheet_saves_it(tmp_path, text):
     (path := tmp_path / "verdicts.csv").write_text(text)
-    rows = [(row.names[0], *row.verdicts[0]) for row in read_verdicts(path).rows]
+    rows = answers_in(path)
     assert rows == [("a.wav", "=dog", 1.5, True, 1.5, 1.5), ("b.wav", "cat", 2, False, 2, 2)]
 
 
@@ -51,9 +51,8 @@ def test_edges_count_on_a_yes_if_they_are_around_its_time(tmp_path):
     cells = ["yes,4.2,6", "yes,,", "no,4.2,6", "yes,6,4.2", "yes,4.2,", "yes,8,9", "yes,0:04,0:06"]
     rows = "".join(f"a.wav,dog,5,{own}\n" for own in cells)
     (path := tmp_path / "verdicts.csv").write_text(f"{HEADER.strip()},onset,offset\n{rows}")
-    facts = read_verdicts(path)
-    assert [row.verdicts[0][3:] for row in facts.rows] == [(4.2, 6)] + [(5, 5)] * 6
-    assert "not using the onset and offset of 4 rows, such as line 5" in facts.notes[0]
+    assert [row[4:] for row in answers_in(path)] == [(4.2, 6)] + [(5, 5)] * 6
+    assert "not using the onset and offset of 4 rows, such as line 5" in read_verdicts(path)[1][0]
 
 
 def test_whole_rows_keep_columns_that_have_no_name_or_the_same_one(tmp_path):
@@ -126,7 +125,7 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
         f"{q['filename']},{q['class']},{q['seconds']},{is_heard(q)}" for q in first["questions"]
     ]
     overlay = with_verdicts(overlay, "\n".join(rows))
-    assert set(build(overlay, RunKey("mil"))) == {
+    assert set(build(overlay, RunKey("mil"), RunKey("mil", 0))) == {
         "annotate",
         "split",
         "train",
@@ -166,7 +165,8 @@ def test_the_page_keeps_to_its_size_and_keeps_verdicts_that_the_corpus_does_not_
     data, size = page_data(with_verdicts(overlay, "1.wav,rain,1,no") | {"review": {"megabytes": 1}})
     assert 0.9e6 < size <= 1e6
     (row,) = data["verdicts"]
-    assert list(row.values()) == ["1.wav", "rain", 1, "no", "", "", {}]
+    assert list(row.values())[:6] == ["1.wav", "rain", 1, "no", "", ""]
+    assert set(row["others"]) <= {"recording_id"}
     listed = pd.read_csv("results/mine/reports/questions.csv")
     assert list(listed) == ["path", "class", "seconds"]
     assert listed.to_numpy().tolist() == [
@@ -181,7 +181,7 @@ def test_an_empty_file_holds_no_verdicts_and_a_missing_one_is_named(here):
     with pytest.raises(InputError, match=r"corpora.mine.verdicts: cannot read .*verdicts\.csv"):
         labels.answers(study, "verdicts")
     Path("verdicts.csv").touch()
-    assert labels.answers(study, "verdicts").rows == []
+    assert labels.answers(study, "verdicts") == ([], [])
 
 
 def test_a_model_without_times_gets_a_page_that_says_so(here):

@@ -126,7 +126,7 @@ def test_scoring_runs_a_model_once_per_clip_and_stores_the_times(here, monkeypat
     assert list(model.scores(path).values()) == pytest.approx(scores.presence[0], abs=1e-3)
     assert len(opened) == 1
     assert model.events(path)
-    assert len(opened) == 3  # once more for the scores, and once for the exact times
+    assert len(opened) == 2  # once more, for the scores and the exact times
 
 
 def test_a_final_fusion_combines_stored_scores_and_predicts(events):

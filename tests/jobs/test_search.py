@@ -8,10 +8,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 import weaksound
 from field import FIELD_RATE, scene, write_field
-from helpers import PITCHES, Project, build, jobs_of, room_for, settings_with, tone, write_audio
+from helpers import (
+    PITCHES,
+    Project,
+    build,
+    jobs_of,
+    room_for,
+    run_jobs,
+    settings_with,
+    tone,
+    write_audio,
+)
 from listening import (
     REPORTS,
     answer,
@@ -90,6 +101,19 @@ def test_evaluate_knows_the_files_that_a_search_has_learned_from(here, capsys):
         "season/0.wav",
         "season/1.wav",
     ]
+
+
+def test_evaluate_knows_a_converted_copy_of_such_a_file(here, capsys):
+    truth = write_unheard(here / "season", count=4)
+    Path("verdicts.csv").write_text(f"{HEADER}0.wav,dog,{truth['onset'][0]},yes\n")
+    build(study_of(archive="season"), RunKey("mil"))
+    for name in "01":
+        write_audio(
+            here / f"test/{name}.flac", soundfile.read(f"season/{name}.wav")[0] / 2, FIELD_RATE
+        )
+    Path("truth.csv").write_text("filename,tags\n0.flac,dog\n1.flac,\n")
+    assert main(["evaluate", MODEL, "test", "--truth", "truth.csv", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["files_seen_in_training"] == ["test/0.flac"]
 
 
 def test_a_further_searched_class_leaves_the_first_as_it_was(here):
@@ -234,7 +258,7 @@ def test_a_bad_exemplar_or_model_is_named_and_a_bad_file_of_the_archive_stops_no
         build(overlay | {"models": ["cnn"]}, RunKey("cnn"))
     shutil.copy("season/broken.wav", "exemplars/owl.wav")
     write_audio(here / "exemplars/mute.wav", np.zeros(FIELD_RATE), FIELD_RATE)
-    with pytest.raises(InputError, match="owl.wav: unreadable.*\n.*mute.wav: silent"):
+    with pytest.raises(InputError, match="mute.wav: silent\n.*owl.wav: unreadable"):
         build(overlay, RunKey("mil"))
 
 
@@ -319,7 +343,9 @@ def test_a_verdict_joins_the_labels_under_its_name_in_an_archive_within_the_sour
     study = settings_with(
         study_of(source="recordings", tags="tags.csv", archive="recordings/north")
     )
-    assert [row.names for row in corpus.annotate(study).options["verdicts"]] == [("north/x.wav",)]
+    run_jobs(jobs_of(study, "annotations.csv"))
+    known = pd.read_csv("results/mine/annotations.csv")
+    assert list(known["path"][known["reviewed"]]) == ["north/x.wav"]
 
 
 def test_a_model_that_cannot_search_names_what_it_passes_over(tagged, here, caplog):

@@ -5,6 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,7 +158,7 @@ def test_only_new_audio_is_computed_whatever_else_changes(overlay, decoded, monk
     write_audio(Path("recordings/new.wav"), scene([(1, "dog")], 4, 8), FIELD_RATE)
     Path("tags.csv").write_text(Path("tags.csv").read_text() + "new.wav,dog\n")
     assert "fit_axes" in run(overlay)
-    assert decoded == ["new.wav"]
+    assert decoded == ["new.wav"] * 2  # that of the archive, and that of the corpus
     assert_agrees_with_predict(capsys, REPORTS / "detections.csv", MODEL, "--threshold", "0.5")
 
 
@@ -177,7 +178,9 @@ def test_other_axes_and_damaged_vectors_are_computed_again(overlay, decoded):
 def test_a_file_that_changes_while_it_is_read_is_read_again(overlay, monkeypatch, capsys):
     pair, read = sorted(Path("season/001").iterdir())[:2], AudioReader.read
     with monkeypatch.context() as patch:
-        patch.setattr(AudioReader, "read", lambda own, path: swap(*pair) or read(own, path))
+        patch.setattr(
+            AudioReader, "read", lambda own, path, **k: swap(*pair) or read(own, path, **k)
+        )
         run(stored())
     assert "changed while being read" in Path("results/own/reports/files.csv").read_text()
     run(stored(threshold=0.5))
@@ -208,10 +211,11 @@ def test_the_archive_may_be_the_source(overlay, caplog):
 def test_a_model_without_vectors_reads_the_audio_and_stores_no_rows(overlay, capsys):
     network = QUICK["mil"] | {"on_recordings": "network"}
     overlay = overlay | {"study": "net", "mil": network, "features": {"fmax": 8000}}
-    assert "archive_features" not in run(overlay)
+    run(overlay)
     model, table = "results/net/final/mil.h5", "results/net/reports/detections.csv"
     assert_agrees_with_predict(capsys, table, model, "--threshold", "0.5")
-    assert not list(Path("results/net/archive").rglob("*.h5"))
+    with h5py.File("results/net/archive/recordings/1.h5") as shard:
+        assert not shard["rows"]
 
 
 def test_a_released_model_surveys_as_it_predicts(here, capsys):

@@ -313,7 +313,7 @@ def test_another_class_and_an_events_edges_reach_the_table(listener):
     listener.click("#class-buttons button:last-child")
     assert listener.text("#answers li:last-child span").endswith("no, it is gate")
     listener.save()
-    assert [row.verdicts[0] for row in read_verdicts(TABLE).rows] == [
+    assert [(a.name, a.moment, a.present, a.onset, a.offset) for a in read_verdicts(TABLE)[0]] == [
         ("baby", 1, True, 0.75, 1.3),
         ("dog", 1, False, 1, 1),
         ("gate", 1, True, 1, 1),

@@ -56,7 +56,7 @@ def test_the_intervals_hold_the_truth_in_simulated_audits(skips_hard_ones):
 
 def moments(steps, found=(), seed=0):
     decoder = Decoder.of(["dog"], np.array([0.5]))
-    return moments_in(steps[:, None], Grid.of_step(0.5), len(steps) / 2, found, decoder, seed)
+    return moments_in(steps[:, None], Grid.of_step(0.5), len(steps) / 2, found, decoder, (seed, 0))
 
 
 def test_an_event_is_one_moment_and_other_peaks_fall_into_strata_by_score():

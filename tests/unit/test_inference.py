@@ -16,6 +16,7 @@ from weaksound.features.projection import Projection
 from weaksound.models.base import OnePassFrameModel
 from weaksound.models.stored import Member, StoredModel
 from weaksound.store import spooled_rows
+from weaksound.store.recording import OpenRecording, Recording
 from weaksound.store.sources import RowSource, rows_digest
 
 ROWS = np.random.default_rng(0).random((1001, 2), np.float32)
@@ -36,10 +37,12 @@ class EveryFourthRow(OnePassFrameModel):
 @pytest.mark.parametrize(("seconds", "longest"), [(110, 110), (np.inf, 1001)])
 def test_a_model_of_whole_clips_gets_a_long_recording_in_pieces(seconds, longest):
     model, decoder = EveryFourthRow(Section()), Decoder.of(["a", "b"], np.ones(2))
-    stored = StoredModel("x", {"x": Member("x", model, "mel")}, {"mel": {}}, False, decoder)
+    stored = StoredModel(
+        "x", {"x": Member("x", model, "mel")}, {"mel": {"sample_rate": 0}}, False, decoder
+    )
     scorer = Scorer(replace(stored, longest_clip_seconds=seconds))
     key = scorer.sources["x"].key
-    scores = scorer.score({key: ROWS}, {key: Grid.of_step(1)})
+    scores = scorer.score(OpenRecording(Recording(""), None, {key: ROWS}, {key: Grid.of_step(1)}))
     np.testing.assert_array_equal(scores.steps[0], ROWS[::4])
     np.testing.assert_array_equal(scores.presence[0], ROWS[::4].max(axis=0))
     assert 0.9 * longest <= model.longest <= longest

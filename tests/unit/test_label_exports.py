@@ -5,7 +5,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from helpers import index, read_labels, tone, write_audio
+from helpers import events_of, index, read_labels, tone, write_audio
 from weaksound.core.errors import InputError
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
@@ -35,7 +35,7 @@ def events(labels, files=FILES, **entry):
     is_folder = isinstance(labels, dict)
     write({f"labels/{n}": text for n, text in labels.items()} if is_folder else {"all.txt": labels})
     listed = read_labels(files, annotations="labels" if is_folder else "all.txt", **entry)
-    return {file.path: list(file.spans) for file in listed}
+    return {file.path: events_of(file) for file in listed}
 
 
 def tagged(text, files=FILES, **entry):
@@ -67,7 +67,10 @@ def test_the_table_of_a_site_that_is_not_given_is_named_and_lands_nowhere(caplog
 def test_pos_rows_are_events_and_unk_rows_are_neither_present_nor_absent():
     text = "Audiofilename,Starttime,Endtime,Q\na.wav,1,2,POS\na.wav,3,4,UNK\nb.wav,5,6,NEG\n"
     assert events(text) == {"a.wav": [("Q", 1, 2)], "b.wav": []}
-    assert [file.unsure for file in read_labels(FILES, annotations="all.txt")] == [
+    assert [
+        tuple(label[:3] for label in file.labels if label.present is None)
+        for file in read_labels(FILES, annotations="all.txt")
+    ] == [
         (("Q", 3, 4),),
         (),
     ]
@@ -229,7 +232,7 @@ def test_a_text_that_holds_no_labels_is_named_and_passed_over(caplog):
 
 def test_ravens_table_in_windows_1252():
     Path("a.txt").write_bytes(raven(["Species"], (1, 2, "Mésange bleue")).encode("cp1252"))
-    assert read_labels(FILES, annotations="a.txt")[0].spans == (("Mésange bleue", 1, 2),)
+    assert events_of(read_labels(FILES, annotations="a.txt")[0]) == [("Mésange bleue", 1, 2)]
 
 
 def test_a_quotation_mark_in_ravens_notes_is_only_text():

@@ -11,7 +11,7 @@ from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError
 from weaksound.corpus.listing import list_corpus
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.labels.facts import Fact
+from weaksound.labels.label import Label
 from weaksound.labels.named_columns import Columns
 from weaksound.labels.placing import Folder, archive_names, paths_in_archive, places_of
 from weaksound.labels.truth import read_truth
@@ -56,7 +56,7 @@ def in_a_corpus(root, labels, **entry):
 def in_a_test_set(root, labels, classes):
     files = [root / path for path in find_audio(root)]
     truth = read_truth(labels, [root], files, classes, Columns())
-    return {file: {span.label for span in spans} for file, spans in truth.spans.items()}
+    return {file: {label.name for label in labels} for file, labels in truth.labels.items()}
 
 
 @settings(max_examples=200)
@@ -135,7 +135,7 @@ def test_a_column_of_sites_tells_apart_files_of_one_name(tmp_path, sites):
 def test_a_verdict_on_another_folder_is_placed_nowhere():
     archive, source = Folder(Path("/x/season"), ["0.wav"]), Folder(Path("/x/rec"), ["0.wav"])
     names = ["0.wav", "season/0.wav", "Season\\0", "south/0.wav"]
-    places = [places_of([Fact("", (name,))], archive, source)[0] for name in names]
+    places = [places_of([Label("", 0, 0, file=name)], archive, source)[0] for name in names]
     assert places == [("0.wav", None), (None, "0.wav"), (None, "0.wav"), (None, None)]
 
 
@@ -144,6 +144,6 @@ def test_the_names_that_pages_give_come_back_to_their_files():
     archive, source = Folder(Path("/x/season"), paths), Folder(Path("/x/rec"), paths)
     # In any other order, a page would be out of date in every new process.
     assert list(archive_names(archive, source)) == sorted(paths)
-    rows = [Fact("", (name,)) for name in ("caf\u00e9 1.wav", "season/caf\u00e9 1.wav")]
+    rows = [Label("", 0, 0, file=name) for name in ("caf\u00e9 1.wav", "season/caf\u00e9 1.wav")]
     assert places_of(rows, archive, source) == [(paths[0], None), (None, paths[0])]
     assert paths_in_archive(rows, archive, source) == [paths[0]] * 2  # as an audit's rows are

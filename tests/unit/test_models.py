@@ -166,8 +166,8 @@ def test_a_fusion_of_two_strides_keeps_each_frames_time():
 def test_mil_chooses_by_task_and_names_the_settings_that_it_then_ignores(
     name, whole_recordings, settings, chosen, ignored, monkeypatch, caplog
 ):
-    for model in ("linear.model.LinearMil", "mil_network.model.MilNetwork"):
-        monkeypatch.setattr(f"weaksound.models.{model}.fit", lambda *_: [])
+    for model in ("detector.linear.model.LinearMil", "models.mil_network.model.MilNetwork"):
+        monkeypatch.setattr(f"weaksound.{model}.fit", lambda *_: [])
     data = replace(banded_data()[0], whole_recordings=whole_recordings)
     member, _ = fit_member(name, settings, data, seed=0, device="cpu")
     assert type(member.model).__name__ == chosen

@@ -2,20 +2,24 @@
 
 import io
 import json
+import shutil
 import subprocess
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
 import weaksound
 from field import FIELD_RATE, scene
-from helpers import ENV, ROOT, write_audio
+from helpers import ENV, ROOT, tone, write_audio
 from weaksound.cli.main import main
 from weaksound.core.clips import Clips
 from weaksound.core.scores import read_scores
 from weaksound.core.storage import FORMAT_VERSIONS, open_hdf5
+from weaksound.detector.search.lesson import Lessons
 from weaksound.features.weights import digest_weights, read_encoder
+from weaksound.labels.label import Label
 from weaksound.models.stored import StoredModel
 from weaksound.paper.mixing.replay import read_segment
 from weaksound.store.axes import read_axes
@@ -129,6 +133,25 @@ def test_a_shard_of_version_1_gives_its_rows():
         assert shard.is_intact("second")
         ((kind, rows),) = shard.pieces("second")
     assert (kind, rows.tolist()) == ("mel", [[4, 5], [6, 7]])
+
+
+def test_a_view_of_version_3_shows_its_shard_of_version_2():
+    assert read_recordings(RELEASED / "recordings_v3.h5", [0, 7]).lengths.tolist() == [9, 11]
+    with (
+        open_shard(RELEASED / "shard_v2.h5") as shard,
+        h5py.File(RELEASED / "recordings_v3.h5", locking=False) as view,
+    ):
+        first = shard.recordings[0]
+        assert (first.path, first.sample_rate) == ("a/a1.wav", 44_100)
+        np.testing.assert_array_equal(shard.rows(first.key)["mel"][:], view["frames"][:9])
+
+
+def test_a_lesson_of_version_1_gives_its_vectors_and_its_sound(tmp_path):
+    shutil.copy(RELEASED / "lesson_v1.h5", tmp_path / "r0123456789ab_0.100_0.100.h5")
+    label = Label("dog", 0.1, 0.1, origin="answer", moment=0.1, recording="r0123456789ab")
+    lesson = Lessons(tmp_path, "these").read(label)
+    assert (lesson.context.tolist(), lesson.taught.recording.path) == ([[1, 2]], "site/a.wav")
+    np.testing.assert_allclose(lesson.taught.audio.values, tone(600, 0.2, 2000), atol=1e-4)
 
 
 def test_axes_of_version_1_are_read_whole():

@@ -10,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from snakemake.common.configfile import load_configfile
 
-from helpers import read_labels
+from helpers import answers_in, events_of, read_labels
 from weaksound.cli.run import with_readable_overlays
 from weaksound.core.errors import InputError
-from weaksound.labels.verdicts import read_verdicts
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 NAMES = st.sampled_from(["dog", "Cetti's warbler", "mésange", "Gate, metal", '5" bell', "start"])
@@ -70,7 +69,7 @@ def test_timed_labels(tmp_path_factory, events, header, way):
     rows = [(file, at / 4, at / 4 + 0.5, label) for file, label, at in events]
     path = save(tmp_path_factory.mktemp("timed"), header, rows, **way)
     listed = read_labels(["a.wav", "café.wav"], annotations=path)
-    found = [(own.path, s.onset, s.offset, s.label) for own in listed for s in own.spans]
+    found = [(file.path, *times, name) for file in listed for name, *times in events_of(file)]
     assert sorted(found) == sorted(rows)
 
 
@@ -81,8 +80,7 @@ def test_verdicts(tmp_path_factory, events, way):
     rows = [
         (file, label, at / 4, way["case"]("yes"), at / 4, at / 4 + 1) for file, label, at in events
     ]
-    found = read_verdicts(save(tmp_path_factory.mktemp("verdicts"), header, rows, **way)).rows
-    assert [(row.names[0], *row.verdicts[0]) for row in found] == [
+    assert answers_in(save(tmp_path_factory.mktemp("verdicts"), header, rows, **way)) == [
         (file, label, at, True, onset, offset) for file, label, at, _, onset, offset in rows
     ]
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from helpers import index, read_labels, tone, write_audio
+from helpers import events_of, index, read_labels, tone, write_audio
 from weaksound.core.errors import InputError
 from weaksound.runs.tasks.excerpts import cut_excerpts
 
@@ -14,7 +14,7 @@ def spans_of(folder, texts, single=False, **entry):
     for name, text in texts.items():
         (folder / name).write_text(text)
     rows = read_labels(FILES, annotations=folder / name if single else folder, **entry)
-    return {row.path: list(row.spans) for row in rows}
+    return {row.path: events_of(row) for row in rows}
 
 
 def test_ravens_two_views_are_one_selection_and_audacitys_frequencies_no_label(tmp_path):
@@ -70,7 +70,7 @@ def test_a_name_or_a_label_that_is_a_number_is_no_time(tmp_path):
     for name, text in (("all.txt", "412\t1\t2\towl\n"), ("413.txt", "1\t2\t7\n")):
         (tmp_path / name).write_text(text)
     rows = read_labels(["412.wav", "413.wav"], annotations=tmp_path)
-    assert [row.spans for row in rows] == [(("owl", 1, 2),), (("7", 1, 2),)]
+    assert list(map(events_of, rows)) == [[("owl", 1, 2)], [("7", 1, 2)]]
 
 
 def test_the_label_column_can_be_chosen(tmp_path):

@@ -11,7 +11,6 @@ from weaksound.core.errors import InputError
 from weaksound.study import authorship, budget, graph, labels, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
-from weaksound.study.steps import archive
 from weaksound.study.tidying import Tidying
 
 
@@ -49,7 +48,7 @@ checked(staleness.ignore_dates)
 if workflow.is_main_process:
     staleness.renew_marker()
 else:
-    use_listing(STUDY, archive.listing_file(STUDY))
+    use_listing(STUDY)
 
 
 def say(lines):

@@ -19,7 +19,6 @@ from weaksound.detector.scorer import Scorer
 from weaksound.detector.timing.steps import Steps
 from weaksound.features.registry import KINDS
 from weaksound.models.stored import StoredModel
-from weaksound.store.reader import AudioReader
 
 logger = logging.getLogger(__name__)
 
@@ -32,12 +31,16 @@ class Analysis(NamedTuple):
     seconds: float
     sample_rate: int
     digest: str
+    found: list[Detection]
+    """Its events, if a decoder was given."""
+    faint: Candidates | None
+    """The sounds that lower thresholds would give, if they were asked for and it has timing."""
 
 
 class Predictor:
     """A trained model, with the feature extraction that it was trained on.
 
-    Audio is decoded block by block, and again for exact times; only its scores are held whole.
+    Audio is decoded once, block by block; only its scores are held whole.
     `progress`, if set, is called with the seconds of audio that each block adds. With `any_rate`,
     a file is scored even if its sample rate leaves some of the model's bands empty. With `digests`,
     each analysis has the digest of its audio.
@@ -57,14 +60,9 @@ class Predictor:
         self.progress: Callable[[float], object] = lambda seconds: None
         for spec in self.model.features.values():
             KINDS.stored(spec["kind"], Path(path))
-        self._any_rate, self._scorer = any_rate, Scorer(self.model)
+        self._scorer = Scorer(self.model, device, any_rate=any_rate, digests=digests)
         try:
-            self._reader = AudioReader(
-                self._scorer.sources.values(),
-                device,
-                rounds=self.model.rounds_vectors,
-                digests=digests,
-            )
+            self._grids = self._scorer.reader.grids
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -76,7 +74,7 @@ class Predictor:
     @property
     def gives_times(self) -> bool:
         """Whether it can find events."""
-        return self._scorer.gives_times(self._reader.grids)
+        return self._scorer.gives_times(self._grids)
 
     @property
     def top_hertz(self) -> float:
@@ -108,17 +106,28 @@ class Predictor:
         decoder = self.model.decoder.overridden(
             threshold=threshold, gap=gap, min_duration=min_duration
         )
-        return [detection.event for detection in self.detections(self.analyse(audio), decoder)]
+        return [detection.event for detection in self.analyse(audio, decoder).found]
 
-    def analyse(self, audio: str | Path) -> Analysis:
-        """Read and score a file."""
-        path = Path(audio)
-        reading = self._reader.read(path, check_rate=self._check_rate, progress=self.progress)
-        with _blaming(audio), reading as own:
-            for note in own.notes:
+    def analyse(
+        self, audio: str | Path, decoder: Decoder | None = None, *, faint: bool = False
+    ) -> Analysis:
+        """Read and score a file. With a decoder, also find its events, and perhaps the `faint`."""
+        path, found, fainter = Path(audio), [], None
+        reading = self._scorer.read(path, for_events=decoder is not None, progress=self.progress)
+        with _blaming(audio), reading as recording:
+            facts = recording.facts
+            for note in facts.notes:
                 logger.warning("%s: %s", audio, note)
-            scores = self._scorer.score(own.rows, self._reader.grids)
-        return Analysis(path, scores, own.seconds, own.sample_rate, own.digest)
+            scores = self._scorer.score(recording)
+            if decoder and faint:
+                steps = Steps.of(scores, 0, 0, facts.seconds)
+                usual, fainter = self._scorer.with_faint(recording.audio, steps, decoder)
+                found = decoder.among(usual)
+            elif decoder:
+                found = self._scorer.events(recording, scores, decoder)
+        return Analysis(
+            path, scores, facts.seconds, facts.sample_rate, facts.digest, found, fainter
+        )
 
     def clip_scores(self, analysis: Analysis, *, one_class: bool = False) -> Array:
         """Return the values of `scores`."""
@@ -127,22 +136,6 @@ class Predictor:
             (scores.shares if one_class or self.model.single_label else scores.presence)[0]
         )
 
-    def detections(self, analysis: Analysis, decoder: Decoder | None = None) -> list[Detection]:
-        """Return the events with their scores, by the model's decoder or by another."""
-        with _blaming(analysis.path):
-            return self._scorer.detections(
-                analysis.scores, analysis.path, analysis.seconds, decoder
-            )
-
-    def detections_with_faint(
-        self, analysis: Analysis, decoder: Decoder
-    ) -> tuple[list[Detection], Candidates | None]:
-        """Also return the sounds that lower thresholds would give, if the model has timing."""
-        steps = Steps.of(analysis.scores, 0, 0, analysis.seconds)
-        with _blaming(analysis.path):
-            usual, faint = self._scorer.finder.with_faint(analysis.path, steps, decoder)
-        return decoder.among(usual), faint
-
     def require_times(self) -> None:
         """Refuse a model that cannot give times."""
         if not self.gives_times:
@@ -150,10 +143,6 @@ class Predictor:
                 f"{self.model.name} scores whole clips only; for events, use a model that gives "
                 "times (docs/models.md lists them)"
             )
-
-    def _check_rate(self, sample_rate: int) -> None:
-        if not self._any_rate:
-            self._scorer.check_rate(sample_rate)
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import soxr
 
 from weaksound.audio.containers import BadRecordingError, Decoded, decode
-from weaksound.core.clips import Array
+from weaksound.core.clips import Array, Rows
 from weaksound.core.errors import InputError
 
 _CANCELLED = 0.1
@@ -16,6 +17,25 @@ _CANCELLED = 0.1
 _OFFSET_SHARE = 0.5
 """An offset counts if it is above this share of the recording's usual level."""
 _OFFSET_STRETCHES, _OFFSET_SECONDS = 32, 0.02
+_BLOCK_SAMPLES = 1 << 20
+
+
+class Samples(NamedTuple):
+    """Mono audio that has been decoded already: a recording, or a stretch of one."""
+
+    values: Rows
+    sample_rate: int
+    first: int = 0
+    """The place of its first sample in the recording."""
+
+    def blocks(self) -> Iterator[Array]:
+        """Yield it in bounded blocks."""
+        for start in range(0, len(self.values), _BLOCK_SAMPLES):
+            yield self.values[start : start + _BLOCK_SAMPLES]
+
+
+Audio: TypeAlias = Path | Samples
+"""Where a recording's sound can be had."""
 
 
 def mono_blocks(sound: Decoded) -> Iterator[Array]:
@@ -65,9 +85,12 @@ def resampled(blocks: Iterable[Array], rate: int, new_rate: int) -> Iterator[Arr
     yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def stream_waveform(path: Path, sample_rate: int) -> Iterator[Array]:
+def stream_waveform(audio: Audio, sample_rate: int) -> Iterator[Array]:
     """Yield a recording in blocks, as mono float32 at `sample_rate`."""
-    with decode(path) as sound:
+    if isinstance(audio, Samples):
+        yield from resampled(audio.blocks(), audio.sample_rate, sample_rate)
+        return
+    with decode(audio) as sound:
         yield from resampled(mono_blocks(sound), sound.sample_rate, sample_rate)
 
 
@@ -76,15 +99,18 @@ def read_waveform(path: Path, sample_rate: int) -> Array:
     return np.concatenate(list(stream_waveform(path, sample_rate)))
 
 
-def read_excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
+def read_excerpts(audio: Audio, spans: Array) -> tuple[list[Array], int]:
     """Return the mono samples of each of the (excerpts, 2) `spans` in seconds, and their rate.
 
     Where the format allows it, what lies before and between them is not read.
     """
+    if isinstance(audio, Samples):
+        edges = np.rint(spans * audio.sample_rate).astype(int) - audio.first
+        return _cut(audio.blocks(), edges), audio.sample_rate
     try:
-        return _excerpts(path, spans)
+        return _excerpts(audio, spans)
     except BadRecordingError as cause:
-        raise InputError(f"{path}: {cause}") from None
+        raise InputError(f"{audio}: {cause}") from None
 
 
 def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:

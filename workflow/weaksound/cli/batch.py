@@ -11,8 +11,7 @@ from tqdm import tqdm
 
 from weaksound.audio.discover import find_audio
 from weaksound.cli.workers import worker_pool
-from weaksound.core.candidates import Candidates
-from weaksound.core.decoder import Decoder, Detection
+from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.predictor import Analysis, Predictor
 
@@ -47,15 +46,6 @@ def audio_files(paths: list[Path]) -> list[Path]:
     return files
 
 
-class Result(NamedTuple):
-    """What was made of one file."""
-
-    analysis: Analysis
-    found: list[Detection]
-    """Its events, if a decoder was given."""
-    faint: Candidates | None
-
-
 def analyses(
     choice: ModelChoice,
     files: list[Path],
@@ -63,11 +53,11 @@ def analyses(
     decoder: Decoder | None,
     *,
     faint: bool = False,
-) -> Iterator[Result]:
+) -> Iterator[Analysis]:
     """Yield each file as soon as it is done. One that cannot be read is named, and left out."""
     analyse = partial(_analyse, choice, decoder, faint)
     with ExitStack() as stack:
-        results: Iterator[Result | InputError] = map(analyse, files)
+        results: Iterator[Analysis | InputError] = map(analyse, files)
         if (jobs := min(jobs, len(files))) > 1:
             can_fork = sys.platform == "linux" and choice.device == "cpu"
             pool = stack.enter_context(worker_pool(jobs, "fork" if can_fork else "spawn"))
@@ -94,14 +84,8 @@ def analyses(
 
 def _analyse(
     choice: ModelChoice, decoder: Decoder | None, faint: bool, file: Path
-) -> Result | InputError:
-    predictor = opened(choice)
+) -> Analysis | InputError:
     try:
-        analysis = predictor.analyse(file)
-        if decoder is None:
-            return Result(analysis, [], None)
-        if faint:
-            return Result(analysis, *predictor.detections_with_faint(analysis, decoder))
-        return Result(analysis, predictor.detections(analysis, decoder), None)
+        return opened(choice).analyse(file, decoder, faint=faint)
     except InputError as error:
         return error

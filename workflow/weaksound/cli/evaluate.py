@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +14,17 @@ from pydantic import ValidationError
 
 from weaksound.audio.marking import marks_of_file
 from weaksound.audio.overlaps import seen_among
-from weaksound.cli.batch import ModelChoice, Result, analyses, audio_files, opened
+from weaksound.cli.batch import ModelChoice, analyses, audio_files, opened
 from weaksound.cli.options import check_plot
 from weaksound.core.candidates import Candidates
 from weaksound.core.clips import Array
 from weaksound.core.contents import digest_file
-from weaksound.core.decoder import Decoder, Event, PerClass
+from weaksound.core.decoder import Decoder, PerClass
 from weaksound.core.errors import InputError, some_of
 from weaksound.detector.timing.steps import Steps
 from weaksound.evaluation.detection import MEASURES, detection_table, false_alarms
 from weaksound.evaluation.heard import Heard, without_unsure
-from weaksound.labels.facts import FOREVER, Span, refuse_late_spans
+from weaksound.labels.label import FOREVER, Label, timed, unsure, within
 from weaksound.labels.named_columns import Columns
 from weaksound.labels.truth import read_truth
 from weaksound.models.shared.ranking import average_precisions
@@ -67,17 +67,17 @@ def evaluate(
         truth, audio, files, predictor.classes, _columns(columns), quiet=unlisted == "quiet"
     )
     for_events = decoder if predictor.gives_times else None
-    done = list(analyses(choice, list(labels.spans), jobs, for_events, faint=labels.timed))
+    done = list(analyses(choice, list(labels.labels), jobs, for_events, faint=labels.timed))
     if not done:
         return 1
-    results = {own.analysis.path: own.analysis for own in done}
+    results = {analysis.path: analysis for analysis in done}
     seen = _seen_in_training(predictor, results)
-    events = [_within(labels.spans[file], file, own.seconds) for file, own in results.items()]
-
-    unsure, classes = [labels.unsure[file] for file in results], predictor.classes
+    given = [within(labels.labels[file], str(file), own.seconds) for file, own in results.items()]
+    events, left_open = list(map(timed, given)), list(map(unsure, given))
+    classes = predictor.classes
 
     present = _holds(events, classes)
-    is_known = present | ~_holds(unsure, classes)
+    is_known = present | ~_holds(left_open, classes)
     scores = np.stack([predictor.clip_scores(own) for own in results.values()])
     # An absent class that ranks below all others changes no precision.
     scores = np.where(is_known, scores, scores.min() - 1)
@@ -93,12 +93,13 @@ def evaluate(
     if predictor.gives_times:
         for warning in decoder.warnings:
             print(warning, file=sys.stderr)
-        heard = [_heard(decoder, *own) for own in zip(events, unsure, done, strict=True)]
+        heard = [_heard(decoder, *own) for own in zip(events, left_open, done, strict=True)]
         if labels.timed:
             table = table.join(detection_table(heard, predictor.classes, collar))
         else:
             table["false_alarms_per_hour"] = false_alarms(heard, predictor.classes)
-        never_judged = _holds([[s for s in own if s.offset >= FOREVER] for own in unsure], classes)
+        throughout = [[label for label in file if label.offset >= FOREVER] for file in left_open]
+        never_judged = _holds(throughout, classes)
         table.loc[np.append((never_judged & ~present).all(axis=0), False)] = np.nan
 
     hours = sum(own.seconds for own in results.values()) / 3600
@@ -114,26 +115,26 @@ def evaluate(
         )
     if present.any():
         _draw(present, scores, predictor, plot)
-    return int(len(results) < len(labels.spans))
+    return int(len(results) < len(labels.labels))
 
 
-def _holds(files: Sequence[Sequence[Event | Span]], classes: list[str]) -> Array:
-    """Return which classes are among each file's events, as (files, classes)."""
-    return np.array(
-        [[any(own.label == name for own in file) for name in classes] for file in files]
-    )
+def _holds(files: list[list[Label]], classes: list[str]) -> Array:
+    """Return which classes are among each file's labels, as (files, classes)."""
+    names = [{label.name for label in file} for file in files]
+    return np.array([[name in file for name in classes] for file in names])
 
 
-def _heard(decoder: Decoder, truth: list[Event], unsure: list[Span], result: Result) -> Heard:
-    def numbered(events: Sequence[Event | Span]) -> Candidates:
-        return Candidates.of(
-            [(own.onset, own.offset, decoder.classes.index(own.label), 1) for own in events]
-        )
+def _heard(decoder: Decoder, truth: list[Label], left_open: list[Label], result: Analysis) -> Heard:
+    def numbered(events: Iterable[tuple[float, float, str]]) -> Candidates:
+        return Candidates.of([(*times, decoder.classes.index(name), 1) for *times, name in events])
 
-    steps = Steps.of(result.analysis.scores, 0, 0, result.analysis.seconds)
-    found = numbered([detection.event for detection in result.found])
-    heard = Heard.of(numbered(truth), found, steps, result.faint, decoder.gaps)
-    return without_unsure(heard, numbered(unsure))
+    def of_labels(labels: list[Label]) -> Candidates:
+        return numbered((label.onset, label.offset, label.name) for label in labels)
+
+    steps = Steps.of(result.scores, 0, 0, result.seconds)
+    found = numbered(detection.event for detection in result.found)
+    heard = Heard.of(of_labels(truth), found, steps, result.faint, decoder.gaps)
+    return without_unsure(heard, of_labels(left_open))
 
 
 def _columns(text: str) -> Columns:
@@ -147,7 +148,7 @@ def _columns(text: str) -> Columns:
 
 def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> list[str]:
     learned = set(predictor.model.digests)
-    # A corpus's recordings are known by their samples, and an archive's by their bytes.
+    # Older models know an archive's recordings by their bytes.
     found = {
         file
         for file, analysis in results.items()
@@ -166,13 +167,6 @@ def _seen_in_training(predictor: Predictor, results: dict[Path, Analysis]) -> li
             *(len(seen), len(results), some_of(seen, 10)),
         )
     return seen
-
-
-def _within(spans: list[Span], file: Path, seconds: float) -> list[Event]:
-    refuse_late_spans(spans, str(file), seconds)
-    return [
-        Event(span.onset, max(span.onset, min(span.offset, seconds)), span.label) for span in spans
-    ]
 
 
 def _as_fields(row: pd.Series) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def predict(
         _print([table.header], table.delimiter)
     scored = 0
     for result in analyses(choice, files, jobs, decoder):
-        _print(table.rows(result.analysis, result.found), table.delimiter)
+        _print(table.rows(result, result.found), table.delimiter)
         scored += 1
     return int(scored < len(files))
 

@@ -15,7 +15,7 @@ from weaksound.cli.run import run_workflow
 _TARGETS = ("detections.csv", "files.csv", "survey.csv", "survey.pdf")
 _CHOICES_OF_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
 _OF_THE_ARCHIVE = ("timezone", "pattern")
-_OF_THE_SURVEY = ("threshold", "gap", "min_duration", "any_rate", "clips")
+_OF_THE_SURVEY = ("threshold", "gap", "min_duration", "any_rate", "clips", "forget")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -46,6 +46,12 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         default=None,
         help="also score files of too low a sample rate",
+    )
+    parser.add_argument(
+        "--forget",
+        action="append",
+        metavar="SITE",
+        help="a folder whose missing files are gone for good",
     )
     parser.add_argument("--device", choices=("cpu", "cuda"))
     parser.add_argument(

@@ -50,7 +50,7 @@ class Decoder:
     least_durations: Array
     """Events that last fewer seconds than this, once they are joined, are dropped."""
     unproven: Array
-    """Whether the class gives no events, as one without skill did in a model of release 0.1."""
+    """Whether the class gives no events, as one without skill did in a model of version 2."""
     doubtful: Array
     """Whether held-out recordings showed no skill in the class. It gives only its surest events."""
 

@@ -132,7 +132,7 @@ def read_scores(path: Path, name: str) -> tuple[Scores, Array]:
                 int(group.attrs["stride"]),
             )
             hop, step = float(group.attrs["hop_seconds"]), float(group.attrs["step_seconds"])
-            # Files of release 0.1 state no start and no window.
+            # Both are optional: without them, the steps follow one another from the start.
             start = float(group.attrs.get("start_seconds", 0))
             row_window = float(group.attrs.get("window_seconds", step)) - step + hop
             scores = replace(

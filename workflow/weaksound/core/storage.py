@@ -17,13 +17,14 @@ FORMAT_VERSIONS = {
     "draws": 2,
     "labels": 1,
     "segments": 2,
-    "recordings": 2,
+    "recordings": 3,
     "model": 3,
     "annotations": 1,
     "scores": 1,
     "encoder": 1,
-    "shard": 1,
+    "shard": 2,
     "axes": 1,
+    "lesson": 1,
     "marks": 1,
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -84,6 +85,13 @@ class _WatchedFile(io.FileIO):
             while len(rest) and not self.failure:
                 rest = rest[super().write(rest) :]
         return size
+
+    def readinto(self, buffer: Any) -> int:
+        """Give zeros for what a failed write has left out. HDF5 would crash on stale memory."""
+        space = memoryview(buffer).cast("B")
+        count = super().readinto(space) or 0
+        space[count:] = bytes(len(space) - count)
+        return len(space)
 
     def truncate(self, size: int | None = None) -> int:
         with self._watching():

@@ -13,6 +13,7 @@ import pandas as pd
 
 from weaksound.core.clips import Array
 from weaksound.labels.facts import ListedFile
+from weaksound.labels.label import timed
 
 COLUMNS = {
     "path": str,
@@ -28,17 +29,13 @@ def annotation_table(files: Iterable[ListedFile]) -> pd.DataFrame:
     """Return a row per timed label, per verdict, and per class that a file has without a time."""
     rows = []
     for file in files:
-        timed = {span.label for span in file.spans}
-        rows += [
-            (file.path, c, True, np.nan, np.nan, False) for c in file.classes if c not in timed
-        ]
-        rows += [
-            (file.path, label, True, onset, offset, False) for label, onset, offset in file.spans
-        ]
-        rows += [
-            (file.path, verdict.label, verdict.present, verdict.onset, verdict.offset, True)
-            for verdict in file.verdicts
-        ]
+        has_times = {label.name for label in timed(file.labels)}
+        untimed = [name for name in file.classes if name not in has_times]
+        rows += [(file.path, name, True, np.nan, np.nan, False) for name in untimed]
+        for label in file.labels:
+            if label.present is not None:
+                times, is_verdict = (label.onset, label.offset), label.origin == "answer"
+                rows.append((file.path, label.name, label.present, *times, is_verdict))
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 

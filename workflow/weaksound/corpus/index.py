@@ -22,7 +22,8 @@ from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.listing import Listing
 from weaksound.corpus.splits import QUARTERS
-from weaksound.labels.facts import ListedFile, Span, refuse_late_spans, verdicts_within
+from weaksound.labels.facts import ListedFile
+from weaksound.labels.label import unsure, within
 
 logger = logging.getLogger(__name__)
 
@@ -159,9 +160,10 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
     )
     annotations = annotation_table(entries)
     recordings = known.join(audio.drop(columns="path"))
-    unsure = {e.path: [(own.onset, own.offset) for own in e.unsure] for e in entries if e.unsure}
+    left_open = {e.path: [label[1:3] for label in unsure(e.labels)] for e in entries}
+    left_open = {path: times for path, times in left_open.items() if times}
     return Corpus(
-        name, root, recordings, annotations, listing.classes, listing.tagged, unsure=unsure
+        name, root, recordings, annotations, listing.classes, listing.tagged, unsure=left_open
     )
 
 
@@ -193,9 +195,4 @@ def _rate_of(path: Path) -> float:
 
 
 def _within(file: ListedFile, seconds: float) -> ListedFile:
-    """Cut a file's timed labels off at its end, and refuse one that starts beyond it."""
-    refuse_late_spans(file.spans, file.path, seconds)
-    cut = (Span(label, min(on, seconds), min(off, seconds)) for label, on, off in file.spans)
-    return replace(
-        file, spans=tuple(cut), verdicts=verdicts_within(file.verdicts, file.path, seconds)
-    )
+    return replace(file, labels=tuple(within(file.labels, file.path, seconds)))

@@ -19,7 +19,7 @@ from weaksound.corpus.files import CorpusFiles
 from weaksound.corpus.rare_classes import without_rare_classes
 from weaksound.corpus.reviewing import with_verdicts
 from weaksound.corpus.settings import CorpusSettings
-from weaksound.labels.facts import Fact
+from weaksound.labels.answers import Answers
 
 logger = logging.getLogger(__name__)
 
@@ -72,15 +72,16 @@ def annotate(
     audio: Path,
     receipt: Path | None,
     *,
-    verdicts: list[Fact],
+    verdicts: Answers,
     archive: str | None,
     **files: Path,
 ) -> None:
     """Join the indexed recordings with their labels, groups and folds, and write `CorpusFiles`."""
     # The archive only decides whether files without labels are worth a warning.
     listed = listing.list_corpus(Path(root), name, entry.model_copy(update={"archive": archive}))
-    listed = with_verdicts(listed, Path(root), verdicts, skip=entry.bad_files == "skip")
-    corpus = indexing.annotate(name, Path(root), listed, read_table(audio))
+    indexed = read_table(audio)
+    listed = with_verdicts(listed, Path(root), indexed, verdicts, skip=entry.bad_files == "skip")
+    corpus = indexing.annotate(name, Path(root), listed, indexed)
     corpus = replace(without_rare_classes(corpus), only_timed=corpus.tagged and not entry.tags)
     if receipt:
         corpus = replace(corpus, archive_sha256=json.loads(receipt.read_bytes())["sha256"])

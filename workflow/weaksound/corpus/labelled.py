@@ -7,7 +7,8 @@ from pathlib import Path
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.settings import LEAST_GROUPS, CorpusSettings
-from weaksound.labels.facts import FOREVER, Fact, Facts, ListedFile
+from weaksound.labels.facts import Fact, Facts, ListedFile
+from weaksound.labels.label import FOREVER, timed, unsure
 from weaksound.labels.matching import FileFinder
 from weaksound.labels.opening import open_tags, open_timed
 from weaksound.labels.rows import facts_of
@@ -104,15 +105,15 @@ def _agreed(path: str, rows: list[Fact], field: str) -> str:
 
 
 def _merged(path: str, rows: list[Fact]) -> ListedFile:
-    spans = sorted({span for row in rows for span in row.spans}, key=lambda s: (s.onset, *s))
-    classes = {tag for row in rows for tag in row.tags} | {span.label for span in spans}
+    labels = {label for row in rows for label in row.labels}
+    events = sorted(timed(labels), key=lambda label: (label.onset, label))
+    classes = {tag for row in rows for tag in row.tags} | {event.name for event in events}
     # An unsure tag needs nothing here: every model allows for tags that are missing.
-    unsure = {span for row in rows for span in row.unsure if span.offset < FOREVER}
+    left_open = sorted(label for label in unsure(labels) if label.offset < FOREVER)
     return ListedFile(
         path,
         tuple(sorted(classes, key=str.casefold)),
         _agreed(path, rows, "group"),
         _agreed(path, rows, "fold"),
-        spans=tuple(spans),
-        unsure=tuple(sorted(unsure)),
+        labels=(*events, *left_open),
     )

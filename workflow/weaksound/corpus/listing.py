@@ -14,6 +14,7 @@ from weaksound.corpus.labelled import labelled_files
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.labels.exemplars import find_exemplars
 from weaksound.labels.facts import ListedFile
+from weaksound.labels.label import timed
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +33,9 @@ class Listing:
     @property
     def has_only_positives(self) -> bool:
         """Whether its one class is in every recording, so that nothing shows what it is not."""
-        return len(self.classes) == 1 and all(e.classes and not e.spans for e in self.entries)
+        return len(self.classes) == 1 and all(
+            e.classes and not timed(e.labels) for e in self.entries
+        )
 
 
 def list_corpus(root: Path, name: str, settings: CorpusSettings) -> Listing:
@@ -164,8 +167,7 @@ def _restrict(entries: list[ListedFile], classes: list[str], *, tagged: bool) ->
         replace(
             e,
             classes=tuple(c for c in e.classes if c in kept),
-            spans=tuple(span for span in e.spans if span.label in kept),
-            unsure=tuple(span for span in e.unsure if span.label in kept),
+            labels=tuple(label for label in e.labels if label.name in kept),
         )
         for e in entries
         if tagged or kept.issuperset(e.classes)

@@ -1,97 +1,76 @@
-"""Joining verdicts to the recordings that they are about."""
+"""Joining verdicts to the corpus's recordings that they are about."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
+
+import pandas as pd
 
 from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.listing import Listing
-from weaksound.labels.facts import VERDICT_SECONDS, Fact, Verdict
+from weaksound.labels.answers import Answers, latest, spelt_as
+from weaksound.labels.facts import Fact
+from weaksound.labels.label import Label, id_of
 from weaksound.labels.matching import FileFinder
 
 logger = logging.getLogger(__name__)
 
 
-def with_verdicts(listing: Listing, root: Path, rows: list[Fact], *, skip: bool) -> Listing:
-    """Return the listing with the verdicts in `rows`, which are on its own classes."""
-    used = {entry.path for entry in listing.entries}
-    about = by_recording(rows_by_path(rows, root, used, skip=skip), listing.classes)
-    entries = [replace(entry, verdicts=about.get(entry.path, ())) for entry in listing.entries]
+def with_verdicts(
+    listing: Listing, root: Path, audio: pd.DataFrame, answers: Answers, *, skip: bool
+) -> Listing:
+    """Return the listing with those answers that join its tags. `audio` is its index."""
+    labels = bound_to_corpus(answers.with_the_tags, answers.in_source, root, audio, skip=skip)
+    answers.ledger.note_answers(labels)
+    paths_of, about, lost = defaultdict(list), defaultdict(list), []
+    for path, digest in audio[["path", "digest"]].to_numpy():
+        paths_of[id_of(digest)].append(path)
+    for label in latest(spelt_as(labels, listing.classes)):
+        if paths := paths_of[label.recording]:
+            about[label.file if label.file in paths else paths[0]].append(label)
+        else:
+            lost.append(f"{label.line}: {label.file}")
+    if lost:
+        logger.warning(
+            "Not using %d verdicts, since their audio has left the corpus or been replaced:%s",
+            len(lost),
+            some_of(lost, 10),
+        )
+    entries = [replace(file, labels=(*file.labels, *about[file.path])) for file in listing.entries]
     return replace(listing, entries=entries)
 
 
-def rows_by_path(
-    rows: list[Fact], root: Path, used: Collection[str], *, skip: bool
-) -> list[tuple[str, Fact]]:
-    """Return the rows that are about the `used` files below `root`, each after its file's path.
+def bound_to_corpus(
+    answers: list[Label], paths: dict[str, str], root: Path, audio: pd.DataFrame, *, skip: bool
+) -> list[Label]:
+    """Return the answers with ids. Those that lack one get that of the file which they name.
 
-    A row that names no file there is a fault, unless it may be skipped.
+    `paths` has the names that were looked up already. One that names no file below `root` is a
+    fault, unless it may be skipped.
     """
-    if not rows:
-        return []
-    root, placed, faults, unused = root.expanduser(), [], list[str](), list[str]()
-    finder = FileFinder(find_audio(root), root)
-    for row, paths in zip(rows, finder.find_all(rows), strict=True):
-        if len(paths) != 1:
-            is_skipped = skip and not paths
-            (unused if is_skipped else faults).append(finder.fault(row, paths))
-        elif paths[0] in used:
-            placed.append((paths[0], row))
+    unbound = [label for label in answers if not label.recording]
+    if not unbound:
+        return answers
+    digests = dict(audio[["path", "digest"]].to_numpy())
+    finder = FileFinder(find_audio(root.expanduser()), root.expanduser())
+    rows = [Fact(label.line, (paths.get(label.file, label.file),)) for label in unbound]
+    ids, faults, unused = {}, list[str](), list[str]()
+    for row, found in zip(rows, finder.find_all(rows), strict=True):
+        if len(found) != 1:
+            is_skipped = skip and not found
+            (unused if is_skipped else faults).append(finder.fault(row, found))
+        elif found[0] in digests:
+            ids[row.source] = id_of(digests[found[0]])
         else:
             unused.append(
-                f"{row.source}: the corpus leaves out {paths[0]}; to learn from such files, "
+                f"{row.source}: the corpus leaves out {found[0]}; to learn from such files, "
                 "also name their folder as archive"
             )
     if faults:
         raise InputError(f"Correct or remove these verdicts.{some_of(faults)}")
     if unused:
         logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
-    return placed
-
-
-def by_recording(
-    placed: list[tuple[str, Fact]], classes: list[str]
-) -> dict[str, tuple[Verdict, ...]]:
-    """Return each recording's verdicts, spelt as `classes` are, and name those that conflict.
-
-    Of two on one moment, the later counts.
-    """
-    spelt = {name.casefold(): name for name in classes}
-    about: dict[str, list[tuple[Verdict, str]]] = defaultdict(list)
-    unused = []
-    for path, row in placed:
-        (verdict,) = row.verdicts
-        if label := spelt.get(verdict.label.casefold()):
-            about[path].append((verdict._replace(label=label), row.source))
-        else:
-            unused.append(f"{row.source}: '{verdict.label}' is none of the classes")
-    if unused:
-        logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
-    if conflicts := [conflict for own in about.values() for conflict in _conflicts(own)]:
-        logger.warning("These verdicts conflict; correct one of each:%s", some_of(conflicts, 10))
-    return {path: _latest(own) for path, own in about.items()}
-
-
-def _latest(rows: list[tuple[Verdict, str]]) -> tuple[Verdict, ...]:
-    """Return the last of one recording's verdicts on each class and moment."""
-    by_moment = {(verdict.label, verdict.seconds): verdict for verdict, _ in rows}
-    return tuple(sorted(by_moment.values()))
-
-
-def _conflicts(rows: list[tuple[Verdict, str]]) -> list[str]:
-    """Name the rows about one recording that say both yes and no of the same sound."""
-    conflicts = []
-    in_order = sorted(rows, key=lambda row: (row[0].label, row[0].seconds))
-    for (first, first_source), (second, second_source) in pairwise(in_order):
-        if first.label != second.label or first.present == second.present:
-            continue
-        both = f"{first_source} and {second_source} disagree on '{first.label}'"
-        if first.seconds == second.seconds:
-            conflicts.append(f"{both} at {first.seconds:g} s; the later row counts")
-        elif second.onset - first.offset < VERDICT_SECONDS:
-            conflicts.append(f"{both} at {first.seconds:g} and {second.seconds:g} s; both count")
-    return conflicts
+    bound = (label._replace(recording=ids.get(label.line, label.recording)) for label in answers)
+    return [label for label in bound if label.recording]

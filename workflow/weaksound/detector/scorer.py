@@ -1,30 +1,57 @@
-"""From the compact rows of a recording to its scores, and on to its events."""
+"""The one place where a recording is scored, and where its scores become events."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from weaksound.audio.containers import BadRecordingError
+from weaksound.audio.waveforms import Audio
+from weaksound.core.candidates import Candidates
 from weaksound.core.clips import Clips, Rows
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.grid import Grid
 from weaksound.core.scores import Scores, fuse
-from weaksound.detector.finder import Finder
 from weaksound.detector.timing.steps import Steps
+from weaksound.detector.timing.timer import Timer
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import Member, StoredModel
-from weaksound.store.sources import sources_of
+from weaksound.store.reader import AudioReader
+from weaksound.store.recording import OpenRecording
+from weaksound.store.sources import by_key, sources_of
+
+_FAINTEST = 0.01
+"""Measures over all thresholds look at the sounds that score this or more."""
 
 
 class Scorer:
-    """A stored model, for recordings of any length. It builds no extractor and no encoder."""
+    """A stored model, for recordings of any length: from the store, or from their files.
 
-    def __init__(self, model: StoredModel) -> None:
+    With `any_rate`, it scores one whose sample rate leaves some of the model's bands empty. With
+    `digests`, a file that it reads has the digest of its samples.
+    """
+
+    def __init__(
+        self,
+        model: StoredModel,
+        device: str = "cpu",
+        *,
+        any_rate: bool = False,
+        digests: bool = False,
+    ) -> None:
         self.model, self.sources = model, sources_of(model)
-        self.finder = Finder(model)
+        self._device, self._any_rate, self._digests = device, any_rate, digests
+        self._timer = Timer.stored(model.timing) if model.timing else None
+
+    @cached_property
+    def reader(self) -> AudioReader:
+        """What makes the model's rows. Stored ones need none, and so load no encoder."""
+        sources, rounds = by_key(self.sources.values()), self.model.rounds_vectors
+        return AudioReader(sources, self._device, rounds=rounds, digests=self._digests)
 
     @property
     def top_hertz(self) -> float:
@@ -42,7 +69,7 @@ class Scorer:
 
     def check_rate(self, sample_rate: int) -> None:
         """Refuse a recording below `least_rate`."""
-        if sample_rate < self.least_rate:
+        if sample_rate < self.least_rate and not self._any_rate:
             raise BadRecordingError(
                 f"its sample rate of {sample_rate} Hz holds nothing above {sample_rate / 2:g} Hz, "
                 f"and the model listens up to {self.top_hertz:g} Hz; train with a lower fmax under "
@@ -53,8 +80,19 @@ class Scorer:
         """Return whether its scores of rows on these grids have times, and so give events."""
         return self.model.scores_frames and len({grid.step for grid in grids.values()}) == 1
 
-    def score(self, rows: Mapping[str, Rows], grids: Mapping[str, Grid]) -> Scores:
-        """Score one recording. Both mappings go by the keys of the model's `sources`."""
+    def read(
+        self, file: Path, *, for_events: bool, progress: Callable[[float], object] = lambda _: None
+    ) -> AbstractContextManager[OpenRecording]:
+        """Open a file that is not in the store. It is decoded once, also `for_events`."""
+        keeps_samples = for_events and self._timer is not None
+        return self.reader.read(
+            file, keeps_samples=keeps_samples, check_rate=self.check_rate, progress=progress
+        )
+
+    def score(self, recording: OpenRecording) -> Scores:
+        """Score one recording, or raise `BadRecordingError`."""
+        self.check_rate(recording.facts.sample_rate)
+        rows, grids = recording.rows, recording.grids
         members = []
         for name, member in self.model.members.items():
             key = self.sources[name].key
@@ -65,12 +103,26 @@ class Scorer:
             members.append(replace(scores, row_grid=grids[key]))
         return fuse(members)
 
-    def detections(
-        self, scores: Scores, path: Path, seconds: float, decoder: Decoder | None = None
-    ) -> list[Detection]:
-        """Return the events of the recording at `path`, by the model's decoder or by another."""
-        decoder = decoder or self.model.decoder
-        return decoder.among(self.finder.candidates(path, Steps.of(scores, 0, 0, seconds), decoder))
+    def events(self, recording: OpenRecording, scores: Scores, decoder: Decoder) -> list[Detection]:
+        """Return the events of a recording that has been scored."""
+        steps = Steps.of(scores, 0, 0, recording.facts.seconds)
+        return decoder.among(self.candidates(recording.audio, steps, decoder))
+
+    def candidates(self, audio: Audio, steps: Steps, decoder: Decoder) -> Candidates:
+        """Return what `decoder` chooses its events among, in a recording or a stretch of one."""
+        if self._timer is None:
+            return decoder.candidates_in(*steps)
+        return self._timer.candidates(audio, steps, decoder.thresholds)
+
+    def with_faint(
+        self, audio: Audio, steps: Steps, decoder: Decoder
+    ) -> tuple[Candidates, Candidates | None]:
+        """Return the `candidates`, and the faint ones too. Without timing there are only steps."""
+        if self._timer is None:
+            return self.candidates(audio, steps, decoder), None
+        thresholds = np.stack([decoder.thresholds, np.minimum(decoder.thresholds, _FAINTEST)])
+        usual, faint = self._timer.candidates_at_each(audio, steps, thresholds)
+        return usual, faint
 
     def _score_features(self, member: Member, rows: Rows, grid: Grid) -> Scores:
         """Such a model holds a whole clip in memory, so a long recording becomes several clips.

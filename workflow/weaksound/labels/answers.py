@@ -1,34 +1,79 @@
-"""A listener's answer, as planning hands it to a job."""
+"""A table of a listener's answers, as planning hands it to a job."""
 
 import logging
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 from weaksound.core.errors import some_of
-from weaksound.labels.facts import Fact, Verdict
+from weaksound.labels.label import VERDICT_SECONDS, Label
+from weaksound.labels.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 
 
-class Answer(NamedTuple):
-    """One row of the verdicts or of the audit."""
+@dataclass(frozen=True)
+class Answers:
+    """The verdicts, or the audit's answers."""
 
-    row: Fact
-    in_archive: str | None
-    """The path of its file below the archive, if it lies there."""
-    joins_labels: bool
-    """Whether it is on a tagged class in the corpus, so that the folds learn from it too."""
+    labels: list[Label]
+    """In the table's order, each with its recording's id if that is known."""
+    ledger: Ledger
+    notes: list[str] = field(default_factory=list)
+    """What the reader passed over."""
+    in_archive: dict[str, str] = field(default_factory=dict)
+    """For each name that the table has, the path below the archive that it means today."""
+    in_source: dict[str, str] = field(default_factory=dict)
+    """The same below the source, for files that are in the archive too."""
+    joining: frozenset[str] = frozenset()
+    """The lines that are on a tagged class in the corpus, so that the folds learn from them."""
 
     @property
-    def verdict(self) -> Verdict:
-        """What the row says."""
-        return self.row.verdicts[0]
+    def with_the_tags(self) -> list[Label]:
+        """Those that the fit to the corpus's labels learns from."""
+        return [label for label in self.labels if label.line in self.joining]
+
+    @property
+    def for_the_search(self) -> list[Label]:
+        """The others."""
+        return [label for label in self.labels if label.line not in self.joining]
 
 
-def warn_of_strays(answers: list[Answer]) -> None:
-    """Name the answers whose files are not in the archive, where there is no other place."""
-    if strays := [f"{own.row.source}: {own.row.names[0]}" for own in answers if not own.in_archive]:
-        logger.warning(
-            "Not using %d answers, whose files are not in the archive:%s",
-            len(strays),
-            some_of(strays, 10),
-        )
+def spelt_as(answers: Iterable[Label], classes: list[str]) -> list[Label]:
+    """Return the answers on some classes, spelt as those are, and name the others."""
+    spelt = {name.casefold(): name for name in classes}
+    kept, unused = [], []
+    for label in answers:
+        if name := spelt.get(label.name.casefold()):
+            kept.append(label._replace(name=name))
+        else:
+            unused.append(f"{label.line}: '{label.name}' is none of the classes")
+    if unused:
+        logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
+    return kept
+
+
+def latest(answers: list[Label]) -> list[Label]:
+    """Return the last answer on each recording, class and moment, and name those that conflict."""
+    about = defaultdict(list)
+    for label in answers:
+        about[label.recording, label.name].append(label)
+    if conflicts := [conflict for group in about.values() for conflict in _conflicts(group)]:
+        logger.warning("These verdicts conflict; correct one of each:%s", some_of(conflicts, 10))
+    last = {(label.recording, label.name, label.moment): label for label in answers}
+    return [last[key] for key in sorted(last)]
+
+
+def _conflicts(answers: list[Label]) -> list[str]:
+    """Name the answers on one recording and class that say both yes and no of the same sound."""
+    conflicts = []
+    for first, second in pairwise(sorted(answers, key=lambda label: label.moment)):
+        if first.present == second.present:
+            continue
+        both = f"{first.line} and {second.line} disagree on '{first.name}'"
+        if first.moment == second.moment:
+            conflicts.append(f"{both} at {first.moment:g} s; the later row counts")
+        elif second.onset - first.offset < VERDICT_SECONDS:
+            conflicts.append(f"{both} at {first.moment:g} and {second.moment:g} s; both count")
+    return conflicts

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.labels.facts import Fact
+from weaksound.labels.label import Label
 from weaksound.labels.matching import FileFinder
 from weaksound.labels.sheet import tidy
 
@@ -53,8 +54,8 @@ def archive_names(archive: Folder, source: Folder) -> dict[str, str]:
     }
 
 
-def places_of(rows: list[Fact], archive: Folder, source: Folder) -> list[Place]:
-    """Return where each row's file lies. A row that could mean several files is a fault."""
+def places_of(answers: list[Label], archive: Folder, source: Folder) -> list[Place]:
+    """Return where each answer's name leads. Several files are a fault, unless it has an id."""
     folders = source, archive
     renamed = archive_names(archive, source)
     # By the names on the pages, as they are once a table has been read.
@@ -63,29 +64,30 @@ def places_of(rows: list[Fact], archive: Folder, source: Folder) -> list[Place]:
         exact[tidy(renamed.get(path, path))].add(archive.file(path))
     for path in source.paths:
         exact[tidy(path)].add(source.file(path))
-    loose = [row for row in rows if row.names[0] not in exact]
+    loose = [Fact.naming(label) for label in answers if label.file not in exact]
     found = [FileFinder(own.paths, own.root).find_all(loose) if loose else [] for own in folders]
     loose_matches = zip(*found, strict=True)
 
     places, faults = [], []
-    for row in rows:
-        if (name := row.names[0]) in exact:
+    for label in answers:
+        if (name := label.file) in exact:
             files = sorted(exact[name])
         else:
             matches = zip(folders, next(loose_matches), strict=True)
             files = sorted({folder.file(path) for folder, paths in matches for path in paths})
-        if len(files) > 1:
-            faults.append(f"{row.source}: '{name}' could be {' or '.join(files[:2])}")
-        places.append(
-            Place(source.path_of(files[0]), archive.path_of(files[0])) if files else NOWHERE
-        )
+        if len(files) == 1:
+            places.append(Place(source.path_of(files[0]), archive.path_of(files[0])))
+            continue
+        places.append(NOWHERE)
+        if files and not label.recording:
+            faults.append(f"{label.line}: '{name}' could be {' or '.join(files[:2])}")
     if faults:
         raise InputError(f"Correct or remove these rows.{some_of(faults)}")
     return places
 
 
-def paths_in_archive(rows: list[Fact], archive: Folder, source: Folder) -> list[str | None]:
-    """Return the path of each row's file, for rows that can only be about the archive."""
+def paths_in_archive(answers: list[Label], archive: Folder, source: Folder) -> list[str | None]:
+    """Return the path of each answer's file, for those that can only be about the archive."""
     plain = {tidy(name): tidy(path) for path, name in archive_names(archive, source).items()}
-    rows = [row._replace(names=(plain.get(row.names[0], row.names[0]),)) for row in rows]
-    return [place.in_archive for place in places_of(rows, archive, Folder(source.root, []))]
+    answers = [label._replace(file=plain.get(label.file, label.file)) for label in answers]
+    return [place.in_archive for place in places_of(answers, archive, Folder(source.root, []))]

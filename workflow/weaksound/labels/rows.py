@@ -20,7 +20,8 @@ from weaksound.labels.cells import (
     tags_of,
 )
 from weaksound.labels.columns import Roles, assign_roles, layout_of, refuse_absent_columns
-from weaksound.labels.facts import FOREVER, Fact, Facts, Span
+from weaksound.labels.facts import Fact, Facts
+from weaksound.labels.label import FOREVER, Label, timed
 from weaksound.labels.matching import is_absolute
 from weaksound.labels.named_columns import Columns
 from weaksound.labels.sheet import Sheet
@@ -41,21 +42,21 @@ def facts_of(sheets: list[Sheet], given: Columns, key: str, classes: list[str]) 
             noted[note].append(str(sheet.path))
     notes = [f"{paths[0]}{' and others' * (len(paths) > 1)}: {n}" for n, paths in noted.items()]
 
-    labels = [label for row in rows for label in (*row.tags, *(own.label for own in row.spans))]
-    spelt = spellings(filter(None, labels))
-    if unnamed := [row.source for row in rows if any(not own.label for own in row.spans)]:
+    names = [name for row in rows for name in (*row.tags, *(e.name for e in timed(row.labels)))]
+    spelt = spellings(filter(None, names))
+    if unnamed := [row.source for row in rows if not all(e.name for e in timed(row.labels))]:
         if not spelt:
             spelt[_UNNAMED] = classes[0] if len(classes) == 1 else "event"
         fate = f"the class '{spelt[_UNNAMED]}'" if _UNNAMED in spelt else "no event"
         notes.append(f"{len(unnamed)} rows have no label, and count as {fate}: {unnamed[0]}")
 
-    def respelt(spans: tuple[Span, ...]) -> tuple[Span, ...]:
-        named = (own._replace(label=spelt.get(own.label.casefold(), own.label)) for own in spans)
-        return tuple(own for own in named if own.label)
+    def respelt(label: Label) -> Label:
+        return label._replace(name=spelt.get(label.name.casefold(), label.name))
 
     for index, row in enumerate(rows):
         tags = tuple(sorted({spelt[tag.casefold()] for tag in row.tags}))
-        rows[index] = row._replace(tags=tags, spans=respelt(row.spans), unsure=respelt(row.unsure))
+        labels = tuple(label for label in map(respelt, row.labels) if label.name)
+        rows[index] = row._replace(tags=tags, labels=labels)
     return Facts(rows, notes)
 
 
@@ -90,17 +91,18 @@ def _facts(sheet: Sheet, roles: Roles) -> Iterator[Fact]:
         fact = fact._replace(source=fact.source or row.source)
         heard, unsure = _labels(sheet, roles, row)
         if not sheet.timed:
-            yield fact._replace(tags=tuple(heard), unsure=_spans(unsure, 0, FOREVER))
+            yield fact._replace(tags=tuple(heard), labels=_timed([], unsure, 0, FOREVER))
         elif is_nothing(row.of["onset"]) and is_nothing(_end_of(row)) and not any(heard):
             yield fact
         else:
             for name, *times in _times_by_file(row, starts):
-                spans, open_spans = _spans(heard, *times), _spans(unsure, *times)
-                yield fact._replace(names=about[name].names, spans=spans, unsure=open_spans)
+                yield fact._replace(names=about[name].names, labels=_timed(heard, unsure, *times))
 
 
-def _spans(labels: list[str], onset: float, offset: float) -> tuple[Span, ...]:
-    return tuple(Span(label, round(onset, 6), round(offset, 6)) for label in labels)
+def _timed(heard: list[str], unsure: list[str], onset: float, offset: float) -> tuple[Label, ...]:
+    times = round(onset, 6), round(offset, 6)
+    labels = [Label(name, *times) for name in heard]
+    return (*labels, *(Label(name, *times, present=None) for name in unsure))
 
 
 def _labels(sheet: Sheet, roles: Roles, row: _Row) -> tuple[list[str], list[str]]:

@@ -3,12 +3,12 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from weaksound.core.errors import InputError, some_of
-from weaksound.labels.facts import FOREVER, Fact, Span
+from weaksound.labels.facts import Fact
+from weaksound.labels.label import FOREVER, Label, timed, unsure
 from weaksound.labels.matching import FileFinder
 from weaksound.labels.named_columns import Columns
 from weaksound.labels.opening import open_either
@@ -18,11 +18,9 @@ logger = logging.getLogger(__name__)
 
 
 class Truth(NamedTuple):
-    """What is in each file that is measured. A tag is a span that covers all of its file."""
+    """What is in each file that is measured. A tag is a label that covers all of its file."""
 
-    spans: dict[Path, list[Span]]
-    unsure: dict[Path, list[Span]]
-    """Where a class is neither present nor absent."""
+    labels: dict[Path, list[Label]]
     timed: bool
 
 
@@ -52,22 +50,21 @@ def read_truth(
         raise InputError(f"{path}: it names none of the audio files.{some_of(strays, 10)}")
 
     spelt = {name.casefold(): name for name in classes}
-    spans, unsure, foreign, lacking = {}, {}, set[str](), set[str]()
+    labels, foreign, lacking = {}, set[str](), set[str]()
     for file in files if quiet else filter(about.__contains__, files):
         rows = about.get(file, [])
-        given = [span for row in rows for span in row.spans]
-        given += _throughout(tag for row in rows for tag in row.tags)
-        foreign |= {span.label for span in given if span.label.casefold() not in spelt}
+        given = [label for row in rows for label in row.labels]
+        given += [Label(tag, 0, FOREVER) for row in rows for tag in row.tags]
+        foreign |= {label.name for label in timed(given) if label.name.casefold() not in spelt}
         unspoken = _without_column(rows or facts.rows, classes)
         lacking.update(unspoken)
-        spans[file] = _of_the_model(given, spelt)
-        open_spans = [span for row in rows for span in row.unsure] + _throughout(unspoken)
-        unsure[file] = _of_the_model(open_spans, spelt)
+        given += [Label(name, 0, FOREVER, present=None) for name in unspoken]
+        labels[file] = _of_the_model(timed(given), spelt) + _of_the_model(unsure(given), spelt)
     for warning, names in (
         (
             f"files have no row in {path}, and are not measured; if nothing is heard in them, "
             "give --unlisted quiet",
-            [str(file) for file in files if file not in spans],
+            [str(file) for file in files if file not in labels],
         ),
         (f"files of {path} are not among the audio", strays),
         (f"classes of {path} are not the model's, and are not measured", sorted(foreign)),
@@ -75,7 +72,7 @@ def read_truth(
     ):
         if names:
             logger.warning("%d %s:%s", len(names), warning, some_of(names, 10))
-    return Truth(spans, unsure, sheets[0].timed)
+    return Truth(labels, sheets[0].timed)
 
 
 def _by_file(
@@ -103,10 +100,6 @@ def _without_column(rows: list[Fact], classes: list[str]) -> list[str]:
     return [] if () in scopes else [name for name in classes if name.casefold() not in covered]
 
 
-def _throughout(labels: Iterable[str]) -> list[Span]:
-    return [Span(label, 0, FOREVER) for label in labels]
-
-
-def _of_the_model(spans: list[Span], spelt: dict[str, str]) -> list[Span]:
-    known = (span for span in spans if span.label.casefold() in spelt)
-    return sorted({span._replace(label=spelt[span.label.casefold()]) for span in known})
+def _of_the_model(labels: list[Label], spelt: dict[str, str]) -> list[Label]:
+    known = (label for label in labels if label.name.casefold() in spelt)
+    return sorted({label._replace(name=spelt[label.name.casefold()]) for label in known})

@@ -12,7 +12,7 @@ from weaksound.labels.cells import (
     seconds_of,
     time_of,
 )
-from weaksound.labels.facts import VERDICT_SECONDS, Fact, Facts, Verdict
+from weaksound.labels.label import VERDICT_SECONDS, Label
 from weaksound.labels.layouts import NAMES
 from weaksound.labels.sheet import Sheet, key_of, keys_of, read_sheet
 
@@ -23,17 +23,19 @@ _COLUMNS = {
     "present": ("present", "verdict"),
 }
 _EDGES = ("onset", "offset")
+ID_COLUMN = "recording_id"
 
 
-def read_verdicts(path: Path) -> Facts:
-    """Return a row per verdict, in the file's order. An empty file has none."""
+def read_verdicts(path: Path) -> tuple[list[Label], list[str]]:
+    """Return the answers in the file's order, and notes on what was passed over."""
     if not path.stat().st_size:
-        return Facts()
+        return [], []
     sheet = read_sheet(path, _merit)
     columns = _find_columns(sheet)
     sheet.refuse_unreadable(columns.values())
     has_commas = any("," in cell for cell in sheet.column(columns["seconds"]))
-    facts, undecided, odd_edges = Facts(), [], []
+    id_column = sheet.find(ID_COLUMN)
+    answers, undecided, odd_edges = [], [], []
     for line, cells in sheet.rows:
         name, label, time, answer = (cells[columns[column]] for column in _COLUMNS)
         source = f"{path}, line {line}"
@@ -51,8 +53,11 @@ def read_verdicts(path: Path) -> Facts:
         edges = _edges_around(seconds, onset, offset) if present else None
         if present and not edges and not (is_nothing(onset) and is_nothing(offset)):
             odd_edges.append(line)
-        verdict = Verdict(label, seconds, present, *(edges or (seconds, seconds)))
-        facts.rows.append(Fact(source, (name,), verdicts=(verdict,)))
+        recording = "" if id_column is None or is_nothing(cells[id_column]) else cells[id_column]
+        times = edges or (seconds, seconds)
+        answers.append(
+            Label(label, *times, present, "answer", seconds, name, recording.lower(), source)
+        )
     if undecided:
         sheet.notes.append(
             f"{len(undecided)} rows say neither yes nor no, such as line {undecided[0]}"
@@ -62,8 +67,7 @@ def read_verdicts(path: Path) -> Facts:
             f"not using the onset and offset of {len(odd_edges)} rows, such as line "
             f"{odd_edges[0]}; give both, in seconds, around the row's time"
         )
-    facts.notes = [f"{path}: {note}" for note in sheet.notes]
-    return facts
+    return answers, [f"{path}: {note}" for note in sheet.notes]
 
 
 def read_whole_rows(path: Path) -> list[dict[str, Any]]:

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from weaksound.detector.search.files import SearchFiles
-from weaksound.detector.search.known import read_known
+from weaksound.detector.search.lesson import read_taught
 from weaksound.listening.hit_order import in_turn
 from weaksound.listening.hits import Hit, read_hits
-from weaksound.listening.questions import Questions, recording_table
+from weaksound.listening.questions import PLACE, Questions
 from weaksound.models.stored import read_decoder
 
 _REASONS = {True: "The search found this moment.", False: "Nobody has tagged this recording."}
@@ -19,38 +18,33 @@ _SEARCHED_SHARE = 2
 
 def search_questions(files: SearchFiles, count: int) -> list[Questions]:
     """Return those on the searched classes, and then those on the classes of the labels."""
-    found, names = list(read_hits(files.hits)), files.names
-    hits = pd.DataFrame([hit for own in found for hit in own.hits], columns=list(Hit._fields))
-    hits["class"], hits["path"] = hits["label"], [names.get(path, path) for path in hits["path"]]
-    vectors = np.concatenate([own.vectors for own in found if own.hits] or [np.zeros((0, 0))])
-    recordings = recording_table(
-        (names.get(path, path), *rest) for own in found for path, *rest in own.recordings
-    )
-    hits["digest"] = hits["path"].map(dict(recordings[["path", "digest"]].to_numpy()))
-    examples, recordings = examples_of(files.known, recordings)
-    classes, parts = read_decoder(files.model).classes, []
+    classes, examples, parts = read_decoder(files.model).classes, examples_of(files.taught), []
+    found = read_hits(files.hits, len(classes), count)
+    hits = pd.DataFrame(found.hits, columns=list(Hit._fields)).rename(columns={"label": "class"})
+    hits["path"] = [files.names.get(path, path) for path in hits["path"]]
     for is_searched, reason in _REASONS.items():
-        own = hits[hits["is_searched"] == is_searched]
+        part = hits[hits["is_searched"] == is_searched]
         # Copies of a file count as one recording.
-        labels, digests = (pd.factorize(own[name], sort=True)[0] for name in ("class", "digest"))
-        worth, seconds = own["worth"].to_numpy(), own["seconds"].to_numpy()
-        order = in_turn(worth, labels, digests, seconds, vectors[own.index], count)
-        queue = own.iloc[order][["path", "class", "seconds", "score"]].assign(reason=reason)
-        share = _SEARCHED_SHARE if is_searched else 1
-        parts.append(Questions(queue, examples, recordings, classes, share))
+        labels, ids = (pd.factorize(part[name], sort=True)[0] for name in ("class", "recording"))
+        worth, seconds = part["worth"].to_numpy(), part["seconds"].to_numpy()
+        queue = part.iloc[in_turn(worth, labels, ids, seconds, found.vectors[part.index], count)]
+        queue = queue.assign(audio=list(map(Path, queue["file"])), reason=reason)
+        queue = queue[[*PLACE, "class", "seconds", "score", "reason"]]
+        tokens, share = (found.tokens, _SEARCHED_SHARE) if is_searched else ("", 1)
+        parts.append(Questions(queue, examples, tokens, classes, share))
     return parts
 
 
-def examples_of(known: Path | None, recordings: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return each class's first exemplar or yes, and the `recordings` with their files added."""
-    first = {own.label: own for own in reversed(read_known(known) if known else []) if own.present}
-    path_of = dict(zip(recordings["file"], recordings["path"], strict=True))
-    rows, added = [], []
-    for label, _, onset, offset, file, seconds, digest in first.values():
-        if file not in path_of:
-            # No recording's path has such a prefix.
-            path_of[file] = f"example: {Path(file).parent.name}/{Path(file).name}"
-            added.append((path_of[file], file, seconds, digest))
-        rows.append((path_of[file], label, round(min((onset + offset) / 2, seconds), 2), True))
-    examples = pd.DataFrame(rows, columns=["path", "class", "seconds", "confirmed"])
-    return examples, recording_table([*recordings.to_numpy().tolist(), *added])
+def examples_of(taught: Path | None) -> pd.DataFrame:
+    """Return each class's first exemplar or yes."""
+    sounds = reversed(read_taught(taught) if taught else [])
+    first = {sound.label.name: sound for sound in sounds if sound.label.present and sound.file}
+    rows = []
+    for name, sound in first.items():
+        label, facts, _ = sound
+        path = facts.path
+        if label.origin == "exemplar":
+            path = f"example: {Path(path).parent.name}/{Path(path).name}"
+        seconds = round(min((label.onset + label.offset) / 2, facts.seconds), 2)
+        rows.append((path, sound.audio, facts.seconds, facts.id, facts.token, name, seconds, True))
+    return pd.DataFrame(rows, columns=[*PLACE, "class", "seconds", "confirmed"])

@@ -13,7 +13,10 @@ import pandas as pd
 from weaksound.core.contents import digest_of
 from weaksound.core.storage import write_text
 from weaksound.core.tables import write_table
-from weaksound.labels.facts import VERDICT_SECONDS
+from weaksound.labels.answers import Answers
+from weaksound.labels.label import VERDICT_SECONDS
+from weaksound.labels.sheet import tidy
+from weaksound.labels.verdicts import ID_COLUMN
 from weaksound.listening.page.rendering import render
 from weaksound.listening.page.snippets import snippets
 from weaksound.listening.page_files import AnswerFile
@@ -21,15 +24,13 @@ from weaksound.listening.questions import Questions
 
 logger = logging.getLogger(__name__)
 
-_DIGEST_LENGTH = 10
-"""Enough of a recording's digest to tell it from any other that a browser will meet."""
-
 
 def write_question_page(
     page: Path,
     table: Path,
     questions: Questions,
-    answers: AnswerFile,
+    file: AnswerFile,
+    answers: Answers,
     *,
     title: str,
     why_empty: str,
@@ -43,8 +44,12 @@ def write_question_page(
     An answer settles its class's questions within `apart_seconds` of it. `former_key` is what pages
     of the first release filed their answers under, in the browser.
     """
-    queue, examples, recordings, classes, _ = questions
-    asked, shown = _with_snippets(recordings, [queue, examples], threads)
+    queue, examples, tokens, classes, _ = questions
+    # Jobs before this one may have learned more ids than planning knew.
+    answered = {(a.file, a.moment): a.recording for a in answers.ledger.bound(answers.labels)}
+    moments = queue[["path", "seconds", "recording"]].to_numpy()
+    queue = queue.assign(seconds=[_free_moment(answered, *moment) for moment in moments])
+    asked, shown = _with_snippets(queue, threads), _with_snippets(examples, threads)
     data: dict[str, Any] = {
         "title": title,
         "classes": classes,
@@ -52,14 +57,14 @@ def write_question_page(
         "apart": apart_seconds,
         "margin": VERDICT_SECONDS,
         "file": {
-            "name": f"{answers.setting}.csv",
-            "setting": f"corpora.{answers.corpus}.{answers.setting}",
-            "path": answers.path,
-            "digest": digest_of(answers.rows),
+            "name": f"{file.setting}.csv",
+            "setting": f"corpora.{file.corpus}.{file.setting}",
+            "path": file.path,
+            "digest": digest_of(file.rows),
         },
-        "verdicts": answers.rows,
+        "verdicts": _with_ids(file.rows, answered),
         # By these a browser finds the answers of earlier builds, and tells which is the newest.
-        "recordings": " ".join(recordings["digest"].str[:_DIGEST_LENGTH]),
+        "recordings": tokens.strip(),
         "built": time.time(),
         "formerKey": former_key,
         "questions": [],
@@ -74,26 +79,48 @@ def write_question_page(
             break
         data["questions"].append(question)
         data["examples"] += example
+    queue = queue.head(len(data["questions"]))
+    answers.ledger.note_questions(queue[["path", "seconds", "recording"]].to_numpy().tolist())
     write_text(page, render(data))
-    write_table(table, queue[["path", "class", "seconds"]].head(len(data["questions"])))
+    write_table(table, queue[["path", "class", "seconds"]])
 
 
-def _with_snippets(
-    recordings: pd.DataFrame, tables: list[pd.DataFrame], threads: int
-) -> list[list[dict[str, Any]]]:
-    """Return each table's rows with their sound and picture. Each recording is decoded once."""
-    rows = [table.rename(columns={"path": "filename"}).to_dict("records") for table in tables]
-    wanted = defaultdict(list)
-    for row in (row for own in rows for row in own):
-        wanted[row["filename"]].append(row)
+def _free_moment(
+    answered: dict[tuple[str, float], str], path: str, seconds: float, recording: str
+) -> float:
+    """Move a question aside from an answer on other audio that once had its file's name."""
+    while answered.get((tidy(path), seconds)) not in (None, "", recording):
+        seconds = round(seconds + 0.01, 2)
+    return seconds
 
-    def add(audio: Any) -> None:
-        own = wanted[audio.path]
-        times = [row["seconds"] for row in own]
-        found = snippets(Path(audio.file), audio.seconds, times)
-        for row, snippet in zip(own, found, strict=True):
-            row.update(snippet._asdict(), recording=audio.digest[:_DIGEST_LENGTH])
+
+def _with_ids(
+    rows: list[dict[str, Any]], answered: dict[tuple[str, float], str]
+) -> list[dict[str, Any]]:
+    """Return a table's rows, each with its recording's id where that is known."""
+    with_ids = []
+    for row in rows:
+        known = answered.get((row["filename"], row["seconds"]))
+        is_new = known and not row["others"].get(ID_COLUMN)
+        with_ids.append(row | {"others": row["others"] | {ID_COLUMN: known}} if is_new else row)
+    return with_ids
+
+
+def _with_snippets(moments: pd.DataFrame, threads: int) -> list[dict[str, Any]]:
+    """Return the rows as the page has them, with sound and picture. Each file is decoded once."""
+    names = {"path": "filename", "recording": "recordingId", "token": "recording"}
+    rows = moments.rename(columns=names).to_dict("records")
+    of_audio = defaultdict(list)
+    for number, row in enumerate(rows):
+        of_audio[row["audio"] if isinstance(row["audio"], Path) else number].append(row)
+
+    def add(group: list[dict[str, Any]]) -> None:
+        times = [row["seconds"] for row in group]
+        found = snippets(group[0]["audio"], group[0]["length"], times)
+        for row, snippet in zip(group, found, strict=True):
+            del row["audio"]
+            row.update(snippet._asdict())
 
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(add, recordings[recordings["path"].isin(list(wanted))].itertuples()))
-    return rows
+        list(pool.map(add, of_audio.values()))
+    return list(rows)

@@ -6,24 +6,22 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+PLACE = ["path", "audio", "length", "recording", "token"]
+"""A moment's recording: its name on the page, its sound, its seconds, its id and its token."""
+
 
 class Questions(NamedTuple):
     """All that a page needs to ask."""
 
     queue: pd.DataFrame
-    """In order: path, class and seconds, and perhaps a score and a sentence of reason."""
+    """In order: class, seconds and `PLACE`, and perhaps a score and a sentence of reason."""
     examples: pd.DataFrame
-    """Of some classes: path, class, seconds and confirmed."""
-    recordings: pd.DataFrame
-    """Path, file, seconds and digest. A browser knows the study by the digests."""
+    """Of some classes: class, seconds, `PLACE` and confirmed."""
+    tokens: str
+    """Of all the recordings that it could ask about. A browser knows the study by them."""
     classes: list[str]
     share: float = 1
     """How many turns it has on a page, for each turn of questions with a share of 1."""
-
-
-def recording_table(rows: Iterable[Iterable[object]]) -> pd.DataFrame:
-    """Return `Questions.recordings`."""
-    return pd.DataFrame(rows, columns=["path", "file", "seconds", "digest"])
 
 
 def merged(parts: list[Questions], count: int) -> Questions:
@@ -34,7 +32,7 @@ def merged(parts: list[Questions], count: int) -> Questions:
     return Questions(
         queue,
         examples[examples["class"].isin(queue["class"])],
-        _joined(own.recordings for own in parts).drop_duplicates("path"),
+        " ".join(part.tokens for part in parts),
         list(dict.fromkeys(name for own in parts for name in own.classes)),
     )
 

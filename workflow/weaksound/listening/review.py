@@ -4,6 +4,7 @@ from pathlib import Path
 
 from weaksound.core.contents import digest_of
 from weaksound.detector.search.files import SearchFiles
+from weaksound.labels.answers import Answers
 from weaksound.listening.hit_questions import search_questions
 from weaksound.listening.page_files import AnswerFile, SuspectFiles
 from weaksound.listening.question_page import write_question_page
@@ -18,8 +19,9 @@ _ALL_JUDGED = "Every moment that the model could ask about has a verdict."
 def review(
     suspects: SuspectFiles | None,
     search: SearchFiles | None,
-    answers: AnswerFile,
+    file: AnswerFile,
     *,
+    answers: Answers,
     title: str,
     questions: int,
     megabytes: float,
@@ -41,9 +43,10 @@ def review(
         page,
         table,
         merged(parts, questions),
+        file,
         answers,
         title=f"Review: {title}",
-        why_empty=_ALL_JUDGED if has_times or search or answers.rows else _NO_TIMES,
+        why_empty=_ALL_JUDGED if has_times or search or file.rows else _NO_TIMES,
         apart_seconds=APART_SECONDS,
         megabytes=megabytes,
         former_key=former_key,

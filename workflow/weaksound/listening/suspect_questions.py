@@ -6,7 +6,8 @@ from weaksound.core.tables import read_table
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.listening import suspect_order as asking
 from weaksound.listening.page_files import SuspectFiles
-from weaksound.listening.questions import Questions
+from weaksound.listening.questions import PLACE, Questions
+from weaksound.store.recording_features import indexed
 from weaksound.tagging.held_out import moments_of
 from weaksound.tagging.suspects import APART_SECONDS
 
@@ -22,11 +23,16 @@ def suspect_questions(files: SuspectFiles, count: int) -> tuple[Questions, bool]
             break
     queue, examples = plan_review(corpus, moments, count)
     queue = queue.assign(reason=queue["tagged"].map(_REASONS))
-    recordings = corpus.recordings.assign(file=locate(corpus.root, corpus.recordings))
+    index = corpus.recordings
+    rows = [
+        (facts.path, file, facts.seconds, facts.id, facts.token)
+        for facts, file in zip(indexed(index), locate(corpus.root, index), strict=True)
+    ]
+    places = pd.DataFrame(rows, columns=PLACE)
     questions = Questions(
-        queue[["path", "class", "seconds", "score", "reason"]],
-        examples,
-        recordings[["path", "file", "seconds", "digest"]],
+        queue[["path", "class", "seconds", "score", "reason"]].merge(places, how="left"),
+        examples.merge(places, how="left", on="path"),
+        " ".join(places["token"]),
         corpus.classes,
     )
     return questions, len(moments) > 0

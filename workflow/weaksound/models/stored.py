@@ -1,7 +1,6 @@
 """A trained model with all that is needed to use it, and its HDF5 file."""
 
 import json
-import math
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,9 +15,10 @@ from weaksound.core.grid import Grid
 from weaksound.core.marks import MOST_IN_A_MODEL, Marks, read_marks, write_marks
 from weaksound.core.registry import resolve
 from weaksound.core.scores import Scores, fuse
-from weaksound.core.storage import create_hdf5, open_hdf5
+from weaksound.core.storage import create_hdf5
 from weaksound.models.base import FrameModel, Model
 from weaksound.models.registry import MODELS
+from weaksound.released.models import open_model
 
 
 class Member(NamedTuple):
@@ -149,17 +149,17 @@ class StoredModel:
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> "StoredModel":
         """Read what `save` wrote."""
-        with open_hdf5(path, "model", apart=True) as file:
+        with open_model(path) as file:
             members = {}
             for name, group in file["parts"].items():
-                registered = group.attrs.get("model", name)
+                registered = group.attrs["model"]
                 MODELS.stored(registered, path)
                 member = Member.untrained(
                     registered,
                     json.loads(group.attrs["settings"]),
                     device,
                     kind=group.attrs.get("features"),
-                    whole_recordings=bool(group.attrs.get("whole_recordings")),
+                    whole_recordings=bool(group.attrs["whole_recordings"]),
                 )
                 member.model.weights = _arrays(group)
                 members[name] = member
@@ -171,14 +171,13 @@ class StoredModel:
                 decoder=_decoder(file),
                 held_out=file["held_out"][:] if "held_out" in file else None,
                 lowest_rate=file.attrs.get("lowest_rate"),
-                digests=np.asarray(file.get("digests", ())).astype(str).tolist(),
+                digests=file["digests"][:].astype(str).tolist(),
                 marks=read_marks(file["marks"]) if "marks" in file else [],
                 encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
-                fingerprints=json.loads(file.attrs.get("fingerprints", "{}")),
+                fingerprints=json.loads(file.attrs["fingerprints"]),
                 timing=_arrays(file.get("timing", {})),
-                # Models of release 0.1 have neither, and keep the scores that they gave.
-                rounds_vectors=bool(file.attrs.get("rounds_vectors", False)),
-                longest_clip_seconds=float(file.attrs.get("longest_clip_seconds", math.inf)),
+                rounds_vectors=bool(file.attrs["rounds_vectors"]),
+                longest_clip_seconds=float(file.attrs["longest_clip_seconds"]),
             )
 
 
@@ -187,19 +186,17 @@ def _arrays(group: h5py.Group) -> dict[str, Array]:
 
 
 def _decoder(file: h5py.File) -> Decoder:
-    """Read it. The settings that an older file lacks have their defaults."""
-    decoder = Decoder.of(file["classes"].asstr()[:], file["thresholds"][:])
-    optional = ("gaps", "least_durations", "unproven", "doubtful")
-    return replace(decoder, **{name: file[name][:] for name in optional if name in file})
+    per_class = ("thresholds", "gaps", "least_durations", "unproven", "doubtful")
+    return Decoder(list(file["classes"].asstr()[:]), **{name: file[name][:] for name in per_class})
 
 
 def read_decoder(path: Path) -> Decoder:
     """Return a model's decoder, without loading any model's code."""
-    with open_hdf5(path, "model") as file:
+    with open_model(path) as file:
         return _decoder(file)
 
 
 def read_weights(path: Path, key: str) -> dict[str, Array]:
     """Return the array `key` of each member that has one, without loading any model's code."""
-    with open_hdf5(path, "model") as file:
+    with open_model(path) as file:
         return {name: group[key][()] for name, group in file["parts"].items() if key in group}

@@ -8,7 +8,7 @@ from weaksound.core.scores import Scores, fuse, read_scores, write_scores
 from weaksound.core.storage import write_text
 from weaksound.core.tables import write_table
 from weaksound.corpus.catalogue import locate
-from weaksound.detector.finder import Finder
+from weaksound.detector.scorer import Scorer
 from weaksound.detector.timing.steps import Steps
 from weaksound.models.stored import StoredModel, read_weights
 from weaksound.runs.run import Run
@@ -48,15 +48,15 @@ def score(
 
 def _sounds(task: Recordings, model: StoredModel, scores: Scores) -> dict[str, list[Candidates]]:
     """Return each test clip's events; and, where the true ones are known, its faint candidates."""
-    rows, finder, decoder = task.rows("test"), Finder(model), model.decoder
+    rows, scorer, decoder = task.rows("test"), Scorer(model), model.decoder
     recordings, events, candidates = task.recordings(rows), [], []
     paths, truths = locate(task.corpus.root, recordings), task.true_events(rows)
     for clip, (start, end) in enumerate(recordings[["start", "end"]].to_numpy()):
         steps = Steps.of(scores, clip, start, end)
         if truths[clip] is None:
-            usual, faint = finder.candidates(paths[clip], steps, decoder), None
+            usual, faint = scorer.candidates(paths[clip], steps, decoder), None
         else:
-            usual, faint = finder.with_faint(paths[clip], steps, decoder)
+            usual, faint = scorer.with_faint(paths[clip], steps, decoder)
         events.append(decoder.chosen(usual))
         candidates.append(faint or Candidates.of([]))
     return {"events": events} | ({"candidates": candidates} if model.timing else {})

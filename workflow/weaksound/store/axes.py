@@ -29,12 +29,12 @@ class AxesFiles:
             return int(file.attrs["lowest_rate"])
 
 
-def write_axes(path: Path, source: RowSource, origin: str, lowest_rate: int) -> None:
-    """Store a source's axes. `origin` stands for the settings, weights and code behind them."""
+def write_axes(path: Path, source: RowSource, origin: str, version: str, lowest_rate: int) -> None:
+    """Store a source's axes. `origin` stands for the settings and weights behind them."""
     assert source.projection is not None
     with create_hdf5(path, "axes", "The mean, spread and axes that make vectors of rows") as file:
         file.attrs.update(features=json.dumps(source.spec), fingerprint=source.fingerprint)
-        file.attrs.update(origin=origin, key=source.key, lowest_rate=lowest_rate)
+        file.attrs.update(origin=origin, version=version, key=source.key, lowest_rate=lowest_rate)
         file.update(source.projection._asdict())
 
 

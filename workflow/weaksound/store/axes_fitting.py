@@ -12,18 +12,18 @@ import pandas as pd
 from weaksound.audio.containers import BadRecordingError
 from weaksound.audio.low_rates import are_few_and_low
 from weaksound.audio.probe import checked_audio
-from weaksound.audio.waveforms import resampled
 from weaksound.core.clips import Array, Clips
 from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError
 from weaksound.core.seeds import derive_rng
 from weaksound.core.storage import open_hdf5, write_text
-from weaksound.features.extractor import Extractor
 from weaksound.features.kinds import make_extractor, resolve_sample_rate
 from weaksound.features.projection import Projection
 from weaksound.features.weights import read_encoder
-from weaksound.store.axes import read_axes, write_axes
-from weaksound.store.features_file import read_fingerprint, read_spec
+from weaksound.released.shards import axes_fit
+from weaksound.store.axes import AxesFiles, read_axes, write_axes
+from weaksound.store.features_file import read_fingerprint, read_spec, recording_rows
+from weaksound.store.reader import AudioReader
 from weaksound.store.sources import RowSource
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def fit_axes(
     seed: int,
     *,
     sample: list[str],
-    logic: str,
+    version: str,
     device: str,
     receipt: Path,
 ) -> None:
@@ -61,16 +61,22 @@ def fit_axes(
         raise InputError(
             f"None of {len(sample)} files of the archive can be read, such as {sample[0]}"
         )
-    origin = digest_of([stated, fingerprint, dimensions, seed, logic])
+    origin = digest_of([stated, fingerprint, dimensions, seed, version])
+    if _are_released_axes(path, stated, fingerprint, version):
+        kept = AxesFiles(receipt, encoder)
+        write_axes(path, kept.load(), origin, version, kept.lowest_rate())
     if not _has_origin(path, origin):
         audio = _chosen(sample, _ARCHIVE_SECONDS) if audio is None else audio
-        rng, extractor = derive_rng(seed, "axes"), make_extractor(spec, weights, device)
+        rng = derive_rng(seed, "axes")
+        reader = AudioReader({"features": RowSource(spec, weights)}, device)
         logger.info("fitting on %d files of the archive, and on any corpus", len(audio))
-        rows = [_opening_rows(own.path, own.seconds, extractor) for own in audio.itertuples()]
+        rows = [_opening_rows(own.path, own.seconds, reader) for own in audio.itertuples()]
         rows += [_corpus_rows(features, rng)] if isinstance(features, Path) else []
         projection = Projection.fit([Clips.of(rows)], dimensions, rng)
         lowest_rate = int(audio["sample_rate"].to_numpy().min(initial=spec["sample_rate"]))
-        write_axes(path, RowSource(spec, weights, fingerprint, projection), origin, lowest_rate)
+        write_axes(
+            path, RowSource(spec, weights, fingerprint, projection), origin, version, lowest_rate
+        )
     write_text(receipt, json.dumps({"key": read_axes(path)[0].key}))
 
 
@@ -81,11 +87,20 @@ def _has_origin(path: Path, origin: str) -> bool:
         return False
 
 
+def _are_released_axes(path: Path, stated: dict[str, Any], fingerprint: str, version: str) -> bool:
+    with suppress(InputError, OSError, KeyError), open_hdf5(path, "axes") as file:
+        read_axes(path)  # they may be damaged
+        return axes_fit(file, stated, fingerprint, version)
+    return False
+
+
 def _corpus_rows(features: Path, rng: np.random.Generator) -> Array:
-    with open_hdf5(features, "recordings") as file:
-        frames = file["frames"]
-        chosen = rng.choice(len(frames), min(len(frames), _CORPUS_ROWS), replace=False)
-        return np.stack([frames[row] for row in np.sort(chosen)])
+    recordings = recording_rows(features)
+    offsets = np.cumsum([0, *map(len, recordings)])
+    chosen = np.sort(rng.choice(offsets[-1], min(offsets[-1], _CORPUS_ROWS), replace=False))
+    numbers = np.searchsorted(offsets, chosen, "right") - 1
+    places = zip(numbers.tolist(), (chosen - offsets[numbers]).tolist(), strict=True)
+    return np.concatenate([recordings[number][row : row + 1] for number, row in places])
 
 
 def _chosen(sample: list[str], seconds: float) -> pd.DataFrame:
@@ -105,9 +120,9 @@ def _chosen(sample: list[str], seconds: float) -> pd.DataFrame:
     return audio[~are_few_and_low(audio)] if rows else audio
 
 
-def _opening_rows(path: str, seconds: float, extractor: Extractor) -> Array:
+def _opening_rows(path: str, seconds: float, reader: AudioReader) -> Array:
     samples, rate = _opening(path, seconds)
-    return np.concatenate(list(extractor.stream(resampled([samples], rate, extractor.sample_rate))))
+    return np.concatenate([rows for _, rows in reader.pieces([samples], rate)])
 
 
 def _opening(path: str, seconds: float) -> tuple[Array, int]:

@@ -1,9 +1,7 @@
 """Reading cached features, and no more of them than is asked for."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import pairwise
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +9,10 @@ import h5py
 import numpy as np
 
 from weaksound.core.clips import Array, Clips, LazyClips, Rows
+from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
 from weaksound.core.storage import open_hdf5
+from weaksound.released import features as released
 from weaksound.store.shard import StoredRows
 
 
@@ -20,38 +20,50 @@ def read_segments(path: Path, name: str, count: int | None = None, *, lazy: bool
     """Return the first `count` segments of the set `name`, or all of them."""
     with open_hdf5(path, "segments") as file:
         offsets = file[name]["offsets"][: None if count is None else count + 1]
-        if lazy:
-            return _on_disk(path, name, range(len(offsets) - 1))
-        return Clips(file[name]["frames"][: offsets[-1]], offsets)
+        if not lazy:
+            return Clips(file[name]["frames"][: offsets[-1]], offsets)
+    frames = _held_open(path)[name]["frames"]
+    return LazyClips(lambda index: frames[offsets[index] : offsets[index + 1]], np.diff(offsets))
 
 
 def read_recordings(
     path: Path, rows: Iterable[int], *, lazy: bool = False, stretches: Array | None = None
 ) -> Clips:
     """Return the recordings at `rows` of the corpus's table, or a (start, end) of each."""
-    with open_hdf5(path, "recordings"):
-        clips = _on_disk(path, "/", rows, stretches)
+    every = recording_rows(path)
+    chosen = [every[row] for row in rows]
+    starts, ends = np.zeros(len(chosen), int), np.array([len(rows) for rows in chosen], int)
+    if stretches is not None:
+        firsts, lasts = np.vectorize(read_grid(path).row_at, [int])(stretches.T)
+        starts, ends = np.minimum(firsts, ends - 1), np.minimum(lasts + 1, ends)
+    clips = LazyClips(lambda index: chosen[index][starts[index] : ends[index]], ends - starts)
     return clips if lazy else Clips.of(clips)
 
 
-@contextmanager
-def open_rows(path: Path) -> Iterator[list[Rows]]:
-    """Yield the features of every recording, of which any part can be read alone."""
+def recording_rows(path: Path) -> list[Rows]:
+    """Return the features of every recording, of which any part can be read alone.
+
+    They come from the shards themselves: each read of the view would search all that it maps.
+    """
     with open_hdf5(path, "recordings") as file:
-        yield [StoredRows(file["frames"], *ends) for ends in pairwise(file["offsets"][:].tolist())]
+        lengths, (names, numbers, starts) = (
+            np.diff(file["offsets"][:]),
+            released.row_places(file, path.name),
+        )
+    frames = []
+    for number, (name, dataset) in enumerate(names):
+        if not (path.parent / name).exists():
+            raise InputError(
+                f"{path}: shows {name}, which is gone; delete {path.parent} and run again"
+            )
+        frames.append(_held_open(path.parent / name)[dataset] if number in numbers else None)
+    places = zip(numbers.tolist(), starts.tolist(), lengths.tolist(), strict=True)
+    return [StoredRows(frames[number], start, start + length) for number, start, length in places]
 
 
-def _on_disk(
-    path: Path, name: str, rows: Iterable[int], stretches: Array | None = None
-) -> LazyClips:
-    group = h5py.File(path, "r", locking=False)[name]  # it closes once the clips are dropped
-    frames, offsets, chosen = group["frames"], group["offsets"][:], np.array(list(rows), int)
-    starts, ends = offsets[chosen], offsets[chosen + 1]
-    if stretches is not None:
-        grid = read_grid(path)
-        firsts, lasts = starts + np.vectorize(grid.row_at, [int])(stretches.T)
-        starts, ends = np.minimum(firsts, ends - 1), np.minimum(lasts + 1, ends)
-    return LazyClips(lambda index: frames[starts[index] : ends[index]], ends - starts)
+def _held_open(path: Path) -> h5py.File:
+    """Open a file that closes once its datasets are dropped."""
+    return h5py.File(path, "r", locking=False)
 
 
 def read_spec(path: Path) -> dict[str, Any]:
@@ -68,11 +80,9 @@ def read_hop(path: Path) -> float:
 
 
 def read_grid(path: Path) -> Grid:
-    """Return when each row of a file's features lies. The first release stored only the hop."""
+    """Return when each row of a file's features lies."""
     with open_hdf5(path, "recordings", "segments") as file:
-        hop = float(file.attrs["hop_seconds"])
-        start, window = file.attrs.get("start_seconds", 0), file.attrs.get("window_seconds", hop)
-        return Grid(float(start), hop, float(window))
+        return released.grid(file)
 
 
 def read_fingerprint(path: Path) -> str:

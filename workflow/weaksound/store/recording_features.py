@@ -1,32 +1,29 @@
-"""The features of a corpus's whole recordings: shard by shard, and then in one file."""
+"""The features of a corpus's whole recordings: stored in shards, and shown as one file."""
 
-import logging
+import math
 import os
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import h5py
+import numpy as np
 import pandas as pd
 
 from weaksound.audio.containers import BadRecordingError
-from weaksound.audio.probe import checked_audio
-from weaksound.audio.waveforms import resampled
-from weaksound.core.clips import Array
 from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError
 from weaksound.core.storage import create_hdf5
 from weaksound.core.tables import read_table, write_table
 from weaksound.corpus.catalogue import locate
-from weaksound.features.extractor import Extractor
-from weaksound.features.kinds import make_extractor, resolve_sample_rate
+from weaksound.features.kinds import resolve_sample_rate
 from weaksound.features.weights import read_encoder, write_encoder
-from weaksound.store import shard as cache
+from weaksound.store.filling import RowMaker, filling
+from weaksound.store.recording import Recording, key_of_samples
+from weaksound.store.shard import Origin, open_shard, remove_other_shards
+from weaksound.store.sources import RowSource
 from weaksound.store.tree import key_of, lies_within
-from weaksound.store.writing import DESCRIPTION, LAYOUT, checked_rows, describe, write_rows
-
-logger = logging.getLogger(__name__)
+from weaksound.store.writing import DESCRIPTION, LAYOUT, describe
 
 
 def recording_features(
@@ -37,6 +34,7 @@ def recording_features(
     encoder: Path | None,
     *,
     table: Path,
+    view: Path,
     logic: str,
     device: str,
 ) -> None:
@@ -44,63 +42,93 @@ def recording_features(
 
     Those that an earlier run has stored are copied, if the settings, weights and `logic` agree.
     """
-    recordings = read_table(audio)
-    spec = resolve_sample_rate(spec, recordings)
-    extractor = make_extractor(spec, read_encoder(encoder), device)
-    origin = digest_of([spec, logic, extractor.fingerprint])
-    recordings = recordings.assign(file=locate(Path(root), recordings), key=_keys(recordings))
-    own = recordings[[lies_within(key_of(str(file)), shard) for file in recordings["file"]]]
+    index = read_table(audio)
+    spec = resolve_sample_rate(spec, index)
+    maker = RowMaker({spec["kind"]: RowSource(spec, read_encoder(encoder))}, logic, device)
+    extractor = maker.reader.extractor_of(spec["kind"])
+    maker.origin = Origin([spec["kind"]], digest_of([spec, logic, extractor.fingerprint]))
 
-    path, computed = table.with_suffix(".h5"), 0
-    with cache.earlier_shards(path, origin) as earlier, cache.create_shard(path, origin) as writer:
-        describe(writer.file, spec, extractor)
-        writer.file.attrs["units"] = extractor.units
-        for file, key in own[["file", "key"]].drop_duplicates("key").to_numpy():
-            if stored := next((other for other in earlier if other.is_intact(key)), None):
-                writer.add(key, stored.pieces(key))
-            else:
-                writer.add(key, ((spec["kind"], rows) for rows in _compute(file, key, extractor)))
-                computed += 1
-    logger.info("computed %d of %d recordings", computed, len(own))
-    write_table(table, own[["path", "key"]].assign(origin=origin))
+    with filling(table.with_suffix(".h5"), maker) as filler:
+        describe(filler.writer.file, spec, extractor)
+        filler.writer.file.attrs["units"] = extractor.units
+        for file, recording in zip(locate(Path(root), index), indexed(index), strict=True):
+            if not lies_within(key_of(str(file)), shard):
+                continue
+            try:
+                key = (
+                    recording.key
+                    if filler.copy(recording.key)
+                    else filler.compute(file, math.inf).key
+                )
+            except BadRecordingError as cause:
+                raise InputError(f"{file}: {cause}") from None
+            if key != recording.key:
+                raise InputError(f"{file} has changed since it was indexed; run again")
+            filler.writer.recordings.append(recording)
+        before = list(filler.earlier[0].places) if filler.earlier else []
+        if filler.computed or list(filler.writer.keys) != before:
+            view.unlink(missing_ok=True)  # it would show other rows than it names
+    rows = [(r.path, r.key, filler.writer.keys[r.key]) for r in filler.writer.recordings]
+    listed = pd.DataFrame(rows, columns=["path", "key", "checksum"])
+    write_table(table, listed.assign(version=maker.origin.version))
 
 
 def join_recordings(
     audio: Path, shards: list[Path], encoder: Path | None, *, features: Path, labels: Path
 ) -> None:
-    """Write the features of each row of `audio`, with links to the file of their `labels`."""
-    recordings = read_table(audio)
-    keys = _keys(recordings)
+    """Write a view of the shards in the order of `audio`, with links to the file of `labels`."""
+    recordings, files = indexed(read_table(audio)), [table.with_suffix(".h5") for table in shards]
     with ExitStack() as stack:
-        opened = [stack.enter_context(cache.open_shard(own.with_suffix(".h5"))) for own in shards]
-        shard_of = {key: shard for shard in opened for key in shard.places}
-        if missing := list(recordings["path"][~keys.isin(list(shard_of))]):
+        opened = [stack.enter_context(open_shard(file)) for file in files]
+        places = {
+            key: (number, shard.rows_of(key))
+            for number, shard in enumerate(opened)
+            for key in shard.places
+        }
+        if missing := [recording.path for recording in recordings if recording.key not in places]:
             raise InputError(f"{missing[0]} was added during this run; run again")
-        first = opened[0].file
+        numbers, spans = zip(*(places[recording.key] for recording in recordings), strict=True)
+        first, names = opened[0].file, [os.path.relpath(file, features.parent) for file in files]
+        (kind,) = opened[0].grids
         with create_hdf5(features, "recordings", f"Features of whole recordings. {LAYOUT}") as file:
-            file.attrs.update({name: first.attrs[name] for name in DESCRIPTION})
+            file.attrs.update({name: first.attrs[name] for name in (*DESCRIPTION, "precision")})
+            file.attrs["contents"] = digest_of([table.read_text("utf-8") for table in shards])
             first.copy("frequencies", file)
             write_encoder(file, read_encoder(encoder))
-            file.update(paths=list(recordings["path"]), audio_keys=list(keys))
+            file["paths"] = [recording.path for recording in recordings]
+            file["audio_keys"] = [recording.key for recording in recordings]
             for name in ("classes", "labels"):
                 file[name] = h5py.ExternalLink(os.path.relpath(labels, features.parent), name)
-            clips = ((rows for _, rows in shard_of[key].pieces(key)) for key in keys)
-            write_rows(file, clips, len(first["frequencies"]), first.attrs["units"])
-    cache.remove_other_shards(shards)
+            file["offsets"] = np.cumsum([0, *map(len, spans)])
+            file.update(shards=names, shard=numbers, shard_row=[span.start for span in spans])
+            sources = [
+                h5py.VirtualSource(
+                    name, f"rows/{kind}/frames", shard.file[f"rows/{kind}/frames"].shape
+                )
+                if shard.places
+                else None
+                for name, shard in zip(names, opened, strict=True)
+            ]
+            _write_view(file, [(sources[n], span) for n, span in zip(numbers, spans, strict=True)])
+            file["frames"].attrs["units"] = first.attrs["units"]
+    remove_other_shards([*shards, *files])
 
 
-def _keys(recordings: pd.DataFrame) -> pd.Series:
-    return recordings["digest"] + "@" + recordings["sample_rate"].astype(str)
+def indexed(index: pd.DataFrame) -> list[Recording]:
+    """Return the recordings of a corpus's index."""
+    facts = index[["path", "digest", "seconds", "sample_rate"]].to_numpy()
+    return [
+        Recording(path, digest, seconds, rate, key=key_of_samples(digest, rate))
+        for path, digest, seconds, rate in facts
+    ]
 
 
-def _compute(file: Path, key: str, extractor: Extractor) -> Iterator[Array]:
-    """Yield a recording's features, and make sure that it still is the one that was indexed."""
-    try:
-        with checked_audio(file, max_minutes=float("inf")) as sound:
-            blocks = resampled(sound.blocks(), sound.sample_rate, extractor.sample_rate)
-            for rows in extractor.stream(blocks):
-                yield checked_rows(rows, extractor)
-    except BadRecordingError as cause:
-        raise InputError(f"{file}: {cause}") from None
-    if f"{sound.digest}@{sound.sample_rate}" != key:
-        raise InputError(f"{file} has changed since it was indexed; run again")
+def _write_view(file: h5py.File, stretches: list[tuple[h5py.VirtualSource, range]]) -> None:
+    """Make `frames` show the stretches end to end; as NaN, where a shard has been taken away."""
+    shape = file["offsets"][-1], len(file["frequencies"])
+    layout, start = h5py.VirtualLayout(shape, np.float32), 0
+    layout.dcpl.set_obj_track_times(False)  # so that the same view has the same bytes
+    for source, span in stretches:
+        layout[start : start + len(span)] = source[span.start : span.stop]
+        start += len(span)
+    file.create_virtual_dataset("frames", layout, fillvalue=np.nan)

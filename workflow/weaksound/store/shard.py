@@ -1,25 +1,41 @@
 """A shard's file of features, from which each recording's rows are taken instead of computed again.
 
-The file has a group for each kind of feature, with `frames` and `offsets`. Recordings are known by
-a key that follows from their content, so a stored row can never belong to another recording.
+The file lists its recordings, and has a group for each source of rows, with `frames` and
+`offsets`. Rows are stored under a key that follows from their recording's content, so a stored row
+can never belong to another recording.
 """
 
+import json
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import h5py
 import numpy as np
 
 from weaksound.core.clips import Array, Rows
 from weaksound.core.errors import InputError
+from weaksound.core.grid import Grid
 from weaksound.core.storage import create_hdf5, open_hdf5
+from weaksound.features.precision import agreed_precision
+from weaksound.released import shards as released
+from weaksound.store.recording import Recording
 from weaksound.store.tree import lies_within
 
 _ROWS_AT_ONCE = 2000
 _CHUNK_VALUES = 1 << 16
-_ABOUT = "A group per kind of feature. Recording keys[i] is frames[offsets[i]:offsets[i + 1]]."
+_ABOUT = "A group per source of rows. Recording keys[i] is frames[offsets[i]:offsets[i + 1]]."
+
+
+class Origin(NamedTuple):
+    """How a shard's rows are computed."""
+
+    sources: list[str]
+    """Their sorted names."""
+    version: str
+    """It stands for all that those names do not."""
 
 
 class StoredRows:
@@ -51,6 +67,16 @@ class StoredShard:
         self._checksums = file["checksums"][:]
         self._frames = {kind: group["frames"] for kind, group in file["rows"].items()}
         self._offsets = {kind: group["offsets"][:] for kind, group in file["rows"].items()}
+        stated = json.loads(file.attrs.get("grids", "{}"))
+        self.grids = {name: Grid(*grid) for name, grid in stated.items()}
+        self.recordings = [Recording.parse(fields) for fields in released.files(file)]
+        """All that it lists, also those that have no rows."""
+
+    def has_origin(self, origin: Origin) -> bool:
+        """Whether its rows were computed in this way, and at the study's precision."""
+        is_as_precise = self.file.attrs.get("precision", "") in ("", agreed_precision())
+        version = released.version(self.file, origin.version)
+        return is_as_precise and (sorted(self.grids), version) == origin
 
     def rows(self, key: str) -> dict[str, Rows]:
         """Return a recording's rows of each kind. They are read as they are sliced."""
@@ -59,6 +85,11 @@ class StoredShard:
             kind: StoredRows(frames, *self._offsets[kind][place : place + 2].tolist())
             for kind, frames in self._frames.items()
         }
+
+    def rows_of(self, key: str) -> range:
+        """Return where a recording's rows lie, in a shard that has one source."""
+        (offsets,) = self._offsets.values()
+        return range(*offsets[self.places[key] : self.places[key] + 2].tolist())
 
     def pieces(self, key: str) -> Iterator[tuple[str, Array]]:
         """Yield a recording's rows in bounded pieces, each with its kind of feature."""
@@ -85,6 +116,8 @@ class ShardWriter:
         self.file = file
         self.keys: dict[str, int] = {}
         """The recordings so far, each with the checksum of its rows."""
+        self.recordings: list[Recording] = []
+        self.grids: dict[str, Grid] = {}
         self._rows = file.create_group("rows")
         self._frames: dict[str, h5py.Dataset] = {}
         self._offsets: dict[str, list[int]] = {}
@@ -110,6 +143,8 @@ class ShardWriter:
         for kind, offsets in self._offsets.items():
             self._frames[kind].resize(offsets[-1], axis=0)
             self._rows[kind]["offsets"] = np.array(offsets)
+        self.file.attrs["grids"] = json.dumps(self.grids)
+        self.file["files"] = json.dumps([recording._asdict() for recording in self.recordings])
         self.file["keys"] = np.array(list(self.keys), "S")
         self.file["checksums"] = np.array(list(self.keys.values()), np.int64)
 
@@ -126,10 +161,10 @@ class ShardWriter:
 
 
 @contextmanager
-def create_shard(path: Path, origin: str) -> Iterator[ShardWriter]:
-    """Write a shard's file. `origin` says how its rows are computed: settings, weights and code."""
+def create_shard(path: Path, origin: Origin) -> Iterator[ShardWriter]:
+    """Write a shard's file."""
     with create_hdf5(path, "shard", _ABOUT) as file:
-        file.attrs["origin"] = origin
+        file.attrs["version"] = origin.version
         writer = ShardWriter(file)
         yield writer
         writer.finish()
@@ -143,24 +178,29 @@ def open_shard(path: Path) -> Iterator[StoredShard]:
 
 
 @contextmanager
-def earlier_shards(path: Path, origin: str) -> Iterator[list[StoredShard]]:
-    """Open the files that may hold rows for the shard at `path`, computed in the same way.
+def earlier_shards(path: Path) -> Iterator[list[StoredShard]]:
+    """Open the files that may hold recordings of the shard at `path`, the latest first.
 
     These are its own last file, and those of the shards that it was divided from or joined from.
     """
-    own, found = int(path.stem), []
+    number, found = int(path.stem), []
+    related = [
+        n for n in shards_in(path.parent) if lies_within(number, n) or lies_within(n, number)
+    ]
     with ExitStack() as stack:
-        for other in sorted(file for file in path.parent.glob("*.h5") if file.stem.isdecimal()):
-            if lies_within(own, int(other.stem)) or lies_within(int(other.stem), own):
-                with suppress(InputError, OSError, KeyError):  # a damaged file is of no use
-                    shard = stack.enter_context(open_shard(other))
-                    found += [shard] if shard.file.attrs["origin"] == origin else []
+        for other in sorted(related, reverse=True):
+            with suppress(InputError, OSError, KeyError, ValueError):  # a damaged file is of no use
+                found.append(stack.enter_context(open_shard(path.with_stem(str(other)))))
         yield found
 
 
-def remove_other_shards(outputs: list[Path]) -> None:
-    """Delete the files of shards that have been divided or joined, given today's outputs."""
-    current = {path.stem for path in outputs}
-    for path in outputs[0].parent.glob("[0-9]*"):
-        if path.stem not in current:
+def shards_in(folder: Path) -> list[int]:
+    """Return the numbers of the shards that have a file in a folder."""
+    return [int(file.stem) for file in folder.glob("*.h5") if file.stem.isdecimal()]
+
+
+def remove_other_shards(current: list[Path]) -> None:
+    """Delete what is left of shards that have been divided or joined, given today's files."""
+    for folder, suffix in {(path.parent, path.suffix) for path in current}:
+        for path in set(folder.glob(f"[0-9]*{suffix}")) - set(current):
             path.unlink()

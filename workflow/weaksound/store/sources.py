@@ -11,13 +11,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from weaksound.core.clips import Array
 from weaksound.features.projection import Projection
 from weaksound.features.weights import digest_weights
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import StoredModel
+
+VECTORS_VERSION = 1
+"""Raise it when the same audio, settings and axes give other vectors: every archive is then
+computed again. tests/unit/test_vector_values.py tells."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,6 @@ class RowSource:
         axes = digest_weights(self.projection._asdict()) if self.projection else ""
         return _digest(self.features_key, axes)
 
-    @property
-    def dtype(self) -> type[np.floating[Any]]:
-        """How the rows are stored. Vectors are of bounded length, and features of any size."""
-        return np.float16 if self.projection else np.float32
-
 
 def sources_of(model: StoredModel) -> dict[str, RowSource]:
     """Return what each of the model's members reads."""
@@ -60,6 +57,11 @@ def sources_of(model: StoredModel) -> dict[str, RowSource]:
         )
         for name, member in model.members.items()
     }
+
+
+def by_key(sources: Iterable[RowSource]) -> dict[str, RowSource]:
+    """Return the distinct sources, under the names that their rows are stored by."""
+    return {source.key: source for source in sources}
 
 
 def rows_digest(sources: Iterable[RowSource]) -> str:

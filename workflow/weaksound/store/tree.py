@@ -2,12 +2,14 @@
 
 Shards are the leaves of a binary tree. Shard 1 is all of the files, and a shard n that holds too
 much is divided into the shards 2n and 2n + 1, by one more bit of each file's key. So a new file
-changes one shard, and at most divides it.
+changes one shard, and at most divides it. One job stores a branch: a shard, or all the shards below
+a node of the eighth level.
 """
 
 import hashlib
 import os
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import islice
 
@@ -19,6 +21,8 @@ SHARD_HOURS = 2.0
 _SHARD_FILES = 5000
 _FIRST_SHARDS, _FIRST_SHARE = 4, 0.25
 """The shards below this one are divided sooner, so that a few hours also use several cores."""
+_BRANCH_LEVELS = 8
+"""So there are at most 128 branches, however large the archive."""
 
 _NAME_BITS, _FOLDER_BITS = 24, 24
 _KEY_BITS = _NAME_BITS + _FOLDER_BITS
@@ -44,22 +48,41 @@ def lies_within(inner: int, outer: int) -> bool:
     return levels_below >= 0 and inner >> levels_below == outer
 
 
-def plan_shards(sizes: dict[str, int]) -> dict[int, list[str]]:
-    """Return the files of each shard that has any, given every file's size in bytes."""
+def branch_of(shard: int) -> int:
+    """Return the branch that a shard lies in."""
+    return shard >> max(0, shard.bit_length() - _BRANCH_LEVELS)
+
+
+def shard_of(path: str, shards: Collection[int]) -> int | None:
+    """Return which of some shards a file belongs in."""
+    key = key_of(path)
+    return next((key >> up for up in range(_KEY_BITS + 1) if key >> up in shards), None)
+
+
+def plan_shards(sizes: dict[str, int], stored: Collection[int] = ()) -> dict[int, list[str]]:
+    """Return the files of each shard, given every file's size in bytes.
+
+    Shards that are `stored` already may hold recordings whose files are away. So they are never
+    joined, and they stay even if they have no file.
+    """
+    stored = set(stored)
+    divided = {shard >> up for shard in stored for up in range(1, shard.bit_length())}
     keys = {path: key_of(path) for path in sizes}
     seconds = _estimate_seconds(sizes, keys)
-    shards, pending = {}, [(WHOLE, list(sizes))]
+    shards, pending = {}, [(WHOLE, list(sizes), False)]
     while pending:
-        shard, paths = pending.pop()
+        shard, paths, is_stored = pending.pop()
+        is_stored |= shard in stored
         hours = sum(seconds[path] for path in paths) / 3600
         bits_left = _KEY_BITS + 1 - shard.bit_length()
         most_hours = SHARD_HOURS * (_FIRST_SHARE if shard < _FIRST_SHARDS else 1)
-        if (hours > most_hours or len(paths) > _SHARD_FILES) and len(paths) > 1 and bits_left:
-            halves = defaultdict(list)
+        is_too_large = (hours > most_hours or len(paths) > _SHARD_FILES) and len(paths) > 1
+        if (is_too_large and bits_left) or shard in divided:
+            halves: dict[int, list[str]] = {2 * shard: [], 2 * shard + 1: []}
             for path in paths:
                 halves[keys[path] >> (bits_left - 1)].append(path)
-            pending += halves.items()
-        elif paths:
+            pending += [(half, files, is_stored) for half, files in halves.items()]
+        elif paths or is_stored:
             shards[shard] = paths
     return dict(sorted(shards.items()))
 

@@ -46,18 +46,13 @@ def checked_rows(rows: Array, extractor: Extractor) -> Array:
 
 
 def write_clips(group: h5py.Group, clips: Iterable[Iterable[Array]], extractor: Extractor) -> None:
-    """Check and write what an extractor gives. Each clip comes as pieces of (time, bands)."""
-    checked = ((checked_rows(piece, extractor) for piece in pieces) for pieces in clips)
-    write_rows(group, checked, len(extractor.frequencies), extractor.units)
-
-
-def write_rows(group: h5py.Group, clips: Iterable[Iterable[Array]], bands: int, units: str) -> None:
-    """Write `frames` and `offsets`. Each clip comes as pieces of (time, bands)."""
+    """Check and write `frames` and `offsets`. Each clip comes as pieces of (time, bands)."""
+    bands = len(extractor.frequencies)
     chunk = max(1, min(1024, _CHUNK_VALUES // bands)), bands
     frames = group.create_dataset(
         "frames", (0, bands), np.float32, maxshape=(None, bands), chunks=chunk
     )
-    frames.attrs["units"] = units
+    frames.attrs["units"] = extractor.units
     offsets, written, end = [0], 0, 0
     pending: list[Array] = []
 
@@ -72,7 +67,7 @@ def write_rows(group: h5py.Group, clips: Iterable[Iterable[Array]], bands: int, 
         for piece in pieces:
             if (end - written) * bands >= _VALUES_AT_ONCE:
                 flush()
-            pending.append(piece)
+            pending.append(checked_rows(piece, extractor))
             end += len(piece)
         offsets.append(end)
     flush()

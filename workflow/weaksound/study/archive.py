@@ -12,15 +12,17 @@ from weaksound.core.errors import InputError
 from weaksound.core.section import suggest
 from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.models.detector_settings import LinearSettings
-from weaksound.store.tree import WHOLE, plan_shards
+from weaksound.store import listing
+from weaksound.store.listing import Branch, Shards
+from weaksound.store.shard import shards_in
+from weaksound.store.tree import WHOLE, branch_of, plan_shards
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import users_file
 
 _LEVELS_IN_A_BATCH = 3
 """Scoring stored vectors is quicker than starting a job, so one job takes up to 2³ shards."""
 
-Shards = dict[int, dict[str, str]]
-"""For each shard, the stamp of each file, by its path below the archive."""
+_LISTING = "the listing that a compute node reads"
 
 
 class Surveyor(NamedTuple):
@@ -50,6 +52,9 @@ def archive_root(study: Study) -> str:
 @once_per_study
 def archive_shards(study: Study) -> Shards:
     """List the archive, and divide it. No audio is read."""
+    if _LISTING in study.remembered:
+        files = (listing_file(study, branch) for branch in branches(study))
+        return {n: paths for file in files for n, paths in listing.read_branch(file).shards.items()}
     key, root = f"corpora.{study.corpus}.archive", archive_root(study)
     with users_file(key, root, folder=True) as folder:
         # An archive may hold the working directory. Exported clips and exemplars are no recordings.
@@ -63,18 +68,48 @@ def archive_shards(study: Study) -> Shards:
     sizes = {path: int(stamp.partition(":")[0] or 0) for path, stamp in stamps.items()}
     return {
         shard: {name_of[path]: stamps[path] for path in paths}
-        for shard, paths in plan_shards(sizes).items()
+        for shard, paths in plan_shards(
+            sizes, [int(file.stem) for file in stored_shards(study)]
+        ).items()
     }
 
 
-def use_listing(study: Study, listing: Path) -> None:
-    """Take the shards from the manifest's `listing`, as a compute node does.
+@once_per_study
+def branches(study: Study) -> dict[int, Branch]:
+    """Return the parts of the archive that one job each stores."""
+    if _LISTING in study.remembered:
+        return listing.read_index(listing_folder(study))
+    return listing.branches_of(archive_shards(study))
+
+
+def use_listing(study: Study) -> None:
+    """Take the archive's files from the manifest's listing, as a compute node does.
 
     Hundreds of jobs then do not each list the archive, and all see it as the plan did.
     """
-    if study.entry.archive and listing.exists():
-        shards = json.loads(listing.read_bytes())["shards"]
-        study.remembered[archive_shards] = {int(shard): files for shard, files in shards.items()}
+    if study.entry.archive and listing_folder(study).exists():
+        study.remembered[_LISTING] = True
+
+
+def listing_folder(study: Study) -> Path:
+    """Return where the manifest's job lists the files of each branch."""
+    return study.folder / "archive/listing"
+
+
+def listing_file(study: Study, branch: int) -> Path:
+    """Return the list of one branch's files."""
+    return listing_folder(study) / f"{branch}.json"
+
+
+def shard_folder(study: Study, *, has_vectors: bool) -> Path:
+    """Return where shards lie. A model that stores no vectors leaves those of others alone."""
+    return study.folder / ("archive/features" if has_vectors else "archive/recordings")
+
+
+def stored_shards(study: Study) -> list[Path]:
+    """Return the files of the shards that earlier runs have stored."""
+    folders = (shard_folder(study, has_vectors=has_vectors) for has_vectors in (False, True))
+    return [folder / f"{shard}.h5" for folder in folders for shard in sorted(shards_in(folder))]
 
 
 def digest_stamps(stamps: object) -> str:
@@ -106,11 +141,11 @@ def surveyor(study: Study) -> Surveyor:
 
 @once_per_study
 def batches(study: Study) -> dict[int, list[int]]:
-    """Return the shards of each batch, which is named after the shard that they were cut from."""
+    """Return the branches of each batch, which is named after a shard that they were cut from."""
     members = defaultdict(list)
     levels = _LEVELS_IN_A_BATCH if surveyor(study).has_vectors else 0
-    for shard in archive_shards(study):
-        members[max(shard >> levels, WHOLE)].append(shard)
+    for number, branch in branches(study).items():
+        members[branch_of(max(min(branch.shards) >> levels, WHOLE))].append(number)
     return members
 
 

@@ -34,10 +34,10 @@ def mixing_minutes(study: Study, kind: str, n_ovl: int) -> float:
     return 5 + segments * segment_frames(study, n_ovl) / 1e6 * study.kind_of(kind).seconds / 60
 
 
-def extraction_minutes(kinds: list[FeatureKind]) -> float:
-    """Return the time to compute some kinds of feature for one shard."""
+def extraction_minutes(kinds: list[FeatureKind], shards: int = 1) -> float:
+    """Return the time to compute some kinds of feature for some shards."""
     seconds_per_hour = 0.36 * sum(kind.seconds for kind in kinds)
-    return 60 + SHARD_HOURS * seconds_per_hour / 60
+    return 60 + shards * SHARD_HOURS * seconds_per_hour / 60
 
 
 def training_mb(study: Study, key: RunKey, features: Iterable[Path] = ()) -> float:

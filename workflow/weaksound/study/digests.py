@@ -28,6 +28,8 @@ _CARRIERS = (
     "corpus.download",
     "corpus.fetch",
     "corpus.files",
+    "features.precision",
+    "labels.ledger",
     "plugin",
     "store.shard",
     "study.job",
@@ -60,11 +62,17 @@ def logic_digest(*codes: str | type | None) -> str:
     return _digest(*names)
 
 
+def plugin_digest(*codes: str | type) -> str:
+    """Digest just the part of that logic which lies outside this library; "" if none does."""
+    names = (c.partition(":")[0] if isinstance(c, str) else c.__module__ for c in codes)
+    return _digest(*names, unfollowed=("*",))
+
+
 @cache
-def _digest(*names: str) -> str:
+def _digest(*names: str, unfollowed: tuple[str, ...] = _SETTINGS) -> str:
     pending, texts = [_find(name) for name in names], {}
     while pending:
-        if (module := pending.pop()) not in texts and not _is_among(module.name, _SETTINGS):
+        if (module := pending.pop()) not in texts and not _is_among(module.name, unfollowed):
             texts[module], imported = _parse(module)
             pending += imported
     logic = sorted(text for module, text in texts.items() if text and _is_logic(module.name))
@@ -97,10 +105,11 @@ def _parse(module: _Module) -> tuple[str, list[_Module]]:
                 names = _imported(module, node, alias)
                 own = [other for name in names if (other := _followed_module(name, module))]
                 found += own
-                # Plumbing may move, and imports may be sorted, without any effect.
-                is_foreign = names[0].partition(".")[0] != "weaksound"
-                if is_foreign or any(_is_logic(other.name) for other in own[-1:]):
+                # The library's modules may move, and imports may be sorted, without any effect.
+                if names[0].partition(".")[0] != "weaksound":
                     imports.append(f"{names[-1]} as {alias.asname}")
+                elif any(_is_logic(other.name) for other in own[-1:]):
+                    imports.append(f"{alias.name} as {alias.asname}")
     return "\n".join([*sorted(set(imports)), ast.unparse(_Essence().generic_visit(tree))]), found
 
 

@@ -19,6 +19,7 @@ _NUMBERS = {
     "n_ovl": r"100|[1-9]?\d",
     "n_lbl": _POSITIVE,
     "shard": _POSITIVE,
+    "branch": _POSITIVE,
     "batch": _POSITIVE,
     "dimensions": _POSITIVE,
 }

@@ -13,6 +13,7 @@ from weaksound.core.contents import content_of, digest_of, stamp_of
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.plugins import load_plugins
 from weaksound.core.storage import write_text
+from weaksound.features.precision import precision_of
 
 REVISION = 1
 """Raise it when a change to the plumbing changes results; tests/jobs/test_plumbing.py tells."""
@@ -106,7 +107,8 @@ class Job:
         before = {path: stamp_of(path) for path in self.sources}
         read = {"inputs": _contents(self.inputs), "sources": self._digest_sources()}
         keywords = self.arguments | self.outputs | self.limits | self.options | options
-        leeway = pkgutil.resolve_name(self.function)(**keywords) or {}
+        with precision_of(self.folder):
+            leeway = pkgutil.resolve_name(self.function)(**keywords) or {}
         if changed := _changed_files(before):
             raise InputError(f"These files changed while being read. Run again.{some_of(changed)}")
         # Otherwise it may have seen newer files than its signature describes, and must run again.

@@ -12,7 +12,8 @@ from weaksound.corpus.labelled import read_facts
 from weaksound.corpus.listing import Listing, classes_in_paths, list_corpus
 from weaksound.corpus.settings import CorpusSettings
 from weaksound.labels.exemplars import find_exemplars
-from weaksound.labels.facts import Fact, Facts
+from weaksound.labels.facts import Fact
+from weaksound.labels.label import Label, timed
 from weaksound.labels.verdicts import read_verdicts, read_whole_rows
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import is_folder, table_paths, users_file
@@ -31,35 +32,30 @@ def tag_rows(study: Study) -> list[Fact]:
 def tagged_classes(study: Study) -> set[str]:
     """Return the classes that those rows name, in lower case."""
     rows = tag_rows(study)
-    names = {tag for row in rows for tag in row.tags} | {s.label for row in rows for s in row.spans}
+    names = {tag for row in rows for tag in row.tags}
+    names |= {label.name for row in rows for label in timed(row.labels)}
     return {name.casefold() for name in names}
 
 
-def answers(study: Study, setting: Literal["verdicts", "audit"]) -> Facts:
-    """Return the decided rows of the corpus's ``verdicts`` or its ``audit``."""
+def answers(study: Study, setting: Literal["verdicts", "audit"]) -> tuple[list[Label], list[str]]:
+    """Return the decided rows of the corpus's ``verdicts`` or its ``audit``, and any notes."""
     return _verdict_rows(study) if setting == "verdicts" else _audit_rows(study)
 
 
 @once_per_study
-def _verdict_rows(study: Study) -> Facts:
+def _verdict_rows(study: Study) -> tuple[list[Label], list[str]]:
     return _read_answers(study, "verdicts")
 
 
 @once_per_study
-def _audit_rows(study: Study) -> Facts:
+def _audit_rows(study: Study) -> tuple[list[Label], list[str]]:
     return _read_answers(study, "audit")
 
 
-def _read_answers(study: Study, setting: str) -> Facts:
+def _read_answers(study: Study, setting: str) -> tuple[list[Label], list[str]]:
     if not (value := getattr(study.entry, setting)):
-        return Facts()
+        return [], []
     with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
-        figures = Path("reports/audit.csv"), study.folder / "reports/audit.csv"
-        if path.resolve() in map(Path.resolve, figures):
-            raise InputError(
-                f"corpora.{study.corpus}.{setting}: the audit's figures are written to {path}, "
-                "and would replace your answers; keep those outside reports/"
-            )
         return read_verdicts(path)
 
 
@@ -92,7 +88,7 @@ def labelled_entry(study: Study) -> CorpusSettings:
     if named.isdisjoint(tagged_classes(study)):
         changes["exemplars"] = None
     if entry.classes and (labelled := _labelled_classes(study)):
-        named |= {row.verdicts[0].label.casefold() for row in answers(study, "verdicts").rows}
+        named |= {label.name.casefold() for label in answers(study, "verdicts")[0]}
         searched = named - labelled
         changes["classes"] = [name for name in entry.classes if name.casefold() not in searched]
     return entry.model_copy(update=changes)

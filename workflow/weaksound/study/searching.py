@@ -30,7 +30,7 @@ def asking_model(study: Study) -> str | None:
 
 def has_more_than_labels(study: Study) -> bool:
     """Whether there may be anything to learn that the fit to the labels does not."""
-    is_all_learned = all(answer.joins_labels for answer in sorted_verdicts(study))
+    is_all_learned = not sorted_verdicts(study).for_the_search
     return not labels.learns_from_labels(study) or bool(shown_classes(study)) or not is_all_learned
 
 

@@ -71,6 +71,8 @@ class Survey(Section):
     min_duration: NonNegativeFloat | None = None
     any_rate: bool = False
     clips: Annotated[int, Field(ge=1, le=10_000)] = 20
+    forget: Listed[Text] = []
+    """Folders or patterns below the archive, whose missing files are gone for good."""
 
     @property
     def decoding(self) -> dict[str, Any]:

@@ -1,66 +1,92 @@
-"""Sorting a listener's answers by who learns from them: the fit to the labels, or the search."""
+"""Placing a listener's answers, and sorting them by who learns: the folds or the search."""
 
+import os
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from typing import Literal
 
 from weaksound.audio.discover import find_audio
 from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError, some_of
-from weaksound.labels.answers import Answer
-from weaksound.labels.facts import Fact
-from weaksound.labels.placing import NOWHERE, Folder, archive_names, paths_in_archive, places_of
+from weaksound.core.tables import read_table
+from weaksound.labels.answers import Answers
+from weaksound.labels.label import Label, id_of
+from weaksound.labels.ledger import Ledger
+from weaksound.labels.placing import (
+    NOWHERE,
+    Folder,
+    Place,
+    archive_names,
+    paths_in_archive,
+    places_of,
+)
 from weaksound.labels.sheet import tidy
+from weaksound.store.shard import open_shard
 from weaksound.study import labels
-from weaksound.study.archive import archive_root, archive_shards
+from weaksound.study.archive import archive_root, archive_shards, stored_shards
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import is_folder
 
 
+def ledger_of(study: Study, setting: Literal["verdicts", "audit"]) -> Ledger:
+    """Return what remembers the recordings of one table's rows."""
+    return Ledger(str(study.folder / "answers" / setting))
+
+
 @once_per_study
-def sorted_verdicts(study: Study) -> list[Answer]:
-    """Return the verdicts in the file's order."""
-    rows, tagged = labels.answers(study, "verdicts").rows, labels.tagged_classes(study)
+def sorted_verdicts(study: Study) -> Answers:
+    """Return the verdicts, with their places."""
+    (rows, notes), ledger = labels.answers(study, "verdicts"), ledger_of(study, "verdicts")
+    rows, tagged = ledger.bound(rows), labels.tagged_classes(study)
+    on_tags = {row.line for row in rows if row.name.casefold() in tagged}
     if not study.entry.archive or not rows:
-        return [Answer(row, None, joins_labels=_class_of(row) in tagged) for row in rows]
-    has_labels, listing = labels.learns_from_labels(study), labels.corpus_listing(study)
-    listed = {entry.path for entry in listing.entries} if listing else set()
-    answers, strays = [], []
-    for row, place in zip(rows, places_of(rows, *_folders(study)), strict=True):
-        # The files of a packed source cannot be listed yet, so a job looks for the row there.
-        may_be_packed = place == NOWHERE and not listing
-        is_in_source = has_labels and (place.in_source is not None or may_be_packed)
-        if not is_in_source and not place.in_archive:
-            strays.append(row)
-        is_in_corpus = is_in_source and (place.in_source in listed or not place.in_archive)
-        joins_labels = is_in_corpus and _class_of(row) in tagged
-        if joins_labels and place.in_source and place.in_archive:
-            # A page may have named it by its path in the archive, which the corpus does not know.
-            answers.append(Answer(_renamed(row, place.in_source), place.in_archive, joins_labels))
-        else:
-            answers.append(Answer(row, place.in_archive, joins_labels))
-    source = f" or {study.entry.source}" if has_labels else ""
-    _refuse_strays(study, strays, archive_root(study) + source)
-    return answers
+        return Answers(rows, ledger, notes, joining=frozenset(on_tags))
+    place_of = dict(zip(rows, places_of(rows, *_folders(study)), strict=True))
+    in_corpus = {row.line for row, place in place_of.items() if _is_in_corpus(study, row, place)}
+    nowhere = {row.line for row, place in place_of.items() if place == NOWHERE} - in_corpus
+    source = f" or {study.entry.source}" if labels.learns_from_labels(study) else ""
+    in_both = {row.file: place for row, place in place_of.items() if place.in_archive}
+    return Answers(
+        _with_lost_files(study, rows, nowhere, archive_root(study) + source),
+        ledger,
+        notes,
+        in_archive={name: str(place.in_archive) for name, place in in_both.items()},
+        in_source={
+            name: tidy(place.in_source) for name, place in in_both.items() if place.in_source
+        },
+        joining=frozenset(on_tags & in_corpus),
+    )
 
 
 @once_per_study
-def audit_answers(study: Study) -> list[Answer]:
-    """Return the audit's answers in the file's order."""
-    rows = labels.answers(study, "audit").rows
-    pairs = list(zip(rows, paths_in_archive(rows, *_folders(study)), strict=True))
-    _refuse_strays(study, [row for row, path in pairs if not path], archive_root(study))
-    return [Answer(row, path, joins_labels=False) for row, path in pairs]
+def audit_answers(study: Study) -> Answers:
+    """Return the audit's answers, with their places."""
+    (rows, notes), ledger = labels.answers(study, "audit"), ledger_of(study, "audit")
+    rows = ledger.bound(rows)
+    paths = zip(rows, paths_in_archive(rows, *_folders(study)), strict=True)
+    in_archive = {row.file: path for row, path in paths if path}
+    nowhere = {row.line for row in rows if row.file not in in_archive}
+    return Answers(
+        _with_lost_files(study, rows, nowhere, archive_root(study)), ledger, notes, in_archive
+    )
 
 
-def digest_answers(answers: list[Answer]) -> str:
+def digest_answers(answers: list[Label], ledger: Ledger) -> str:
     """Return a digest of what some answers say, whatever their order and their lines."""
 
-    def moment(answer: Answer) -> tuple[str, str, float]:
+    def moment(label: Label) -> tuple[str, str, float]:
         """Return what two answers on one moment share, however they spell its file and class."""
-        bare_name = PureWindowsPath(answer.row.names[0]).name.partition(".")[0]
-        return bare_name.casefold(), answer.verdict.label.casefold(), answer.verdict.seconds
+        bare_name = PureWindowsPath(label.file).name.partition(".")[0]
+        return bare_name.casefold(), label.name.casefold(), label.moment
 
+    def said(label: Label) -> Label:
+        """Leave out an id, unless it was edited: jobs learn the others, which changes nothing."""
+        is_edited = known.get((label.file, label.moment), label.recording) != label.recording
+        return label._replace(line="", recording=label.recording if is_edited else "")
+
+    known = ledger.read()
     # Of two answers on one moment the later counts, so those must keep their order.
-    return digest_of([(own.row.names[0], own.verdict) for own in sorted(answers, key=moment)])
+    return digest_of(list(map(said, sorted(answers, key=moment))))
 
 
 def page_names(study: Study) -> dict[str, str]:
@@ -73,17 +99,39 @@ def labelled_in_archive(study: Study) -> list[str]:
     """Return the archive's files that the corpus has labels for."""
     if not study.entry.archive or not (listing := labels.corpus_listing(study)):
         return []
-    archive, source = _folders(study)
-    paths = (archive.path_of(source.file(entry.path)) for entry in listing.entries)
-    return [path for path in paths if path]
+    source, archive = (
+        os.path.join(os.path.realpath(os.path.expanduser(str(root))), "")
+        for root in (study.entry.source, study.entry.archive)
+    )
+    files = (source + entry.path for entry in listing.entries)
+    return [file.removeprefix(archive) for file in files if file.startswith(archive)]
 
 
-def _class_of(row: Fact) -> str:
-    return row.verdicts[0].label.casefold()
+def _is_in_corpus(study: Study, row: Label, place: Place) -> bool:
+    """Whether a verdict's file is for the corpus's jobs to find."""
+    if not labels.learns_from_labels(study):
+        return False
+    if place.in_archive:
+        return place.in_source in _listed(study)
+    if place.in_source:
+        return True
+    if row.recording and _indexed(study):  # its file may have been renamed
+        return row.recording in _indexed(study)
+    # The files of a packed source cannot be listed yet, so a job looks for the row there.
+    return not labels.corpus_listing(study)
 
 
-def _renamed(row: Fact, path: str) -> Fact:
-    return row._replace(names=(tidy(path),))
+@once_per_study
+def _listed(study: Study) -> set[str]:
+    listing = labels.corpus_listing(study)
+    return {entry.path for entry in listing.entries} if listing else set()
+
+
+@once_per_study
+def _indexed(study: Study) -> set[str]:
+    """Return the ids of the corpus's recordings, as the last run found them."""
+    index = study.folder / "audio.csv"
+    return set(map(id_of, read_table(index)["digest"])) if index.exists() else set()
 
 
 @once_per_study
@@ -96,11 +144,27 @@ def _folders(study: Study) -> tuple[Folder, Folder]:
     return Folder(Path(archive_root(study)), paths), source
 
 
-def _refuse_strays(study: Study, rows: list[Fact], folders: str) -> None:
-    """Refuse rows whose files are gone, unless the user lets the jobs pass over them."""
-    if rows and study.entry.bad_files != "skip":
-        faults = [f"{row.source}: '{row.names[0]}' is not in {folders}" for row in rows]
+def _with_lost_files(
+    study: Study, rows: list[Label], nowhere: set[str], folders: str
+) -> list[Label]:
+    """Give the rows whose names lead `nowhere` the ids that the store remembers for those names.
+
+    Any that is left without one is a fault, unless the user lets the jobs pass over it.
+    """
+    if not (lost := {row.file for row in rows if row.line in nowhere and not row.recording}):
+        return rows
+    ids: dict[str, str] = {}
+    for file in stored_shards(study):
+        with suppress(InputError, OSError, KeyError), open_shard(file) as shard:
+            for facts in shard.recordings:
+                names = lost & {tidy(facts.path), tidy(facts.first_path)}
+                ids |= dict.fromkeys(names, facts.id) if not facts.fault else {}
+    rows = [row._replace(recording=row.recording or ids.get(row.file, "")) for row in rows]
+    strays = [row for row in rows if row.line in nowhere and not row.recording]
+    if strays and study.entry.bad_files != "skip":
+        faults = [f"{row.line}: '{row.file}' is not in {folders}" for row in strays]
         raise InputError(
-            f"Correct or remove these rows, or set corpora.{study.corpus}.bad_files: skip."
-            f"{some_of(faults)}"
+            "This study has never met these rows' files. Bring the files back for one run, or "
+            f"correct or remove the rows.{some_of(faults)}"
         )
+    return rows

@@ -1,40 +1,98 @@
 """Finding the events in some of an archive's files."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+from weaksound.audio import probe
 from weaksound.audio.containers import BadRecordingError
+from weaksound.core.contents import stamp_of
+from weaksound.core.errors import InputError
+from weaksound.core.scores import Scores
 from weaksound.detector.scorer import Scorer
 from weaksound.models.stored import StoredModel
-from weaksound.survey.batch import Batch
-from weaksound.survey.findings import FAILED, SCORED, SILENT, Finding, write_findings
-from weaksound.survey.scoring import Scored, scored_files
+from weaksound.store.folder import StoredFolder
+from weaksound.store.recording import OpenRecording, Recording
+from weaksound.survey.findings import FAILED, MISSING, SCORED, SILENT, Finding, write_findings
 
 
 def detect(
     model: str | Path,
-    batch: Batch,
+    batch: StoredFolder,
     decoding: dict[str, Any],
+    any_rate: bool,
     *,
-    unstored: list[str],
     device: str,
     findings: Path,
 ) -> None:
     """Write the outcome for each file. `decoding` holds the user's settings of the decoder."""
-    scorer = Scorer(StoredModel.load(Path(model), device))
+    scorer = Scorer(StoredModel.load(Path(model), device), device, any_rate=any_rate)
     decoder = scorer.model.decoder.overridden(**decoding)
 
-    def finding_of(scored: Scored) -> Finding:
-        file, scores = scored
-        if file.fault:
-            return Finding(file.path, file.seconds, FAILED, [file.fault], [])
-        if scores is None:
-            return Finding(file.path, file.seconds, SILENT, list(file.notes), [])
-        assert file.seconds is not None
-        try:
-            found = scorer.detections(scores, Path(batch.root, file.path), file.seconds, decoder)
-        except BadRecordingError as cause:
-            return Finding(file.path, file.seconds, FAILED, [str(cause)], [])
-        return Finding(file.path, file.seconds, SCORED, list(file.notes), found)
+    def finding_of(facts: Recording, scored: tuple[OpenRecording, Scores] | None) -> Finding:
+        status, notes = outcome_of(facts, scorer)
+        with _from_the_disk(batch, facts):
+            found = scorer.events(*scored, decoder) if scored else []
+        seconds = None if facts.fault else facts.seconds
+        return Finding(facts.path, seconds, status, notes, found, sorted(facts.ids), facts.since)
 
-    write_findings(findings, map(finding_of, scored_files(batch, scorer, unstored, device)))
+    write_findings(findings, starmap(finding_of, scored_recordings(batch, scorer, for_events=True)))
+
+
+def outcome_of(facts: Recording, scorer: Scorer) -> tuple[str, list[str]]:
+    """Return a recording's status, and the notes on it."""
+    if facts.state != "present":
+        return MISSING, ["its file is gone, or could not be read this time"]
+    if facts.fault:
+        return FAILED, [facts.fault]
+    if probe.SILENT in facts.notes:
+        return SILENT, list(facts.notes)
+    try:
+        scorer.check_rate(facts.sample_rate)
+    except BadRecordingError as cause:
+        return FAILED, [str(cause)]
+    return SCORED, list(facts.notes)
+
+
+def scored_recordings(
+    batch: StoredFolder, scorer: Scorer, *, for_events: bool
+) -> Iterator[tuple[Recording, tuple[OpenRecording, Scores] | None]]:
+    """Yield each file of a batch in turn, with its rows and its scores if it can have any."""
+    for stored in batch.recordings():
+        facts = stored.facts
+        if facts.state == "replaced":
+            continue
+        if outcome_of(facts, scorer)[0] != SCORED:
+            yield facts, None
+            continue
+        with ExitStack() as stack:
+            recording = stored
+            if not stored.rows:  # the model's rows are too large to store
+                with _from_the_disk(batch, facts):
+                    file = Path(batch.root, facts.path)
+                    recording = stack.enter_context(scorer.read(file, for_events=for_events))
+            if not scorer.gives_times(recording.grids):
+                raise InputError(
+                    f"survey.model: {scorer.model.name} scores whole clips only; choose a model "
+                    "that gives times, such as pretrained or mil"
+                )
+            yield facts, (recording, scorer.score(recording))
+
+
+@contextmanager
+def _from_the_disk(batch: StoredFolder, facts: Recording) -> Iterator[None]:
+    """Stop if a file that was whole when it was stored is not now: that is no result."""
+    file, cause = Path(batch.root, facts.path), ""
+    try:
+        yield
+    except BadRecordingError as error:
+        cause = str(error)
+    # A read that breaks off may pass for the end of a file.
+    if not cause and facts.state == "present" and not facts.fault and stamp_of(file) != facts.stamp:
+        cause = "it has changed or gone"
+    if cause:
+        raise InputError(
+            f"{file}: {cause}, though it was read whole before. Check its drive, and run again"
+        )

@@ -5,7 +5,7 @@ from pathlib import Path
 from weaksound.core.tables import read_table
 from weaksound.figures.style import save_pages
 from weaksound.models.stored import read_decoder
-from weaksound.survey.findings import SCORED
+from weaksound.survey.findings import MISSING, SCORED
 from weaksound.survey.pages import survey_pages
 
 
@@ -17,6 +17,8 @@ def plot(
     scored = listed[listed["status"] == SCORED]
     clock = f"Times are in {timezone}" if timezone else "No time zone was given"
     notes = [f"Files scored, at all sites: {len(scored):,} of {len(listed):,}", clock]
+    if missing := (listed["status"] == MISSING).sum():
+        notes.append(f"Files that are missing, and count as not recorded: {missing:,}")
     if untimed := (scored["time"] == "").sum():
         notes.append(f"Files with no time, which count only by site: {untimed:,}")
     if doubtful := ", ".join(read_decoder(Path(model)).doubtful_classes):

@@ -10,7 +10,7 @@ from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic
 from weaksound.core.tables import printable
 
-SCORED, SILENT, FAILED = "scored", "silent", "failed"
+SCORED, SILENT, FAILED, MISSING = "scored", "silent", "failed", "missing"
 
 
 class Finding(NamedTuple):
@@ -21,6 +21,9 @@ class Finding(NamedTuple):
     status: str
     notes: list[str]
     detections: list[Detection]
+    ids: list[str]
+    since: int
+    """This and the `ids` are its recording's, and tell whether a missing one has only moved."""
 
 
 def write_findings(path: Path, findings: Iterable[Finding]) -> None:
@@ -48,10 +51,25 @@ def read_findings(files: list[Path], paths: Iterable[str]) -> Iterator[Finding]:
         yield finding
 
 
-def findings_in(file: Path) -> Iterator[Finding]:
-    """Yield those of one job, as they were written."""
+def missing_paths(files: list[Path]) -> list[str]:
+    """Return the paths of the missing recordings, less those that have turned up elsewhere."""
+    missing = [finding for file in files for finding in findings_in(file, MISSING)]
+    wanted, arrivals = {name for finding in missing for name in finding.ids}, dict[str, int]()
+    for finding in (finding for file in files if missing for finding in findings_in(file)):
+        for name in wanted.intersection(finding.ids) if finding.status != MISSING else ():
+            arrivals[name] = max(finding.since, arrivals.get(name, -1))
+    return [
+        finding.path
+        for finding in missing
+        if all(arrivals.get(name, -1) < finding.since for name in finding.ids)
+    ]
+
+
+def findings_in(file: Path, status: str = "") -> Iterator[Finding]:
+    """Yield those of one job as they were written, or just those of one status."""
     with file.open("rb") as lines:
-        yield from map(_parse, lines)
+        findings = (_parse(line) for line in lines if status.encode() in line)
+        yield from (finding for finding in findings if status in ("", finding.status))
 
 
 def _parse(line: bytes) -> Finding:

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,12 @@ import pandas as pd
 from weaksound.core.logs import NOTE
 from weaksound.core.tables import printable, read_table, table_writer
 from weaksound.models.stored import read_decoder
+from weaksound.store.folder import StoredFolder
 from weaksound.store.shard import remove_other_shards
 from weaksound.survey import activity
 from weaksound.survey import event_table as table
-from weaksound.survey.findings import SCORED, read_findings
+from weaksound.survey.findings import MISSING, SCORED, missing_paths, read_findings
+from weaksound.survey.manifest import describer
 
 logger = logging.getLogger(__name__)
 
@@ -26,17 +29,22 @@ def tabulate(
     findings: list[Path],
     model: str | Path,
     decoding: dict[str, Any],
+    pattern: str | None,
+    timezone: str | None,
     *,
-    shards: list[Path],
+    archive: StoredFolder,
     detections: Path,
     files: Path,
     survey: Path,
 ) -> None:
     """Write every event, the outcome for every file, and the counts by hour.
 
-    It also clears away the files of any shards but today's `shards`, which no job needs any more.
+    It also clears away the files of shards that have been divided, which no job needs any more.
     """
-    listed, decoder = read_table(manifest), read_decoder(Path(model)).overridden(**decoding)
+    listed = _with_missing(
+        read_table(manifest), findings, describer(archive.root, pattern, timezone)
+    )
+    decoder = read_decoder(Path(model)).overridden(**decoding)
     counted, statuses = activity.Activity(), Counter[str]()
     with (
         table_writer(detections, table.COLUMNS) as write_detections,
@@ -56,9 +64,24 @@ def tabulate(
     with table_writer(survey, activity.COLUMNS) as write:
         write(counted.rows(decoder.classes, decoder.unproven_classes))
 
-    for current in filter(None, (findings, shards)):
-        remove_other_shards(current)
-    if unscored := len(listed) - statuses[SCORED]:
+    remove_other_shards([*findings, *archive.receipts, *archive.shard_files.values()])
+    if missing := statuses[MISSING]:
+        logger.warning(
+            "%d files of earlier runs are missing, and count as not recorded; %s lists them. Their "
+            "vectors are kept. If they are gone for good, name their folders as survey.forget",
+            *(missing, files),
+        )
+    if unscored := len(listed) - statuses[SCORED] - missing:
         logger.warning("%d of %d files were not scored; %s says why", unscored, len(listed), files)
     for warning in decoder.warnings:
         logger.log(NOTE, "%s", warning)
+
+
+def _with_missing(
+    listed: pd.DataFrame, findings: list[Path], describe: Callable[[str], tuple[str, ...]]
+) -> pd.DataFrame:
+    """Add the files that only the store still knows to those of the manifest."""
+    if not (rows := list(map(describe, missing_paths(findings)))):
+        return listed
+    missing = pd.DataFrame(rows, columns=["path", "site", "time", "note"])
+    return pd.concat([listed, missing]).drop_duplicates("path").sort_values("path")

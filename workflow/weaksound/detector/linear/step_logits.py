@@ -36,7 +36,7 @@ def step_logits(weights: Weights, vectors: Array) -> StepLogits:
     vectors = vectors.astype(np.float32, copy=False)
     ruled_out = RULED_OUT * ~vectors.any(axis=1, keepdims=True)
     of_instances = instance_logits(weights, vectors) - ruled_out
-    if "row_weights" not in weights:  # trained on mixtures, or by release 0.1
+    if "row_weights" not in weights:  # trained on mixtures, or of format version 2
         without_echoes = outline.without_echoes(of_instances, int(weights["nearby"]))
         return StepLogits(of_instances, without_echoes, of_instances)
 

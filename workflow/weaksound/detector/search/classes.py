@@ -1,19 +1,23 @@
 """Which classes a search adds to those of the labels."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.section import suggest
-from weaksound.labels.answers import Answer
 from weaksound.labels.cells import is_nothing
+from weaksound.labels.label import Label
 
 _MISSPELT = 0.85
 """Two names that share this much of their letters, in any order, are taken for one name."""
 
 
 def new_classes(
-    labelled: list[str], shown: Iterable[str], answers: list[Answer], wanted: list[str] | None
+    labelled: list[str],
+    shown: Iterable[str],
+    answers: list[Label],
+    joining: Collection[str],
+    wanted: list[str] | None,
 ) -> list[str]:
     """Return those that an exemplar has `shown`, or that a listener has heard.
 
@@ -25,19 +29,17 @@ def new_classes(
     for name in sorted(shown):
         if not wanted or name.casefold() in allowed:
             known.setdefault(name.casefold(), name)
-    heard = {own.verdict.label.casefold() for own in answers if own.verdict.present}
+    heard = {answer.name.casefold() for answer in answers if answer.present}
     certain, faults = list(known.values()), []
     for answer in answers:
-        name = answer.verdict.label
+        name = answer.name
         if name.casefold() in known or (wanted and name.casefold() not in allowed):
             continue
         alike = [] if wanted else [other for other in certain if _are_alike(name, other)]
         if name.casefold() in heard and not alike and not is_nothing(name):
             known[name.casefold()] = name
-        elif not answer.joins_labels:  # otherwise it is a class that was too rare to learn
-            faults.append(
-                f"{answer.row.source}: '{name}' is no class; {suggest(name, alike or certain)}"
-            )
+        elif answer.line not in joining:  # otherwise it is a class that was too rare to learn
+            faults.append(f"{answer.line}: '{name}' is no class; {suggest(name, alike or certain)}")
     if faults:
         raise InputError(
             f"Correct these verdicts, or give their class an exemplar.{some_of(faults)}"

@@ -11,11 +11,10 @@ from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
 from weaksound.detector.linear.step_logits import Weights, step_logits
 from weaksound.detector.search import tuning
-from weaksound.detector.search.audio import Recording
 from weaksound.detector.search.correction import fit_correction
 from weaksound.detector.search.evidence import Background, Sound
-from weaksound.detector.search.gathering import Gathered, Judged
-from weaksound.detector.search.known import Known
+from weaksound.detector.search.gathering import Gathered, reach_of
+from weaksound.detector.search.lesson import Lesson, Taught
 from weaksound.detector.search.locating import locate
 from weaksound.detector.search.new_class import learn_class
 from weaksound.detector.search.timing import fit_profile, with_sharpened
@@ -23,7 +22,9 @@ from weaksound.detector.timing.timer import Timer
 from weaksound.evaluation.skill import confirmed_by_verdicts, shows_skill
 from weaksound.evaluation.thresholds import LIKELIER_THAN_NOT
 from weaksound.features.projection import squared_lengths
+from weaksound.labels.label import Label
 from weaksound.models.stored import StoredModel
+from weaksound.store.recording import OpenRecording
 
 
 class _NewClass(NamedTuple):
@@ -31,23 +32,26 @@ class _NewClass(NamedTuple):
     bias: float
     threshold: float
     doubtful: bool
-    shown: list[Known]
+    shown: list[Taught]
     """The sounds in its exemplars."""
 
 
 def extended(
-    model: StoredModel, added: list[str], exemplars: dict[str, list[Recording]], gathered: Gathered
-) -> tuple[StoredModel, list[Known]]:
+    model: StoredModel,
+    added: list[str],
+    exemplars: dict[str, list[OpenRecording]],
+    gathered: Gathered,
+) -> tuple[StoredModel, list[Taught]]:
     """Return the model with the `added` classes after its own, and its own corrected.
 
     Also return where in each exemplar its sound was found.
     """
-    if not added and not any(gathered.judged.values()):
+    if not added and not any(gathered.lessons.values()):
         return model, []
     (linear,) = (member.model for member in model.members.values())
     background = gathered.background()
     corrections = [
-        _correction(linear.weights, column, gathered.judged[name], background)
+        _correction(linear.weights, column, gathered.lessons[name], background)
         for column, name in enumerate(model.classes)
     ]
     new = [_new_class(name, exemplars.get(name, []), gathered, background) for name in added]
@@ -63,7 +67,7 @@ def extended(
     timer = Timer.stored(model.timing)
     timings = [
         fit_profile(
-            [*(each.known for each in gathered.judged[name]), *own.shown], timer.spectrogram
+            [*(lesson.taught for lesson in gathered.lessons[name]), *own.shown], timer.spectrogram
         )
         for name, own in zip(added, new, strict=True)
     ]
@@ -79,34 +83,45 @@ def extended(
         held_out=None,
         timing=with_sharpened(timer, [profile for profile, _ in timings]).arrays(),
     )
-    return model, [known for own in new for known in own.shown]
+    return model, [taught for own in new for taught in own.shown]
+
+
+def _rows_of(lesson: Lesson) -> slice:
+    return lesson.rows_between(*reach_of(lesson.taught.label, lesson.grid))
+
+
+def _sound_of(lesson: Lesson) -> Sound:
+    return Sound(lesson.context[_rows_of(lesson)], bool(lesson.taught.label.present), lesson.group)
 
 
 def _correction(
-    weights: Weights, column: int, judged: list[Judged], background: Background
+    weights: Weights, column: int, lessons: list[Lesson], background: Background
 ) -> tuple[Array, float]:
-    if not judged:
+    if not lessons:
         return np.zeros_like(background.mean), 0
-    logits = [step_logits(weights, own.context).events[own.rows, column].max() for own in judged]
-    return fit_correction([own.sound for own in judged], np.array(logits), background)
+    logits = [
+        step_logits(weights, lesson.context).events[_rows_of(lesson), column].max()
+        for lesson in lessons
+    ]
+    return fit_correction(list(map(_sound_of, lessons)), np.array(logits), background)
 
 
 def _new_class(
-    name: str, exemplars: list[Recording], gathered: Gathered, background: Background
+    name: str, exemplars: list[OpenRecording], gathered: Gathered, background: Background
 ) -> _NewClass:
-    judged = gathered.judged[name]
-    confirmed = [own for own in judged if own.sound.present]
+    answers = list(map(_sound_of, gathered.lessons[name]))
+    confirmed = [sound for sound in answers if sound.present]
     if not exemplars and not confirmed:
         raise InputError(f"'{name}' has no exemplar, and no yes that can be used; give it one")
-    vectors = [own.read(slice(None)) for own in exemplars]
-    stretches = locate(vectors, [own.sound for own in confirmed], background)
+    stretches = locate([exemplar.vectors[:] for exemplar in exemplars], confirmed, background)
     shown, sounds = [], []
     for exemplar, rows in zip(exemplars, stretches, strict=True):
-        sounds.append(sound := Sound(exemplar.read(rows), True, exemplar.file))
+        facts = exemplar.facts
+        sounds.append(sound := Sound(exemplar.vectors[rows], True, facts.path))
         oddest = rows.start + np.array([squared_lengths(sound.vectors).argmax()])
-        at = min(float(exemplar.grid.centres(oddest)[0]), exemplar.seconds)
-        shown.append(exemplar.known(name, True, at, at))
-    answers = [own.sound for own in judged]
+        at = min(float(exemplar.grid.centres(oddest)[0]), facts.seconds)
+        label = Label(name, at, at, origin="exemplar", moment=at, recording=facts.id)
+        shown.append(Taught(label, facts, facts.path))
     learned = learn_class(sounds, answers, background, gathered.is_unheard(name))
 
     present = np.array([own.present for own in answers], bool)

@@ -40,7 +40,7 @@ class SearchFiles:
     """What the jobs of one model's search have written."""
 
     model: Path
-    known: Path
+    taught: Path
     hits: list[Path]
     names: dict[str, str]
     """What the page calls a recording, where that is not its path."""

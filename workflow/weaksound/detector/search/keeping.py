@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from weaksound.core.storage import atomic
-from weaksound.detector.search.known import write_known
+from weaksound.detector.search.lesson import write_taught
 from weaksound.models.stored import read_decoder
 
 logger = logging.getLogger(__name__)
@@ -20,7 +20,7 @@ def keep(
     *,
     notes: list[str],
     model: Path,
-    known: Path,
+    taught: Path,
 ) -> None:
     """Copy the fit to the labels, and say what it has not learned.
 
@@ -40,4 +40,4 @@ def keep(
         )
     with atomic(model) as partial:
         shutil.copyfile(labelled, partial)
-    write_known(known, [])
+    write_taught(taught, [])

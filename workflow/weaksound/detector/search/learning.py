@@ -4,22 +4,25 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-from weaksound.core.errors import InputError, some_of
+from weaksound.audio.marking import marks_of, marks_of_file
+from weaksound.core.errors import InputError
 from weaksound.core.logs import NOTE
+from weaksound.core.marks import Marks
 from weaksound.corpus.catalogue import Corpus
-from weaksound.corpus.reviewing import by_recording, rows_by_path
 from weaksound.detector.scorer import Scorer
-from weaksound.detector.search.audio import corpus_recordings, stored_recordings
+from weaksound.detector.search import answered
 from weaksound.detector.search.base import without_classes
 from weaksound.detector.search.classes import new_classes
 from weaksound.detector.search.exemplars import read_exemplars
 from weaksound.detector.search.extending import extended
 from weaksound.detector.search.files import CorpusAudio, Exemplars, Untrained
 from weaksound.detector.search.gathering import Gathered
-from weaksound.detector.search.known import write_known
-from weaksound.labels.answers import Answer, warn_of_strays
+from weaksound.detector.search.lesson import Lesson, Lessons, Taught, write_taught
+from weaksound.labels.answers import Answers, latest, spelt_as
+from weaksound.labels.label import Label
 from weaksound.models.stored import StoredModel
-from weaksound.store.sources import sources_of
+from weaksound.store.corpus_vectors import corpus_recordings
+from weaksound.store.folder import StoredFolder
 
 logger = logging.getLogger(__name__)
 
@@ -28,65 +31,95 @@ def search(
     base: Path | Untrained,
     corpus: CorpusAudio | None,
     exemplars: Exemplars | None,
-    archive: str | None,
     wanted: list[str] | None,
     skip: bool,
     *,
-    shards: list[Path],
+    archive: StoredFolder | None,
     sampled: list[str],
-    answers: list[Answer],
-    notes: list[str],
+    answers: Answers,
+    lessons: Path,
+    version: str,
     model: Path,
-    known: Path,
+    taught: Path,
 ) -> None:
     """Add the new classes to `base`, and correct its own by the `answers` that it has not learned.
 
     The background comes from the `sampled` files of the `archive`, or else from the `corpus`.
+    What the answers on the archive are about is kept in `lessons`, with vectors of this `version`.
     """
-    for note in notes:
+    for note in answers.notes:
         logger.warning("%s", note)
     stored = StoredModel.load(base) if isinstance(base, Path) else without_classes(base)
     labelled = {name.casefold() for name in stored.classes}
-    answers = [
-        own
-        for own in answers
-        if not (own.joins_labels and own.verdict.label.casefold() in labelled)
+    labels = [
+        label
+        for label in answers.labels
+        if not (label.line in answers.joining and label.name.casefold() in labelled)
     ]
-    added = new_classes(
-        stored.classes, exemplars.classes.values() if exemplars else (), answers, wanted
-    )
-    classes = [*stored.classes, *added]
-    if not classes:
+    shown = exemplars.classes.values() if exemplars else ()
+    added = new_classes(stored.classes, shown, labels, answers.joining, wanted)
+    if not (classes := [*stored.classes, *added]):
         raise InputError("There is no class to search for; give an exemplar, or a verdict of yes")
     if absent := {name.casefold() for name in wanted or ()} - {name.casefold() for name in classes}:
         logger.warning("These classes have nothing to learn from: %s", ", ".join(sorted(absent)))
 
-    loaded = Corpus.load(corpus.files) if corpus else None
-    paths = list(loaded.recordings["path"]) if loaded else []
-    gathered = Gathered(sampled if archive else paths)
+    scorer, loaded = Scorer(stored), Corpus.load(corpus.files) if corpus else None
+    (source,) = scorer.sources.values()
+    of_corpus = (
+        list(corpus_recordings(loaded, corpus.features, source)) if corpus and loaded else []
+    )
+    labels = latest(
+        answered.with_ids(spelt_as(labels, classes), answers, archive, loaded, skip=skip)
+    )
+    elsewhere = [label for label in labels if label.file not in answers.in_archive]
+    from_corpus, from_archive = answered.in_corpus(elsewhere, of_corpus), dict[Label, Lesson]()
     if archive:
-        placed = [(own.in_archive, own.row) for own in answers if own.in_archive]
-        verdicts = by_recording(placed, classes)
-        usable = gathered.add(stored_recordings(archive, shards), verdicts, samples=True)
-        if lost := sorted(verdicts.keys() - usable):
-            logger.warning("Not using the verdicts on these unreadable files:%s", some_of(lost, 10))
-    if corpus and loaded:
-        rows = [own.row for own in answers if not own.in_archive]
-        verdicts = by_recording(rows_by_path(rows, loaded.root, set(paths), skip=skip), classes)
-        (source,) = sources_of(stored).values()
-        assert source.projection is not None
-        gathered.add(corpus_recordings(corpus, source.projection), verdicts, samples=not archive)
-    else:
-        warn_of_strays(answers)
+        rest = [label for label in labels if label not in from_corpus]
+        kept = Lessons(lessons, f"{source.key}-{version}")
+        from_archive = answered.in_archive(
+            rest, answers.in_archive, archive, kept, lambda: scorer.reader
+        )
+    found = from_corpus | from_archive
+    answered.account_for([label for label in labels if label not in found], skip=skip)
 
-    least_rate = Scorer(stored).least_rate
-    loaded_exemplars = read_exemplars(exemplars, added, least_rate, skip=skip) if exemplars else {}
-    stored, shown = extended(stored, added, loaded_exemplars, gathered)
-    learned = [*shown, *(own.known for name in classes for own in gathered.judged[name])]
-    digests = dict.fromkeys([*stored.digests, *(own.digest for own in learned)])
-    replace(stored, digests=list(digests)).save(model)
-    write_known(known, learned)
+    if archive:
+        usable = (
+            r for r in archive.recordings(set(sampled)) if r.rows and r.facts.state == "present"
+        )
+        in_order = sorted(from_archive.values(), key=lambda lesson: _place(archive, lesson))
+        gathered = Gathered([*in_order, *from_corpus.values()], usable, len(sampled))
+    else:
+        assert loaded is not None
+        gathered = Gathered(list(from_corpus.values()), of_corpus, len(loaded.recordings))
+    clips = read_exemplars(exemplars, added, scorer.least_rate, skip=skip) if exemplars else {}
+    stored, learned = extended(stored, added, clips, gathered)
+    learned += [lesson.taught for name in classes for lesson in gathered.lessons[name]]
+    digests = (sound.recording.digest or sound.recording.bytes_digest for sound in learned)
+    stored = replace(stored, digests=list(dict.fromkeys([*stored.digests, *digests])))
+    # The fit to the labels has marked the corpus's recordings already.
+    of_the_corpus = {lesson.taught for lesson in from_corpus.values()}
+    sounds = {sound.file: sound for sound in learned if sound.file and sound not in of_the_corpus}
+    replace(stored, marks=[*stored.marks, *map(_marks_of, sounds.values())]).save(model)
+    write_taught(taught, learned)
     if added:
-        counts = {name: [own.known.present for own in gathered.judged[name]] for name in added}
-        found = ", ".join(f"{name} ({sum(own)} yes of {len(own)})" for name, own in counts.items())
-        logger.log(NOTE, "Searching for %s", found)
+        logger.log(NOTE, "Searching for %s", ", ".join(_tally(name, gathered) for name in added))
+
+
+def _place(archive: StoredFolder, lesson: Lesson) -> tuple[int, str, float]:
+    """Order lessons as the store does its recordings, whatever the order of the table."""
+    label, recording, _ = lesson.taught
+    return archive.shard_of(recording.path), recording.path, label.moment
+
+
+def _marks_of(sound: Taught) -> Marks:
+    audio = sound.audio
+    return (
+        marks_of_file(audio)
+        if isinstance(audio, Path)
+        else marks_of(audio.blocks(), audio.sample_rate)
+    )
+
+
+def _tally(name: str, gathered: Gathered) -> str:
+    answers = [lesson.taught.label.present for lesson in gathered.lessons[name]]
+    return f"{name} ({answers.count(True)} yes of {len(answers)})"

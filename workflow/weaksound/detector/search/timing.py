@@ -10,14 +10,15 @@ from weaksound.audio.wav_writing import write_wav
 from weaksound.audio.waveforms import read_excerpts
 from weaksound.core.candidates import Candidates
 from weaksound.core.clips import Array
+from weaksound.core.decoder import DEFAULT_GAP_SECONDS
 from weaksound.core.grid import Grid
-from weaksound.detector.search.known import Known
+from weaksound.detector.search.lesson import Taught
 from weaksound.detector.timing.examples import Example
 from weaksound.detector.timing.from_tags import fit_sharpening
-from weaksound.detector.timing.passages import Spectrogram
+from weaksound.detector.timing.passages import BANDS, Spectrogram
 from weaksound.detector.timing.steps import Steps
 from weaksound.detector.timing.timer import Method, Timer
-from weaksound.labels.facts import VERDICT_SECONDS
+from weaksound.labels.label import VERDICT_SECONDS
 
 _MOST_SOUNDS = 12
 _MARGIN_SECONDS = 3
@@ -26,10 +27,14 @@ _LONGEST_SECONDS = 4
 _GRID = Grid.of_step(0.1)
 
 
-def fit_profile(known: list[Known], spectrogram: Spectrogram) -> tuple[Array, float]:
-    """Return the class's profile and its gap. The sounds that a listener gave edges come first."""
-    heard = [own for own in known if own.present]
-    chosen = sorted(heard, key=lambda own: own.onset == own.offset)[:_MOST_SOUNDS]
+def fit_profile(taught: list[Taught], spectrogram: Spectrogram) -> tuple[Array | None, float]:
+    """Return the class's profile, if any of its audio can be had, and its gap.
+
+    The sounds that a listener gave edges come first.
+    """
+    heard = [sound for sound in taught if sound.label.present and sound.file]
+    if not (chosen := sorted(heard, key=lambda sound: not sound.label.has_edges)[:_MOST_SOUNDS]):
+        return None, DEFAULT_GAP_SECONDS
     # Timing decodes a file from its start, and an archive's files may last for hours.
     with tempfile.TemporaryDirectory() as folder:
         examples = [_excerpt(own, Path(folder, f"{n}.wav"), n) for n, own in enumerate(chosen)]
@@ -37,23 +42,26 @@ def fit_profile(known: list[Known], spectrogram: Spectrogram) -> tuple[Array, fl
     return profiles[0], float(gaps[0])
 
 
-def with_sharpened(timer: Timer, profiles: list[Array]) -> Timer:
-    """Return the timer with a further class for each profile."""
+def with_sharpened(timer: Timer, profiles: list[Array | None]) -> Timer:
+    """Return the timer with a further class for each profile. Without one, it keeps its steps."""
+    methods = [Method.STEPS if profile is None else Method.SHARPENING for profile in profiles]
+    rows = [np.zeros(BANDS, np.float32) if profile is None else profile for profile in profiles]
     return replace(
         timer,
-        methods=np.append(timer.methods, [Method.SHARPENING] * len(profiles)).astype(int),
-        profiles=np.vstack([timer.profiles, *profiles]),
+        methods=np.append(timer.methods, methods).astype(int),
+        profiles=np.vstack([timer.profiles, *rows]),
         segmenters=np.pad(timer.segmenters, ((0, len(profiles)), (0, 0))),
     )
 
 
-def _excerpt(sound: Known, path: Path, number: int) -> Example:
-    start, has_edges = max(0, sound.onset - _MARGIN_SECONDS), sound.offset > sound.onset
+def _excerpt(taught: Taught, path: Path, number: int) -> Example:
+    sound = taught.label
+    start, has_edges = max(0, sound.onset - _MARGIN_SECONDS), sound.has_edges
     box = 0 if has_edges else VERDICT_SECONDS
     onset = sound.onset - box - start
     offset = min(sound.offset + box, sound.onset + _LONGEST_SECONDS) - start
     span = start + np.array([[0, offset + _MARGIN_SECONDS]])
-    (samples,), rate = read_excerpts(Path(sound.file), span)
+    (samples,), rate = read_excerpts(taught.audio, span)
     write_wav(path, samples, rate, "FLOAT")
     seconds = len(samples) / rate
     onsets = _GRID.onsets(np.arange(_GRID.row_at(seconds) + 1))

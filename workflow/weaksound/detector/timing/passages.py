@@ -1,12 +1,11 @@
 """A recording's fine spectrogram, ten seconds at a time."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from weaksound.audio.waveforms import stream_waveform
+from weaksound.audio.waveforms import Audio, stream_waveform
 from weaksound.core.clips import Array
 from weaksound.features.mel.extractor import Mel
 
@@ -52,12 +51,14 @@ class Spectrogram(NamedTuple):
     fmax: float
     hop_seconds: float
 
-    def passages(self, path: Path, is_wanted: Callable[[float, float], bool]) -> Iterator[Passage]:
+    def passages(
+        self, audio: Audio, is_wanted: Callable[[float, float], bool]
+    ) -> Iterator[Passage]:
         """Yield those passages of whose core, from one time to another, `is_wanted` is true."""
         mel = self._mel()
         hop = mel.hop / self.sample_rate
         core, margin = round(_CORE_SECONDS / hop), round(_MARGIN_SECONDS / hop)
-        blocks = stream_waveform(path, self.sample_rate)
+        blocks = stream_waveform(audio, self.sample_rate)
         # `held` are the samples from the frame `first` on, and `start` is the next core's frame.
         held, first, start = np.zeros(0, np.float32), 0, 0
         while True:

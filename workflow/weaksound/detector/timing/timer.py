@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from weaksound.audio.waveforms import Audio
 from weaksound.core.candidates import Candidates, runs_of
 from weaksound.core.clips import Array
 from weaksound.detector.timing.passages import Passage, Spectrogram
@@ -53,14 +53,14 @@ class Timer:
         by_class = arrays["methods"], arrays["profiles"], arrays["segmenters"]
         return cls(Spectrogram(round(rate), fmax, hop), *by_class, network)
 
-    def candidates(self, path: Path, steps: Steps, thresholds: Array) -> Candidates:
+    def candidates(self, audio: Audio, steps: Steps, thresholds: Array) -> Candidates:
         """Return at least those sounds that reach their class's threshold.
 
         The audio is read only if a class needs it, and analysed only where one does.
         """
-        return self.candidates_at_each(path, steps, thresholds[None])[0]
+        return self.candidates_at_each(audio, steps, thresholds[None])[0]
 
-    def candidates_at_each(self, path: Path, steps: Steps, thresholds: Array) -> list[Candidates]:
+    def candidates_at_each(self, audio: Audio, steps: Steps, thresholds: Array) -> list[Candidates]:
         """Return the `candidates` for each row of `thresholds`, from one pass over the audio."""
 
         def is_wanted(start: float, end: float) -> bool:
@@ -70,7 +70,7 @@ class Timer:
 
         searches = [(Collector(), own) for own in thresholds]
         if is_wanted(steps.start, steps.end):
-            for whole in self.spectrogram.passages(path, is_wanted):
+            for whole in self.spectrogram.passages(audio, is_wanted):
                 if passage := whole.within(steps.start, steps.end):
                     chances = self.chances(passage)
                     for collector, own in searches:

@@ -10,7 +10,7 @@ from weaksound.features.registry import FeatureKind, register_features
 SETTINGS_FILES = ("config.json", "preprocessor_config.json")
 """The bytes of these are stored among an encoder's weights."""
 ALLOWS_BFLOAT16 = "weaksound_allows_bfloat16"
-"""A key that is added to the stored config.json. Models of release 0.1 lack it: they learned from
+"""A key that is added to the stored config.json. Models of version 2 lack it: they learned from
 float32 embeddings, and would not keep their events."""
 
 

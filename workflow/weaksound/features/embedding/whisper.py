@@ -11,6 +11,7 @@ from torch.nn import functional
 from weaksound.core.devices import has_bfloat16
 from weaksound.features.embedding.spec import ALLOWS_BFLOAT16
 from weaksound.features.mel.extractor import mel_filters
+from weaksound.features.precision import uses_bfloat16
 
 _FRAME, _HOP = 400, 160
 _HAS_AVX512 = (
@@ -22,8 +23,8 @@ _IN_LARGE_PRODUCTS = re.compile(r"conv\d|_proj|fc\d")
 class Whisper:
     """Maps (clips, samples) to (clips, frames, width).
 
-    If `config` allows it, the large products are in bfloat16 on a CPU that has it. The spectrum,
-    the normalisations and the sums that run through the layers stay in float32.
+    If `config` allows it, the large products are in bfloat16 where that is the study's precision.
+    The spectrum, the normalisations and the sums through the layers stay in float32.
     """
 
     def __init__(
@@ -32,7 +33,9 @@ class Whisper:
         self._heads = config["encoder_attention_heads"]
         self._layers, rate = config["encoder_layers"], front["sampling_rate"]
         device = weights["conv1.weight"].device
-        is_halved = config.get(ALLOWS_BFLOAT16, False) and has_bfloat16(device)
+        is_halved = config.get(ALLOWS_BFLOAT16, False) and uses_bfloat16(
+            is_native=has_bfloat16(device)
+        )
         self._dtype = torch.bfloat16 if is_halved else torch.float32
         self._weights = {
             name: values.to(self._dtype) if _IN_LARGE_PRODUCTS.search(name) else values

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from weaksound.core.contents import digest_of
 from weaksound.core.seeds import derive_seed
 from weaksound.core.tables import printable
 from weaksound.detector.scorer import Scorer
@@ -11,41 +10,41 @@ from weaksound.detector.timing.steps import Steps
 from weaksound.listening.audit.moments import Moments, moments_in
 from weaksound.listening.audit.sample import Sample
 from weaksound.models.stored import StoredModel
-from weaksound.survey.batch import Batch
-from weaksound.survey.findings import SCORED, findings_in
-from weaksound.survey.scoring import scored_files
+from weaksound.store.folder import StoredFolder
+from weaksound.store.recording import Recording
+from weaksound.survey.detecting import scored_recordings
+from weaksound.survey.findings import findings_in
 
 _MOMENTS_AT_ONCE = 500_000
 
 
 def draw(
     model: str | Path,
-    batch: Batch,
+    batch: StoredFolder,
     decoding: dict[str, Any],
+    any_rate: bool,
     findings: Path,
     seed: int,
     *,
-    unstored: list[str],
     device: str,
     sample: Path,
 ) -> None:
     """Sample the events in the batch's `findings`, and the peaks of the scores between them."""
-    scorer = Scorer(StoredModel.load(Path(model), device))
+    scorer = Scorer(StoredModel.load(Path(model), device), device, any_rate=any_rate)
     decoder = scorer.model.decoder.overridden(**decoding)
-    drawn, pending, count = Sample.empty(len(decoder.classes)), list[tuple[str, Moments]](), 0
-    pairs = zip(scored_files(batch, scorer, unstored, device), findings_in(findings), strict=True)
-    for (file, scores), finding in pairs:
-        if finding.status != SCORED:
+    drawn, pending, count = Sample.empty(len(decoder.classes)), list[tuple[Recording, Moments]](), 0
+    recordings = scored_recordings(batch, scorer, for_events=False)
+    for (facts, scored), finding in zip(recordings, findings_in(findings), strict=True):
+        if not scored:
             continue
-        assert scores is not None
-        assert file.seconds is not None
-        steps = Steps.of(scores, 0, 0, file.seconds)
-        own_seed = derive_seed(seed, "audit", printable(file.path))
+        steps = Steps.of(scored[1], 0, 0, facts.seconds)
+        by_content = derive_seed(seed, "audit", facts.id)
+        by_path = derive_seed(seed, "audit", printable(facts.first_path))
         moments = moments_in(
-            steps.scores, steps.grid, steps.end, finding.detections, decoder, own_seed
+            steps.scores, steps.grid, steps.end, finding.detections, decoder, (by_content, by_path)
         )
-        pending.append((file.path, moments))
-        drawn.recordings.append((file.path, file.seconds, file.key or digest_of(file)))
+        pending.append((facts, moments))
+        drawn.tokens.append(facts.token)
         if (count := count + len(moments.lots)) > _MOMENTS_AT_ONCE:
             drawn.add(pending)
             pending, count = [], 0

@@ -1,6 +1,6 @@
 """The moments that an audit draws from, and the random order in which it asks about them.
 
-Each moment has a lot: a random number that follows from its file, its class and roughly its time.
+Each moment has a lot: a random number that follows from its recording, class and rough time.
 A stratum is asked about from its lowest lot upwards, so its first few are always a simple random
 sample. A retrained model's moments mostly keep their lots, and so most answers still count.
 """
@@ -34,6 +34,8 @@ class Moments(NamedTuple):
     columns: Array
     strata: Array
     lots: Array
+    path_lots: Array
+    """Those of an audit that began while lots followed from a file's path."""
     seconds: Array
     scores: Array
 
@@ -44,11 +46,11 @@ def moments_in(
     seconds: float,
     found: Sequence[Detection],
     decoder: Decoder,
-    seed: int,
+    seeds: tuple[int, int],
 ) -> Moments:
     """Return one for each of a file's events, and for each peak that is apart from them.
 
-    `seed` is the file's own.
+    The `seeds` are the recording's own: by its content, and by its first path.
     """
     classes, thresholds = decoder.classes, decoder.thresholds
     times = np.minimum(grid.centres(np.arange(len(steps))), seconds)
@@ -72,9 +74,11 @@ def moments_in(
     )
     peaks = np.column_stack([columns, strata, times[rows], scores])
     columns, strata, at, scores = np.vstack([np.reshape(events, (-1, 4)), peaks]).T
-    seeds = np.array([derive_seed(seed, name) for name in classes], np.uint64)
-    lots = _lots(seeds[columns.astype(int)], at // _SLOT_SECONDS, scores + (strata == DETECTED))
-    return Moments(columns.astype(int), strata.astype(int), lots, at.round(2), scores)
+    columns, lots = columns.astype(int), []
+    for seed in seeds:
+        by_class = np.array([derive_seed(seed, name) for name in classes], np.uint64)
+        lots.append(_lots(by_class[columns], at // _SLOT_SECONDS, scores + (strata == DETECTED)))
+    return Moments(columns, strata.astype(int), lots[0], lots[1], at.round(2), scores)
 
 
 def _lots(seeds: Array, slots: Array, scores: Array) -> Array:

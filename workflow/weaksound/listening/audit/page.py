@@ -1,18 +1,20 @@
 """The page on which an audit's sample is judged."""
 
-import os
 from pathlib import Path
 
 import pandas as pd
 
-from weaksound.labels.answers import Answer
+from weaksound.labels.answers import Answers
+from weaksound.labels.label import Label
 from weaksound.listening.audit.moments import SHARES
+from weaksound.listening.audit.placing import placed
 from weaksound.listening.audit.sample import Sample
 from weaksound.listening.hit_questions import examples_of
 from weaksound.listening.page_files import AnswerFile
 from weaksound.listening.question_page import write_question_page
-from weaksound.listening.questions import Questions, merged, recording_table
+from weaksound.listening.questions import PLACE, Questions, merged
 from weaksound.models.stored import read_decoder
+from weaksound.store.folder import StoredFolder
 
 _REASON = "This moment was drawn at random, to measure the model."
 _WHY_EMPTY = "Every moment that the audit can draw has an answer."
@@ -21,12 +23,12 @@ _WHY_EMPTY = "Every moment that the audit can draw has an answer."
 def audit_page(
     model: str | Path,
     samples: list[Path],
-    known: Path | None,
-    root: str,
+    taught: Path | None,
     names: dict[str, str],
     file: AnswerFile,
     *,
-    answers: list[Answer],
+    archive: StoredFolder,
+    answers: Answers,
     title: str,
     questions: int,
     megabytes: float,
@@ -37,18 +39,20 @@ def audit_page(
     """Write the page and its questions. It shows no scores, which would sway a listener."""
     classes = read_decoder(Path(model)).classes
     sample = Sample.load(samples, len(classes))
-    queue = open_questions(sample, answers, classes).head(questions).assign(reason=_REASON)
-    queue["path"] = [names.get(path, path) for path in queue["path"]]
-    recordings = recording_table(
-        (names.get(path, path), os.path.join(root, path), *rest)
-        for path, *rest in sample.recordings
-    )
-    examples, recordings = examples_of(known, recordings)
+    queue = open_questions(sample, placed(answers, archive)[0], classes).head(questions)
+    queue = queue.assign(
+        audio=[Path(archive.root, path) for path in queue["path"]],
+        path=[names.get(path, path) for path in queue["path"]],
+        reason=_REASON,
+    )[[*PLACE, "class", "seconds", "reason"]]
     write_question_page(
         page,
         table,
-        merged([Questions(queue, examples, recordings, classes)], questions),
+        merged(
+            [Questions(queue, examples_of(taught), " ".join(sample.tokens), classes)], questions
+        ),
         file,
+        answers,
         title=f"Audit: {title}",
         why_empty=_WHY_EMPTY,
         apart_seconds=0,
@@ -57,8 +61,8 @@ def audit_page(
     )
 
 
-def open_questions(sample: Sample, answers: list[Answer], classes: list[str]) -> pd.DataFrame:
-    """Return the path, class and seconds of the moments that have no answer yet, in order.
+def open_questions(sample: Sample, answers: list[Label], classes: list[str]) -> pd.DataFrame:
+    """Return the moments that have no answer yet, in order.
 
     Classes and strata take turns, so the audit holds wherever the listener stops.
     """
@@ -67,5 +71,4 @@ def open_questions(sample: Sample, answers: list[Answer], classes: list[str]) ->
     within_class = (ranks + 0.5) / SHARES[moments["stratum"]]
     moments["turn"] = within_class.groupby(moments["column"]).rank(method="first")
     moments["class"] = [classes[column] for column in moments["column"]]
-    moments = moments[moments["answer"].isna()].sort_values(["turn", "column"])
-    return moments[["path", "class", "seconds"]]
+    return moments[moments["answer"].isna()].sort_values(["turn", "column"])

@@ -11,11 +11,14 @@ from weaksound.core.clips import Array
 from weaksound.core.errors import some_of
 from weaksound.core.logs import NOTE
 from weaksound.core.tables import write_table
-from weaksound.labels.answers import Answer, warn_of_strays
+from weaksound.labels.answers import Answers
+from weaksound.labels.label import Label
 from weaksound.listening.audit.estimates import Estimate, Stratum, estimate
 from weaksound.listening.audit.moments import DETECTED
+from weaksound.listening.audit.placing import placed
 from weaksound.listening.audit.sample import SCORE_BINS, Sample, bin_of
 from weaksound.models.stored import read_decoder
+from weaksound.store.folder import StoredFolder
 
 logger = logging.getLogger(__name__)
 
@@ -29,15 +32,16 @@ def tabulate(
     decoding: dict[str, Any],
     precision: float,
     *,
-    answers: list[Answer],
-    notes: list[str],
+    archive: StoredFolder,
+    answers: Answers,
     table: Path,
     thresholds: Path,
 ) -> None:
     """Write a row for each class into both tables."""
     decoder = read_decoder(Path(model)).overridden(**decoding)
     sample = Sample.load(samples, len(decoder.classes))
-    moments, as_surveyed, at_precision = sample.answered(answers, decoder.classes), [], []
+    labels, strays = placed(answers, archive)
+    moments, as_surveyed, at_precision = sample.answered(labels, decoder.classes), [], []
     for column, (name, threshold) in enumerate(
         zip(decoder.classes, decoder.thresholds, strict=True)
     ):
@@ -52,24 +56,29 @@ def tabulate(
     for path, rows in ((table, as_surveyed), (thresholds, at_precision)):
         figures = pd.DataFrame(rows, columns=["class", "threshold", *Estimate._fields])
         write_table(path, _rounded_outwards(figures))
-    for note in notes:
+    for note in answers.notes:
         logger.warning("%s", note)
-    _account_for(answers, decoder.classes, used=sum(row[-1] for row in as_surveyed))
+    _account_for(labels, strays, decoder.classes, used=sum(row[-1] for row in as_surveyed))
 
 
-def _account_for(answers: list[Answer], classes: list[str], used: int) -> None:
+def _account_for(answers: list[Label], strays: list[Label], classes: list[str], used: int) -> None:
     """Say why some answers are not among the `used`."""
-    if not answers:
+    if not answers and not strays:
         logger.warning("The audit has no answers yet; give them on reports/audit.html")
-    warn_of_strays(answers)
+    if strays:
+        logger.warning(
+            "Not using %d answers, whose recordings are not in the archive:%s",
+            len(strays),
+            some_of([f"{label.line}: {label.file}" for label in strays], 10),
+        )
     known = {name.casefold() for name in classes}
-    if unknown := [own for own in answers if own.verdict.label.casefold() not in known]:
+    if unknown := [label for label in answers if label.name.casefold() not in known]:
         logger.warning(
             "Not using %d answers, whose classes the model lacks:%s",
             len(unknown),
-            some_of([f"{own.row.source}: '{own.verdict.label}'" for own in unknown], 10),
+            some_of([f"{label.line}: '{label.name}'" for label in unknown], 10),
         )
-    usable = sum(bool(own.in_archive) and own.verdict.label.casefold() in known for own in answers)
+    usable = len(answers) - len(unknown)
     if used < usable:
         logger.log(
             NOTE,

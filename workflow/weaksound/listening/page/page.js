@@ -24,7 +24,9 @@ function statesOf(answers) {
   for (const row of rows.values()) if (isDecided(row)) decided.get(row.filename)?.push(row);
   const changes = allChanges(answers);
   return data.questions.map((question) => {
-    const inRecording = decided.get(question.filename);
+    // Other audio may once have had this name.
+    const isOfItsAudio = (other) => (other.others?.recording_id || question.recordingId) === question.recordingId;
+    const inRecording = decided.get(question.filename).filter(isOfItsAudio);
     const row = rows.get(keyOf(question));
     // The yes that "another class" added beside the question's own no.
     const instead = inRecording.find(
@@ -197,7 +199,8 @@ function makeChanges(changes, question = null) {
 function answer(heard) {
   if (!current || performance.now() - shownAt < LEAST_MILLISECONDS_TO_ANSWER) return;
   const { filename, seconds } = current;
-  const rowOf = (label, present) => ({ filename, class: label, seconds, present, onset: "", offset: "" });
+  const others = { recording_id: current.recordingId };
+  const rowOf = (label, present) => ({ filename, class: label, seconds, present, onset: "", offset: "", others });
   const rows = heard === current.class ? [] : [rowOf(current.class, "no")];
   if (heard !== null) rows.push({ ...rowOf(heard, "yes"), ...candidate.edges });
   moveOn(rows);

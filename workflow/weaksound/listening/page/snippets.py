@@ -3,7 +3,6 @@
 import base64
 import io
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import soundfile
 import soxr
 from matplotlib.image import imsave
 
-from weaksound.audio.waveforms import read_excerpts
+from weaksound.audio.waveforms import Audio, read_excerpts
 from weaksound.core.clips import Array
 from weaksound.features.mel.extractor import Mel
 
@@ -32,10 +31,10 @@ class Snippet(NamedTuple):
     top_hertz: float
 
 
-def snippets(path: Path, duration: float, moments: list[float]) -> Iterator[Snippet]:
+def snippets(audio: Audio, duration: float, moments: list[float]) -> Iterator[Snippet]:
     """Yield one around each of `moments`, in a recording of `duration` seconds."""
     starts = np.minimum(np.array(moments) - SECONDS / 2, duration - SECONDS).clip(0).round(3)
-    excerpts, rate = read_excerpts(path, np.column_stack([starts, starts + SECONDS]))
+    excerpts, rate = read_excerpts(audio, np.column_stack([starts, starts + SECONDS]))
     for start, samples in zip(starts.tolist(), excerpts, strict=True):
         samples *= _PEAK / max(np.abs(samples).max(), 1e-30)
         sound, picture = _sound(samples, rate), _picture(samples, rate)

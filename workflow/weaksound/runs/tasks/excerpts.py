@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weaksound.core.clips import Array, Clips
-from weaksound.labels.facts import VERDICT_SECONDS
+from weaksound.labels.label import VERDICT_SECONDS
 from weaksound.models.base import Labelled, TimedLabel
 
 _MARGIN_SECONDS, _LEAST_SECONDS, _MOST_GAP_SECONDS = 0.05, 0.3, 10

@@ -2,25 +2,34 @@
 
 import heapq
 import os
-from pathlib import Path
+from collections.abc import Iterable
+from functools import partial
 
-from weaksound.core.contents import stamp_of
+from weaksound.core.contents import digest_of, stamp_of
 from weaksound.store.axes import AxesFiles
+from weaksound.store.folder import StoredFolder
+from weaksound.store.listing import INDEX
+from weaksound.store.receipt import has_nothing_to_retry
+from weaksound.store.sources import VECTORS_VERSION
 from weaksound.store.tree import key_of
 from weaksound.study import budget
 from weaksound.study.archive import (
     archive_root,
     archive_shards,
-    digest_stamps,
+    branches,
     dimensions_of,
+    listing_file,
+    listing_folder,
+    shard_folder,
     surveyor,
 )
-from weaksound.study.digests import logic_digest
-from weaksound.study.job import REVISION, Job
+from weaksound.study.digests import plugin_digest
+from weaksound.study.job import Job
 from weaksound.study.labels import learns_from_labels
 from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.features import encoder_file, join_recordings
+from weaksound.study.verdicts import ledger_of
 
 _FILES_FOR_AXES = 1000
 """Of which only as many are read as it takes: few long ones, or many short ones."""
@@ -38,9 +47,9 @@ def manifest(study: Study) -> Job:
     return Job(
         "weaksound.survey.manifest:manifest",
         {"root": archive_root(study), "pattern": entry.archive_pattern, "timezone": entry.timezone},
-        watched={"files": digest_stamps(shards)},
-        options={"shards": shards},
-        kept=[listing_file(study)],
+        watched={"files": digest_of(branches(study))},
+        options={"shards": shards, "listing": listing_folder(study)},
+        kept=[listing_folder(study) / INDEX],
     )
 
 
@@ -64,12 +73,12 @@ def fit_axes(study: Study, kind: str, dimensions: int) -> Job:
             "encoder": encoder_file(study, kind),
             "dimensions": dimensions,
             "seed": study.seed,
+            "version": version_of_vectors([described.code]),
         },
         code=[described.code],
         # The sample is no part of the signature: new files must not make all vectors out of date.
         options={
             "sample": [os.path.join(archive_root(study), name) for name in sample],
-            "logic": logic_of_vectors([described.code]),
             "device": study.device_of(described),
         },
         after=[manifest.file(study)],
@@ -77,37 +86,56 @@ def fit_axes(study: Study, kind: str, dimensions: int) -> Job:
     )
 
 
+def shards_minutes(study: Study, numbers: Iterable[int]) -> float:
+    """Return the time to read the audio of some branches."""
+    shards = sum(len(branches(study)[n].shards) for n in numbers if n in branches(study))
+    return budget.extraction_minutes(surveyor(study).kinds, shards)
+
+
 @step(
-    {"receipt": "archive/features/{shard}.json"},
+    {"receipt": "archive/features/{branch}.json"},
     mem_mb=2000,
-    minutes=lambda study, shard: budget.extraction_minutes(surveyor(study).kinds),
-    uses_gpu=features_use_gpu,
+    minutes=lambda study, branch: shards_minutes(study, [branch]),
+    uses_gpu=lambda study, branch: surveyor(study).has_vectors and features_use_gpu(study),
 )
-def archive_features(study: Study, shard: int) -> Job:
-    """Store the vectors of one shard. A new stamp has it look at that file's content again."""
-    model, stamps = surveyor(study), archive_shards(study).get(shard, {})
-    members = [] if model.stored_rows else study.members(model.name) or [model.name]
-    code = [kind.code for kind in model.kinds]
+def archive_features(study: Study, branch: int) -> Job:
+    """Store the recordings of one branch. A new stamp has it look at that file's content again."""
+    model, (shards, stamps) = surveyor(study), branches(study).get(branch, ([], ""))
+    is_stored = bool(model.stored_rows) and model.has_vectors
+    is_trained = not model.stored_rows and model.has_vectors
+    members = (study.members(model.name) or [model.name]) if is_trained else []
+    code = [kind.code for kind in model.kinds if model.has_vectors]
+    folder, receipt = (
+        shard_folder(study, has_vectors=model.has_vectors),
+        archive_features.file(study, branch),
+    )
     return Job(
         "weaksound.store.vectors:archive_features",
-        {"root": archive_root(study), "axes": [axes_files(study, name) for name in members]},
-        code=code,
-        watched={"files": digest_stamps(stamps), "rows": model.stored_rows},
-        stamps={model.name: stamp_of(model.name)} if model.stored_rows else {},
+        {
+            "root": archive_root(study),
+            "axes": [axes_files(study, name) for name in members],
+            "version": version_of_vectors(code),
+            "shard_folder": str(folder),
+            "forget": study.survey.forget,
+        },
+        watched={"files": stamps, "rows": model.stored_rows if is_stored else None},
+        stamps={model.name: stamp_of(model.name)} if is_stored else {},
         options={
-            "model": model.name if model.stored_rows else None,
-            "paths": list(stamps),
-            "logic": logic_of_vectors(code),
-            "device": "cuda" if features_use_gpu(study) else "cpu",
+            "model": model.name if is_stored else None,
+            "listing": listing_file(study, branch),
+            "ledgers": [ledger_of(study, "verdicts"), ledger_of(study, "audit")],
+            "device": "cuda" if model.has_vectors and features_use_gpu(study) else "cpu",
         },
         after=[manifest.file(study)],
-        kept=[archive_features.file(study, shard).with_suffix(".h5")],
+        kept=[folder / f"{shard}.h5" for shard in shards],
+        still_holds=partial(has_nothing_to_retry, receipt),
     )
 
 
-def listing_file(study: Study) -> Path:
-    """Return where the manifest's job keeps the shards."""
-    return manifest.file(study).with_suffix(".json")
+def stored_archive(study: Study, numbers: Iterable[int] | None = None) -> StoredFolder:
+    """Return the store of some branches, or of all."""
+    numbers = branches(study) if numbers is None else numbers
+    return StoredFolder(archive_root(study), [archive_features.file(study, n) for n in numbers])
 
 
 def axes_files(study: Study, model: str) -> AxesFiles | None:
@@ -118,6 +146,6 @@ def axes_files(study: Study, model: str) -> AxesFiles | None:
     return AxesFiles(fit_axes.file(study, kind, dimensions), encoder_file(study, kind))
 
 
-def logic_of_vectors(extractors: list[str | type]) -> str:
-    """Return what stands for all the code behind some stored vectors."""
-    return f"{REVISION}-{logic_digest('weaksound.store.reader', *extractors)}"
+def version_of_vectors(extractors: list[str | type]) -> str:
+    """Return what stands for the code behind some vectors: a number, and any plug-in's digest."""
+    return "-".join(filter(None, [str(VECTORS_VERSION), plugin_digest(*extractors)]))

@@ -85,13 +85,16 @@ def annotate(study: Study) -> Job:
     verdicts = [Path(study.entry.verdicts).expanduser()] if study.entry.verdicts else []
     stamps = _stamps(table_paths(study) + verdicts)
     facts = sorted(row._replace(source="") for row in tag_rows(study))
-    answers = [answer for answer in sorted_verdicts(study) if answer.joins_labels]
+    answers = sorted_verdicts(study)
     receipt = None if is_folder(study) else download.files(study)["receipt"]
     return Job(
         "weaksound.corpus.indexing:annotate",
         _listing(study) | {"audio": index.file(study), "receipt": receipt},
-        watched={"tags": digest_of(facts), "verdicts": digest_answers(answers)},
-        options={"verdicts": [answer.row for answer in answers], "archive": study.entry.archive},
+        watched={
+            "tags": digest_of(facts),
+            "verdicts": digest_answers(answers.with_the_tags, answers.ledger),
+        },
+        options={"verdicts": answers, "archive": study.entry.archive},
         stamps=stamps,
     )
 

@@ -54,7 +54,10 @@ def recording_features(study: Study, kind: str, shard: int) -> Job:
         function,
         arguments | _extraction(study, kind),
         code=[code],
-        options={"logic": f"{REVISION}-{logic_digest(function, code)}"},
+        options={
+            "logic": f"{REVISION}-{logic_digest(function, code)}",
+            "view": join_recordings.file(study, kind),
+        },
         kept=[rows],
         still_holds=partial(has_todays_weights, rows),
     )
@@ -62,7 +65,7 @@ def recording_features(study: Study, kind: str, shard: int) -> Job:
 
 @step({"features": "features/{kind}/recordings.h5"})
 def join_recordings(study: Study, kind: str) -> Job:
-    """Put the shards' features into one file, in the order of the corpus's table."""
+    """Show the shards' features as one file, in the order of the corpus's table."""
     shards = [recording_features.file(study, kind, shard) for shard in corpus_shards(study)]
     # The labels are only linked to, so that new ones recompute nothing.
     labels = corpus_files(study).matrix
@@ -71,6 +74,7 @@ def join_recordings(study: Study, kind: str) -> Job:
         {"audio": index.file(study), "shards": shards, "encoder": encoder_file(study, kind)},
         options={"labels": labels},
         after=[labels],
+        still_holds=partial(_has_its_shards, join_recordings.file(study, kind), shards),
     )
 
 
@@ -117,6 +121,10 @@ def recording_files(study: Study, key: RunKey) -> dict[str, Path]:
 def encoder_file(study: Study, kind: str) -> Path | None:
     """Return the fetched weights of a kind of feature, if it needs any."""
     return fetch_encoder.file(study, kind) if study.kind_of(kind).fetch else None
+
+
+def _has_its_shards(view: Path, shards: list[Path]) -> bool:
+    return not view.exists() or all(shard.with_suffix(".h5").exists() for shard in shards)
 
 
 def _extraction(study: Study, kind: str) -> dict[str, Any]:

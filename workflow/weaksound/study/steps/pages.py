@@ -7,16 +7,17 @@ from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError
 from weaksound.listening.page.rendering import read_parts
 from weaksound.listening.page_files import AnswerFile, SuspectFiles
-from weaksound.study import budget, labels
-from weaksound.study.archive import archive_root, batches, surveyor
+from weaksound.study import labels
+from weaksound.study.archive import batches, surveyor
 from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps import survey, tagging
+from weaksound.study.steps.archive import stored_archive
 from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.search import learn, search_files
-from weaksound.study.verdicts import audit_answers, digest_answers, page_names
+from weaksound.study.verdicts import audit_answers, digest_answers, page_names, sorted_verdicts
 
 
 @step({"page": "reports/review.html", "table": "reports/questions.csv"}, threads=4)
@@ -31,19 +32,20 @@ def review(study: Study) -> Job:
             f"corpora.{study.corpus}: this target needs a table of tags, or an archive that "
             "pretrained or mil surveys; give one"
         )
-    arguments = {"suspects": suspects, "search": search, "answers": _answer_file(study, "verdicts")}
+    arguments = {"suspects": suspects, "search": search, "file": _answer_file(study, "verdicts")}
     return Job(
         "weaksound.listening.review:review",
         arguments | {"title": study.title, **study.review.model_dump()},
         sources=labels.corpus_audio(study) if suspects else [],
         watched={"page": digest_of(read_parts())},
+        options={"answers": sorted_verdicts(study)},
     )
 
 
 @step(
     {"sample": "archive/audit/{batch}.json"},
     mem_mb=3000,
-    minutes=lambda study, batch: budget.extraction_minutes(surveyor(study).kinds),
+    minutes=survey.scoring_minutes,
     uses_gpu=survey.scores_on_gpu,
 )
 def draw_audit(study: Study, batch: int) -> Job:
@@ -58,8 +60,7 @@ def audit_page(study: Study) -> Job:
     """Build the page on which the sample is judged."""
     model = surveyor(study)
     arguments = {
-        "known": None if model.stored_rows else learn.files(study, RunKey(model.name))["known"],
-        "root": archive_root(study),
+        "taught": None if model.stored_rows else learn.files(study, RunKey(model.name))["taught"],
         "names": page_names(study),
         "file": _answer_file(study, "audit"),
         "title": study.title,
@@ -74,8 +75,7 @@ def audit_page(study: Study) -> Job:
 def tabulate_audit(study: Study) -> Job:
     """Estimate each class's precision and recall."""
     arguments = {"decoding": study.survey.decoding, "precision": study.audit.precision}
-    job = _audit_job(study, "weaksound.listening.audit.tables:tabulate", arguments)
-    return replace(job, options=job.options | {"notes": labels.answers(study, "audit").notes})
+    return _audit_job(study, "weaksound.listening.audit.tables:tabulate", arguments)
 
 
 def _audit_job(study: Study, function: str, arguments: dict[str, Any]) -> Job:
@@ -87,8 +87,9 @@ def _audit_job(study: Study, function: str, arguments: dict[str, Any]) -> Job:
         function,
         {"model": survey.surveying_model(study), "samples": samples} | arguments,
         sources=survey.stored_model(study),
-        watched={"answers": digest_answers(answers)},
-        options={"answers": answers},
+        watched={"answers": digest_answers(answers.labels, answers.ledger)},
+        options={"answers": answers, "archive": stored_archive(study)},
+        along_with=stored_archive(study).receipts,
     )
 
 

@@ -1,19 +1,22 @@
 """What a final model learns beyond its labels: from exemplars, and verdicts on unheard audio."""
 
 import heapq
+from functools import partial
 from pathlib import Path
 
 from weaksound.core.errors import InputError
 from weaksound.detector.search.files import CorpusAudio, Exemplars, SearchFiles, Untrained
+from weaksound.store.folder import StoredFolder
+from weaksound.store.receipt import has_nothing_to_retry
 from weaksound.store.tree import WHOLE, key_of
 from weaksound.study import labels
-from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps
+from weaksound.study.archive import archive_shards, batches, digest_stamps
 from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.searching import asking_model, can_search, has_more_than_labels, shown_classes
 from weaksound.study.settings import Study
 from weaksound.study.step import step
-from weaksound.study.steps.archive import archive_features, axes_files, logic_of_vectors
+from weaksound.study.steps.archive import axes_files, stored_archive, version_of_vectors
 from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.features import recording_files
 from weaksound.study.steps.runs import model_code, model_file
@@ -37,24 +40,24 @@ _FILES_FOR_BACKGROUND = 500
 def exemplar_features(study: Study, key: RunKey) -> Job:
     """Store the vectors of the exemplars."""
     axes, files = axes_files(study, key.model), list(shown_classes(study))
-    code = [study.kind_of(_kind(study, key)).code]
+    receipt = exemplar_features.file(study, key)
     return Job(
-        "weaksound.store.vectors:archive_features",
+        "weaksound.store.vectors:exemplar_features",
         {
-            "root": "",
-            "axes": [axes],
+            "files": files,
+            "axes": [axes] if axes else [],
             "model": None if axes else model_file(study, key),
-            "paths": files,
+            "version": _version(study, key),
         },
-        code=code,
         sources=files,
-        options={"logic": logic_of_vectors(code), "device": _device(study, key)},
-        kept=[exemplar_features.file(study, key).with_suffix(".h5")],
+        options={"device": _device(study, key)},
+        kept=[receipt.with_suffix(".h5")],
+        still_holds=partial(has_nothing_to_retry, receipt),
     )
 
 
 @step(
-    {"model": "final/{model}.h5", "known": "search/{model}/known.json"},
+    {"model": "final/{model}.h5", "taught": "search/{model}/taught.json"},
     mem_mb=3000,
     minutes=30,
     applies=lambda study: study.entry.searches,  # otherwise `train_final` writes the final models
@@ -62,8 +65,7 @@ def exemplar_features(study: Study, key: RunKey) -> Job:
 def learn(study: Study, key: RunKey) -> Job:
     """Make a final model of the fit to the labels, if there are any, and of the search."""
     has_labels, answers = labels.learns_from_labels(study), sorted_verdicts(study)
-    notes = labels.answers(study, "verdicts").notes
-    if not has_labels and not answers and not shown_classes(study):
+    if not has_labels and not answers.labels and not shown_classes(study):
         raise InputError(
             f"corpora.{study.corpus}: has only an archive, and so nothing to learn from; give it "
             "exemplars or a source, or name a stored model as survey.model"
@@ -74,20 +76,22 @@ def learn(study: Study, key: RunKey) -> Job:
             "or mil first, and name no other as survey.model"
         )
     if not can_search(study, key.model) or not has_more_than_labels(study):
-        judged = {own.verdict.label for own in answers if not own.joins_labels}
+        judged = {label.name for label in answers.for_the_search}
         arguments = {
             "labelled": model_file(study, key),
             "shown": sorted(set(shown_classes(study).values())),
             "judged": sorted(judged),
         }
-        return Job("weaksound.detector.search.keeping:keep", arguments, options={"notes": notes})
+        return Job(
+            "weaksound.detector.search.keeping:keep", arguments, options={"notes": answers.notes}
+        )
 
     shards = archive_shards(study) if study.entry.archive else {}
     stamps = {path: stamp for files in shards.values() for path, stamp in files.items()}
     # Files are sampled by their names, so that a new one seldom changes the model.
     sampled = heapq.nsmallest(_FILES_FOR_BACKGROUND, stamps, key=key_of)
-    read = sorted({*sampled, *(own.in_archive for own in answers if own.in_archive)})
-    receipts = [archive_features.file(study, shard) for shard in shards]
+    read = sorted({*sampled, *answers.in_archive.values()})
+    archive = stored_archive(study) if shards else None
     shown = shown_classes(study)
     return Job(
         "weaksound.detector.search.learning:search",
@@ -95,28 +99,33 @@ def learn(study: Study, key: RunKey) -> Job:
             "base": model_file(study, key) if has_labels else _untrained(study, key),
             "corpus": _corpus_audio(study, key) if has_labels else None,
             "exemplars": Exemplars(shown, exemplar_features.file(study, key)) if shown else None,
-            "archive": archive_root(study) if shards else None,
             "wanted": study.entry.classes,
             "skip": study.entry.bad_files == "skip",
+            "version": _version(study, key),
         },
         code=model_code(study, key),
         watched={
-            "verdicts": digest_answers(answers),
+            "verdicts": digest_answers(answers.labels, answers.ledger),
+            "joining": len(answers.joining),
             "files": digest_stamps({path: stamps[path] for path in read}),
         },
-        options={"shards": receipts, "sampled": sampled, "answers": answers, "notes": notes},
-        after=receipts,
+        options={
+            "archive": archive,
+            "sampled": sampled,
+            "answers": answers,
+            "lessons": study.folder / "answers/lessons",
+        },
+        after=archive.receipts if archive else [],
     )
 
 
-@step({"hits": "search/hits/{batch}.npz"}, mem_mb=2000, minutes=30)
+@step({"hits": "search/hits/{batch}.npz"}, mem_mb=2000, minutes=60)
 def find_hits(study: Study, batch: int) -> Job:
     """Find what to ask about in a batch of the archive's shards, or else in the corpus."""
     key = RunKey(asking_model(study) or study.surveying)
-    audio: CorpusAudio | tuple[str, list[Path]]
+    audio: CorpusAudio | StoredFolder
     if study.entry.archive:
-        shards = batches(study).get(batch, [])
-        audio = archive_root(study), [archive_features.file(study, shard) for shard in shards]
+        audio = stored_archive(study, batches(study).get(batch, []))
     else:
         audio = _corpus_audio(study, key)
     labelled = labelled_in_archive(study)
@@ -149,6 +158,10 @@ def search_files(study: Study) -> SearchFiles | None:
 def _kind(study: Study, key: RunKey) -> str:
     (kind,) = study.feature_kinds(key.model, whole_recordings=True)
     return kind
+
+
+def _version(study: Study, key: RunKey) -> str:
+    return version_of_vectors([study.kind_of(_kind(study, key)).code])
 
 
 def _device(study: Study, key: RunKey) -> str:

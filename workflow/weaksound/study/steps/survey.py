@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from weaksound.study import budget
-from weaksound.study.archive import archive_root, archive_shards, batches, digest_stamps, surveyor
+from weaksound.study.archive import archive_root, batches, surveyor
 from weaksound.study.job import Job
 from weaksound.study.settings import Study
 from weaksound.study.step import step
-from weaksound.study.steps.archive import archive_features, features_use_gpu, manifest
+from weaksound.study.steps.archive import features_use_gpu, manifest, shards_minutes, stored_archive
 from weaksound.study.steps.search import final_model
-from weaksound.survey.batch import Batch
 
 
 def scores_on_gpu(study: Study, **_: int) -> bool:
@@ -17,10 +15,15 @@ def scores_on_gpu(study: Study, **_: int) -> bool:
     return not surveyor(study).has_vectors and features_use_gpu(study)
 
 
+def scoring_minutes(study: Study, batch: int) -> float:
+    """Return the time to score a batch, which may mean reading all of its audio."""
+    return shards_minutes(study, batches(study).get(batch, []))
+
+
 @step(
     {"findings": "archive/findings/{batch}.jsonl"},
     mem_mb=3000,
-    minutes=lambda study, batch: budget.extraction_minutes(surveyor(study).kinds),
+    minutes=scoring_minutes,
     uses_gpu=scores_on_gpu,
 )
 def detect(study: Study, batch: int) -> Job:
@@ -30,21 +33,19 @@ def detect(study: Study, batch: int) -> Job:
 
 def scoring_job(study: Study, batch: int, function: str) -> Job:
     """Return the job of a function that scores a batch."""
-    model, shards = surveyor(study), batches(study).get(batch, [])
-    unstored = {} if model.has_vectors else archive_shards(study).get(batch, {})
+    model = surveyor(study)
     arguments = {
         "model": surveying_model(study),
-        "batch": Batch(archive_root(study), _receipts(study, shards), study.survey.any_rate),
+        "batch": stored_archive(study, batches(study).get(batch, [])),
         "decoding": study.survey.decoding,
+        "any_rate": study.survey.any_rate,
     }
     return Job(
         function,
         arguments,
         code=[*model.code, *(kind.code for kind in model.kinds)],
         sources=stored_model(study),
-        watched={"files": digest_stamps(unstored)},
-        options={"unstored": list(unstored), "device": "cuda" if scores_on_gpu(study) else "cpu"},
-        after=[manifest.file(study)],
+        options={"device": "cuda" if scores_on_gpu(study) else "cpu"},
     )
 
 
@@ -62,12 +63,14 @@ def tabulate_survey(study: Study) -> Job:
         "findings": _findings(study),
         "model": surveying_model(study),
         "decoding": study.survey.decoding,
+        "pattern": study.entry.archive_pattern,
+        "timezone": study.entry.timezone,
     }
     return Job(
         "weaksound.survey.tables:tabulate",
         arguments,
         sources=stored_model(study),
-        options={"shards": _receipts(study, list(archive_shards(study)))},
+        options={"archive": stored_archive(study)},
     )
 
 
@@ -95,11 +98,6 @@ def clips(study: Study) -> Job:
         "count": study.survey.clips,
     }
     return Job("weaksound.survey.clips:export_clips", arguments)
-
-
-def _receipts(study: Study, shards: list[int]) -> list[Path]:
-    has_vectors = surveyor(study).has_vectors
-    return [archive_features.file(study, shard) for shard in shards] if has_vectors else []
 
 
 def _findings(study: Study) -> list[Path]:

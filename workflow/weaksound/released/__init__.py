@@ -1,0 +1,1 @@
+"""What files of earlier releases lack. Nothing else asks which release a file is from."""

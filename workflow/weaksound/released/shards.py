@@ -1,0 +1,40 @@
+"""Shards and axes that were stored before vectors had a version."""
+
+import json
+from typing import Any
+
+import h5py
+
+_FIRST_VECTORS = "1"
+"""The version of the vectors in them."""
+
+
+def files(shard: h5py.File) -> list[dict[str, Any]]:
+    """Return the fields of each recording. Version 1 knew only a file's bytes, and no corpus's."""
+    listed: list[dict[str, Any]] = json.loads(shard["files"][()]) if "files" in shard else []
+    if shard.attrs["format_version"] > 1:
+        return listed
+    return [
+        file
+        | {"bytes_digest": file["key"], "first_path": file["path"], "seconds": file["seconds"] or 0}
+        for file in listed
+    ]
+
+
+def version(file: h5py.File, wanted: str) -> str:
+    """Return the version of a shard's rows, or of some axes.
+
+    An old file does not say which code of a plug-in it was made by, so any will do.
+    """
+    if "version" in file.attrs:
+        return str(file.attrs["version"])
+    return wanted if wanted.partition("-")[0] == _FIRST_VECTORS else _FIRST_VECTORS
+
+
+def axes_fit(axes: h5py.File, stated: dict[str, Any], fingerprint: str, wanted: str) -> bool:
+    """Whether old axes are for these features. Their `origin` was a digest of the code."""
+    if "version" in axes.attrs or version(axes, wanted) != wanted:
+        return False
+    spec = json.loads(axes.attrs["features"])
+    has_settings = all(value in (None, spec.get(key)) for key, value in stated.items())
+    return has_settings and bool(axes.attrs["fingerprint"] == fingerprint)
