@@ -105,6 +105,7 @@ survey:  # of a corpus's archive; see docs/survey.md
   gap: null
   min_duration: null
   any_rate: false  # also score files of too low a sample rate
+  forget: []  # folders or patterns whose missing files are gone for good ("*": all); for one run
   clips: 20  # of each class, for the target `clips`
 
 audit:  # of the survey's events; see docs/audit.md
