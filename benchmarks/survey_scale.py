@@ -34,7 +34,9 @@ from weaksound.study.settings import Study
 from weaksound.study.steps import archive, search, survey
 from weaksound.survey.findings import findings_in, write_findings
 
-CLASSES, DISTINCT_FILES = 35, 16
+CLASSES, DISTINCT_SOUNDS = 35, 4
+DISTINCT_FILES = 16
+"""A file can have only 65,000 links."""
 SETTINGS = {
     "corpus": "c",
     "corpora": {"c": {"source": "tagged", "tags": "tags.csv", "archive": "season"}},
@@ -152,7 +154,7 @@ def main() -> None:
     Path("tags.csv").write_text("\n".join(["filename,tags", *tags]))
     Path("my.yaml").write_text(json.dumps(SETTINGS))
     for number in range(DISTINCT_FILES):
-        write_tone(Path(f"distinct/{number}.wav"), FILE_SECONDS, 1000 + number)
+        write_tone(Path(f"distinct/{number}.wav"), FILE_SECONDS, 1000 + number % DISTINCT_SOUNDS)
     grow_archive(options.hours)
     measure_in_full(options.hours)
     measure_merges(options.planned_hours)

@@ -52,7 +52,7 @@ def is_pipelines(report: Path, job: Job | None) -> bool:
     """Whether the pipeline made a file, which is an output of `job` if there is one."""
     note = _note_on(report)
     is_unfinished = note.exists() and not _read_note(note)
-    # Records of version 0.2.0 have this key, and do not say what the files held.
+    # Records of the earliest versions have this key, and do not say what the files held.
     has_old_record = job is not None and "recipe" in _read_record(job.record)
     is_as_written = (report, content_of(report)) in written_reports(report.parent)
     return is_unfinished or has_old_record or is_as_written
