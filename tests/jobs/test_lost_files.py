@@ -124,6 +124,16 @@ def test_a_recording_that_has_only_moved_is_not_missing(whole, how):
     assert list(survey()[1].values()) == ["scored"] * 6
 
 
+@pytest.mark.parametrize("whole", ["one shard"], indirect=True)
+def test_the_vectors_of_identical_files_are_computed_once(whole, computed):
+    write_season(Path("more"), files=7)
+    for site in ("season/east", "season/west"):
+        Path(site).mkdir()
+        shutil.copy("more/001/20240507_055954.WAV", site)
+    assert len(survey()[1]) == 8
+    assert len(computed) == 1
+
+
 def test_a_site_is_missing_even_if_another_has_copies_of_its_files(whole):
     shutil.copytree("season/marsh", "season/backup")
     survey()

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +15,9 @@ from field import FIELD_RATE, report, scene, write_field
 from helpers import write_audio
 from listener import BROWSERS, Listener, rows_of, start_browser, wait_until
 from weaksound.core.contents import digest_of
+from weaksound.labels.answers import Answers
+from weaksound.labels.label import id_of
+from weaksound.labels.ledger import Ledger
 from weaksound.labels.verdicts import read_verdicts, read_whole_rows
 from weaksound.listening.page_files import AnswerFile
 from weaksound.listening.question_page import write_question_page
@@ -23,7 +27,7 @@ from weaksound.study.steps import pages
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 NAMES = {"dog": '</script><img src=x onerror="window.ran=1">', "gate": "=é $data"}
 CLASSES = ["baby", "dog", "gate"]
-HEADER = "filename,class,seconds,present\n"
+HEADER = "filename,class,seconds,present,recording_id\n"
 PAGE, TABLE = Path("review.html"), Path("verdicts.csv")
 
 
@@ -47,20 +51,17 @@ def listener(browser, here):
 
 def build(numbers=range(9), page=PAGE, table=TABLE, audio="first"):
     """Build a page without a model. Question n is about n.wav at 1 s; the classes take turns."""
-    recordings = pd.DataFrame({"path": [f"{number}.wav" for number in range(60)]}).assign(
-        file=Path("sound.wav"),
-        seconds=2.0,
-        digest=[hashlib.sha256(f"{audio} {number}".encode()).hexdigest() for number in range(60)],
-    )
+    digests = [hashlib.sha256(f"{audio} {number}".encode()).hexdigest() for number in range(60)]
     candidates = pd.DataFrame(
-        [(f"{number}.wav", CLASSES[number % 3], 1.0, 0.7) for number in numbers],
-        columns=["path", "class", "seconds", "score"],
-    )
+        [(f"{n}.wav", CLASSES[n % 3], id_of(digests[n]), digests[n][:10]) for n in numbers],
+        columns=["path", "class", "recording", "token"],
+    ).assign(seconds=1.0, score=0.7, audio=Path("sound.wav"), length=2.0)
     examples = candidates.drop_duplicates("class").assign(confirmed=True)
-    answers = AnswerFile("mine", table.stem, f"my/{table}", read_whole_rows(table))
+    file = AnswerFile("mine", table.stem, f"my/{table}", read_whole_rows(table))
+    answers = Answers([], Ledger(f"answers/{table.stem}"))
     words = {"title": "Review", "why_empty": "", "apart_seconds": 1.5, "megabytes": 25}
-    questions = Questions(candidates, examples, recordings, CLASSES)
-    write_question_page(page, Path("questions.csv"), questions, answers, **words)
+    questions = Questions(candidates, examples, " ".join(d[:10] for d in digests), CLASSES)
+    write_question_page(page, Path("questions.csv"), questions, file, answers, **words)
     return page
 
 
@@ -69,8 +70,8 @@ def answers_in(rows):
 
 
 def edit_table(old, new):
-    assert old in TABLE.read_text()
-    TABLE.write_text(TABLE.read_text().replace(old, new))
+    assert re.search(old, TABLE.read_text())
+    TABLE.write_text(re.sub(old, new, TABLE.read_text()))
 
 
 def test_a_studys_page_plays_keeps_names_as_text_and_feeds_the_next_round(listener, here):
@@ -130,7 +131,7 @@ def test_an_old_tab_says_that_it_is_out_of_date(listener):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("1.wav,dog,1,yes\n", ""), ("yes", "no"), ("dog", "hound")],
+    [(r"1.wav,dog,1,yes,\w+\n", ""), ("yes", "no"), ("dog", "hound")],
     ids=["deleted", "corrected", "renamed"],
 )
 def test_the_file_wins_over_what_the_browser_has_saved(listener, old, new):
@@ -160,10 +161,10 @@ def test_notes_and_unsure_rows_are_kept(listener):
     assert rows_of("first.csv") == listener.save("second.csv")
     listener.press("yn")
     listener.save()
-    assert TABLE.read_text() == (
-        "filename,class,seconds,present,note,gain\n"
-        '0.wav,baby,1,yes,"faint, ""far""",-3\n'
-        "20.wav,dog,2.5,yes,'=loud,\n21.wav,dog,,unsure,,\n1.wav,dog,1,no,,\n"
+    assert re.sub(r"r[0-9a-f]{12}", "id", TABLE.read_text()) == (
+        "filename,class,seconds,present,note,gain,recording_id\n"
+        '0.wav,baby,1,yes,"faint, ""far""",-3,id\n'
+        "20.wav,dog,2.5,yes,'=loud,,\n21.wav,dog,,unsure,,,\n1.wav,dog,1,no,,,id\n"
     )
 
 

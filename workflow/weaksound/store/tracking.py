@@ -40,6 +40,7 @@ class Tracker:
         ]
         self._by_bytes = {old.bytes_digest: old for old in met}
         self._by_digest = {old.digest: old for old in met}
+        self._examined: dict[str, Recording] = {}
 
     def add(self, path: str) -> None:
         """List a file, with its rows or with the reason that it has none."""
@@ -111,14 +112,15 @@ class Tracker:
         file, here = Path(self._root, path), self._at_path.get(path)
         is_unchanged = here is not None and here.stamp == stamp
         bytes_digest = here.bytes_digest if here and is_unchanged else _digest(file, stamp)
-        known = self._by_bytes.get(bytes_digest)
+        known = self._examined.get(bytes_digest) or self._by_bytes.get(bytes_digest)
         if known is None or not self._filler.copy(known.key):
             known = self._filler.compute(file)
         elif not known.digest:  # its rows were stored before its samples were told
             with AudioReader({}).read(file) as decoded:
                 known = known._replace(digest=decoded.facts.digest)
         _require_unchanged(file, stamp)
-        return known._replace(bytes_digest=bytes_digest)
+        self._examined[bytes_digest] = known._replace(bytes_digest=bytes_digest)
+        return self._examined[bytes_digest]
 
 
 def _digest(file: Path, stamp: str) -> str:
