@@ -128,9 +128,9 @@ def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
 def _cut(blocks: Iterable[Array], edges: Array) -> list[Array]:
     pieces = [[np.zeros(0, np.float32)] for _ in edges]
     for block in blocks:
-        for own, (start, end) in zip(pieces, edges.clip(0), strict=True):
-            own.append(block[start:end].copy())  # a view would hold the whole block
+        for excerpt_pieces, (start, end) in zip(pieces, edges.clip(0), strict=True):
+            excerpt_pieces.append(block[start:end].copy())  # a view would hold the whole block
         edges = edges - len(block)
         if edges.max() <= 0:
             break
-    return [np.concatenate(own) for own in pieces]
+    return [np.concatenate(excerpt_pieces) for excerpt_pieces in pieces]

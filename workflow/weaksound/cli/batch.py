@@ -40,9 +40,9 @@ def audio_files(paths: list[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if not (own := [path / name for name in find_audio(path)] if path.is_dir() else [path]):
+        if not (found := [path / name for name in find_audio(path)] if path.is_dir() else [path]):
             raise InputError(f"{path}: no audio file in this folder")
-        files += own
+        files += found
     return files
 
 

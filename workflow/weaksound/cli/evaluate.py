@@ -72,13 +72,16 @@ def evaluate(
         return 1
     results = {analysis.path: analysis for analysis in done}
     seen = _seen_in_training(predictor, results)
-    given = [within(labels.labels[file], str(file), own.seconds) for file, own in results.items()]
+    given = [
+        within(labels.labels[file], str(file), analysis.seconds)
+        for file, analysis in results.items()
+    ]
     events, left_open = list(map(timed, given)), list(map(unsure, given))
     classes = predictor.classes
 
     present = _holds(events, classes)
     is_known = present | ~_holds(left_open, classes)
-    scores = np.stack([predictor.clip_scores(own) for own in results.values()])
+    scores = np.stack([predictor.clip_scores(analysis) for analysis in results.values()])
     # An absent class that ranks below all others changes no precision.
     scores = np.where(is_known, scores, scores.min() - 1)
     shares = present.sum(axis=0) / is_known.sum(axis=0).clip(1)
@@ -93,7 +96,7 @@ def evaluate(
     if predictor.gives_times:
         for warning in decoder.warnings:
             print(warning, file=sys.stderr)
-        heard = [_heard(decoder, *own) for own in zip(events, left_open, done, strict=True)]
+        heard = [_heard(decoder, *of_file) for of_file in zip(events, left_open, done, strict=True)]
         if labels.timed:
             table = table.join(detection_table(heard, predictor.classes, collar))
         else:
@@ -102,7 +105,7 @@ def evaluate(
         never_judged = _holds(throughout, classes)
         table.loc[np.append((never_judged & ~present).all(axis=0), False)] = np.nan
 
-    hours = sum(own.seconds for own in results.values()) / 3600
+    hours = sum(analysis.seconds for analysis in results.values()) / 3600
     if as_json:
         about = {"files": len(results), "hours": hours, "files_seen_in_training": seen}
         by_class = {name: _as_fields(table.loc[name]) for name in predictor.classes}

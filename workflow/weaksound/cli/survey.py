@@ -87,9 +87,9 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
     if not any(argument.startswith(_CHOICES_OF_CORES) for argument in rest):
         rest += ["--cores", "all"]
     # Snakemake heeds only the last --config, so these join the user's.
-    own = [place for place, argument in enumerate(rest) if argument in ("--config", "-C")]
-    if own:
-        rest[own[-1] + 1 : own[-1] + 1] = settings
+    config_places = [place for place, argument in enumerate(rest) if argument in ("--config", "-C")]
+    if config_places:
+        rest[config_places[-1] + 1 : config_places[-1] + 1] = settings
     else:
         rest += ["--config", *settings]
     targets = [f"reports/{target}" for target in _TARGETS]

@@ -129,9 +129,9 @@ class Decoder:
         firsts = np.flatnonzero(np.append(True, ~is_close | (columns[1:] != columns[:-1])))
         if len(firsts) < len(onsets):
             onsets, columns = onsets[firsts], columns[firsts]
-            offsets, scores = (np.maximum.reduceat(own, firsts) for own in (offsets, scores))
+            offsets, scores = (np.maximum.reduceat(values, firsts) for values in (offsets, scores))
         onsets, offsets = (
-            np.array([round(time, 3) for time in own.tolist()]) for own in (onsets, offsets)
+            np.array([round(time, 3) for time in times.tolist()]) for times in (onsets, offsets)
         )
         durations = (offsets - onsets).round(3)
         is_event = (durations > 0) & (durations >= self.least_durations[columns])
@@ -148,8 +148,10 @@ class Decoder:
             firsts = np.flatnonzero(
                 np.append(True, dips >= min(self.gaps[column], _LONGEST_DIP_SECONDS))
             )
-            ends, peaks = (np.maximum.reduceat(own, firsts) for own in (ends, peaks))
-            onsets, offsets = (grid.onsets(own).clip(start, end) for own in (starts[firsts], ends))
+            ends, peaks = (np.maximum.reduceat(values, firsts) for values in (ends, peaks))
+            onsets, offsets = (
+                grid.onsets(indices).clip(start, end) for indices in (starts[firsts], ends)
+            )
             rows.append(np.column_stack([onsets, offsets, np.full(len(peaks), column), peaks]))
         return Candidates.of(np.vstack(rows))
 

@@ -47,14 +47,14 @@ def copies(blocks: Iterable[Array], count: int) -> list[Iterator[Array]]:
     """
     source, queues = iter(blocks), [deque[Array]() for _ in range(count)]
 
-    def reader(own: deque[Array]) -> Iterator[Array]:
+    def reader(unread: deque[Array]) -> Iterator[Array]:
         while True:
-            if not own:
+            if not unread:
                 if (block := next(source, None)) is None:
                     return
                 for queue in queues:
                     queue.append(block)
-            yield own.popleft()
+            yield unread.popleft()
 
     return [reader(queue) for queue in queues]
 

@@ -74,7 +74,7 @@ def fuse(members: list[Scores]) -> Scores:
     clips = []
     for index in range(len(fused.presence)):
         rows = [steps[index].repeat(stride, axis=0) for steps, stride in timed]
-        clips.append(geometric_mean([own[: min(map(len, rows))] for own in rows]))
+        clips.append(geometric_mean([of_member[: min(map(len, rows))] for of_member in rows]))
     widest = max((member.row_grid for member in members), key=lambda grid: grid.window)
     return replace(fused, steps=Clips.of(clips), row_grid=widest)
 
@@ -93,20 +93,23 @@ def write_scores(
     description = "A group per test set. Clip i's steps are steps[offsets[i]:offsets[i + 1]]."
     with create_hdf5(path, "scores", description) as file:
         file["classes"] = classes
-        for name, own in scores.items():
+        for name, set_scores in scores.items():
             group = file.create_group(name)
-            group.update(presence=own.presence, shares=own.shares, labels=truth[name])
-            if own.steps is not None:
-                group.update(steps=own.steps.frames, offsets=own.steps.offsets)
+            group.update(presence=set_scores.presence, shares=set_scores.shares, labels=truth[name])
+            if set_scores.steps is not None:
+                group.update(steps=set_scores.steps.frames, offsets=set_scores.steps.offsets)
                 group.attrs.update(
-                    stride=own.stride,
-                    hop_seconds=own.row_grid.step,
-                    start_seconds=own.grid.start,
-                    step_seconds=own.grid.step,
-                    window_seconds=own.grid.window,
+                    stride=set_scores.stride,
+                    hop_seconds=set_scores.row_grid.step,
+                    start_seconds=set_scores.grid.start,
+                    step_seconds=set_scores.grid.step,
+                    window_seconds=set_scores.grid.window,
                 )
         for name, by_clip in sounds.items():
-            rows = [np.insert(own.rows(), 0, clip, axis=1) for clip, own in enumerate(by_clip)]
+            rows = [
+                np.insert(candidates.rows(), 0, clip, axis=1)
+                for clip, candidates in enumerate(by_clip)
+            ]
             table = file["recordings"].create_dataset(name, data=np.vstack(rows))
             table.attrs["columns"] = "clip, onset, offset, class, score"
 

@@ -122,7 +122,8 @@ def _without_low_rates(
 
 
 def _with_rates(audio: pd.DataFrame) -> str:
-    return some_of([f"{own.path}: {own.sample_rate} Hz" for own in audio.itertuples()], len(audio))
+    lines = [f"{file.path}: {file.sample_rate} Hz" for file in audio.itertuples()]
+    return some_of(lines, len(audio))
 
 
 def _origins(root: Path, audio: pd.DataFrame, *, similar: bool) -> Origins:

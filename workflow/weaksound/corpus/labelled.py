@@ -82,7 +82,9 @@ def _has_sites_enough(sited: list[ListedFile], settings: CorpusSettings, key: st
         for name in file.classes:
             if name.casefold() in wanted or not wanted:
                 groups_of[name].append(file.group)
-    lost = [name for name, own in groups_of.items() if len(set(own)) < LEAST_GROUPS <= len(own)]
+    lost = [
+        name for name, groups in groups_of.items() if len(set(groups)) < LEAST_GROUPS <= len(groups)
+    ]
     if len(sites) >= LEAST_GROUPS and not lost:
         logger.warning("Each of the %d sites stays on one side of every split", len(sites))
         return True

@@ -22,7 +22,8 @@ def cut_stretches(corpus: Corpus) -> pd.DataFrame:
     recordings, rows = corpus.recordings, list[tuple[str, float, float]]()
     length = np.clip(recordings["seconds"].sum() / _STRETCHES, *_SECONDS_RANGE)
     events = {
-        path: own[["onset", "offset"]].to_numpy() for path, own in corpus.given.groupby("path")
+        path: labels[["onset", "offset"]].to_numpy()
+        for path, labels in corpus.given.groupby("path")
     }
     for path, seconds, is_exemplar in recordings[["path", "seconds", "exemplar"]].to_numpy():
         count = 1 if is_exemplar else max(1, round(seconds / length))
@@ -85,9 +86,9 @@ def true_events(corpus: Corpus, stretches: pd.DataFrame) -> list[Candidates | No
     """
     none = Candidates.of([]) if corpus.only_timed else None
     events = [none] * len(stretches)
-    for clip, own in within_stretches(corpus.given, stretches).groupby("clip"):
-        times = (own[name].clip(own["start"], own["end"]) for name in ("onset", "offset"))
-        columns = pd.Index(corpus.classes).get_indexer(own["class"])
-        rows = np.column_stack([*times, columns, np.ones(len(own))])
+    for clip, labels in within_stretches(corpus.given, stretches).groupby("clip"):
+        times = (labels[name].clip(labels["start"], labels["end"]) for name in ("onset", "offset"))
+        columns = pd.Index(corpus.classes).get_indexer(labels["class"])
+        rows = np.column_stack([*times, columns, np.ones(len(labels))])
         events[clip] = None if np.isnan(rows).any() else Candidates.of(rows)
     return events

@@ -89,10 +89,10 @@ def _psds(files: Sequence[Heard], classes: list[str]) -> pd.DataFrame:
     columns = np.unique(np.concatenate([file.truth.columns for file in files]))
     if not len(columns):
         return pd.DataFrame(columns=list(_PSDS), dtype=float)
-    scored = [
-        Scored(file.steps[:, columns], file.edges, [file.truth.spans_of(own) for own in columns])
-        for file in files
-    ]
+    scored = []
+    for file in files:
+        true_spans = [file.truth.spans_of(column) for column in columns]
+        scored.append(Scored(file.steps[:, columns], file.edges, true_spans))
     hours = sum(file.seconds for file in files) / 3600
-    values = {name: np.append(*psds(scored, hours, own)) for name, own in _PSDS.items()}
+    values = {name: np.append(*psds(scored, hours, criteria)) for name, criteria in _PSDS.items()}
     return pd.DataFrame(values, [*(classes[column] for column in columns), ""])

@@ -44,8 +44,8 @@ class Heard(NamedTuple):
         else:
             scores, edges = _as_steps(faint, gaps, start, end)
         truth, found = (
-            own._replace(onsets=own.onsets - start, offsets=own.offsets - start)
-            for own in (truth, found)
+            events._replace(onsets=events.onsets - start, offsets=events.offsets - start)
+            for events in (truth, found)
         )
         return cls(truth, found, scores, edges - start, end - start)
 
@@ -57,8 +57,9 @@ def _as_steps(sounds: Candidates, gaps: Array, start: float, end: float) -> tupl
     edges = np.unique([start, *sounds.onsets, *sounds.offsets, end])
     scores = np.zeros((len(edges) - 1, len(gaps)), np.float32)
     for column in np.unique(sounds.columns):
-        own, pause_from, earlier = sounds.take(sounds.columns == column), 0, 0.0
-        for first, last, score in zip(*np.searchsorted(edges, own[:2]), own.scores, strict=True):
+        of_class, pause_from, earlier = sounds.take(sounds.columns == column), 0, 0.0
+        firsts, lasts = np.searchsorted(edges, of_class[:2])
+        for first, last, score in zip(firsts, lasts, of_class.scores, strict=True):
             # A short pause is bridged at every threshold that both of its sounds reach.
             if edges[first] - edges[pause_from] < gaps[column]:
                 scores[pause_from:first, column] = min(earlier, score)
@@ -103,4 +104,7 @@ def with_truth_moved(files: Sequence[Heard], classes: int) -> list[Heard]:
             seconds = min(offset - onset, files[number].seconds)
             onset = min(at - starts[number], files[number].seconds - seconds)
             moved[number].append([onset, onset + seconds, column, score])
-    return [file._replace(truth=Candidates.of(own)) for file, own in zip(files, moved, strict=True)]
+    return [
+        file._replace(truth=Candidates.of(events))
+        for file, events in zip(files, moved, strict=True)
+    ]

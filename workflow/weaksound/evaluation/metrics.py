@@ -15,11 +15,12 @@ def weighted_precisions(truth: Array, scores: Array, counts: Array) -> Array:
         ranked, hits = -scores[order, column], truth[order, column]
         # Each tagged clip's precision counts all that tie with it.
         last_tied = np.searchsorted(ranked, ranked[hits], "right") - 1
-        own = by_clip[order[hits]]
-        found = own.cumsum(axis=0)[hits.cumsum()[last_tied] - 1]
+        tagged_counts = by_clip[order[hits]]
+        found = tagged_counts.cumsum(axis=0)[hits.cumsum()[last_tied] - 1]
         passed = by_clip[order[: last_tied[-1] + 1]].cumsum(axis=0)[last_tied]
         with np.errstate(invalid="ignore"):
-            values[:, column] = (own * found / passed.clip(1)).sum(axis=0) / own.sum(axis=0)
+            precision_sums = (tagged_counts * found / passed.clip(1)).sum(axis=0)
+            values[:, column] = precision_sums / tagged_counts.sum(axis=0)
     return values
 
 

@@ -19,13 +19,13 @@ def plot_precision_recall(truth: Array, scores: Array, classes: list[str], title
     is_named = len(occurring) <= _NAMED_CLASSES
     lines, labels = [], []
 
-    def draw(own: Array, values: Array, label: str | None, **style: object) -> None:
-        precision, recall = precision_recall(own, values)
+    def draw(is_present: Array, values: Array, label: str | None, **style: object) -> None:
+        precision, recall = precision_recall(is_present, values)
         (line,) = axes.step([0, *recall], [precision[0], *precision], where="pre", **style)  # type: ignore[arg-type]
         if label:
             lines.append(line)
             labels.append(label)
-            axes.axhline(own.mean(), color=line.get_color(), linestyle=":", linewidth=1)
+            axes.axhline(is_present.mean(), color=line.get_color(), linestyle=":", linewidth=1)
 
     for column in sorted(occurring, key=lambda column: -areas[column]):
         label = f"{short(classes[column])} ({areas[column]:.2f})" if is_named else None

@@ -61,7 +61,8 @@ def psds(files: Sequence[Scored], hours: float, criteria: Criteria) -> tuple[Arr
     """Return the score of each class, and of all together. Every class must have a true event."""
     steps, edges, truth = _end_to_end(files)
     curves = [
-        _curve(steps[:, own], edges, truth, own, hours, criteria) for own in range(len(truth))
+        _curve(steps[:, column], edges, truth, column, hours, criteria)
+        for column in range(len(truth))
     ]
     limit = criteria.most_false_per_hour
     rates = np.unique(np.concatenate([false_rates for false_rates, _ in curves]))
@@ -94,12 +95,17 @@ def _merged(spans: Array) -> Array:
 
 
 def _curve(
-    scores: Array, edges: Array, truth: Sequence[Array], own: int, hours: float, criteria: Criteria
+    scores: Array,
+    edges: Array,
+    truth: Sequence[Array],
+    column: int,
+    hours: float,
+    criteria: Criteria,
 ) -> tuple[Array, Array]:
     """Return rising rates of false detections, and the best recall that each allows."""
     runs = _runs(scores)
     onsets, offsets = edges[runs.first], edges[runs.end]
-    is_right = _lies_within(onsets, offsets, truth[own], criteria.detection_tolerance)
+    is_right = _lies_within(onsets, offsets, truth[column], criteria.detection_tolerance)
 
     # A run appears at its own score, and gives way to a longer one at that of its higher neighbour.
     run = runs.distinct
@@ -108,7 +114,7 @@ def _curve(
 
     # What each run adds to the false detections an hour.
     costs = np.full(len(run), 1 / hours)
-    others = [*truth[:own], *truth[own + 1 :]] if criteria.cross_trigger_cost else []
+    others = [*truth[:column], *truth[column + 1 :]] if criteria.cross_trigger_cost else []
     for other in others:
         is_cross = _lies_within(onsets[run], offsets[run], other, criteria.cross_trigger_tolerance)
         other_hours = np.diff(other).sum() / 3600
@@ -124,7 +130,7 @@ def _curve(
         np.append(edges[covered + 1], offsets[run[changed]]),
         np.append(scores[covered], scores[longer[changed]]),
         np.append(np.ones(len(covered)), np.where(is_right[longer[changed]], 1, -1)),
-        truth[own],
+        truth[column],
         criteria.coverage,
     )
 
@@ -133,7 +139,7 @@ def _curve(
     false_rates = _totals(
         np.append(scores[run], scores[longer]), np.append(costs, -costs), thresholds
     )
-    recalls = _totals(found_at, found_changes, thresholds) / len(truth[own])
+    recalls = _totals(found_at, found_changes, thresholds) / len(truth[column])
     order = np.argsort(false_rates)
     return false_rates[order].round(_DECIMALS), np.maximum.accumulate(recalls[order])
 
@@ -186,7 +192,9 @@ def _changes_in_found(
     before = gains.cumsum() - gains
     before -= before[np.searchsorted(event, event)]  # each event starts from nothing
     needed = (coverage * (ends - starts)).round(_DECIMALS)
-    was_found, is_found = (own.round(_DECIMALS) >= needed for own in (before, before + gains))
+    was_found, is_found = (
+        covered.round(_DECIMALS) >= needed for covered in (before, before + gains)
+    )
     return levels[span], is_found.astype(int) - was_found
 
 

@@ -22,4 +22,6 @@ def shows_skill(truth: Array, scores: Array) -> Array:
 
 def confirmed_by_verdicts(answers: list[Array]) -> Array:
     """Return, per class, whether a listener said yes to enough of the model's own questions."""
-    return np.array([own.sum() >= max(_LEAST_YESES, _SHARE_OF_YESES * len(own)) for own in answers])
+    return np.array(
+        [is_yes.sum() >= max(_LEAST_YESES, _SHARE_OF_YESES * len(is_yes)) for is_yes in answers]
+    )

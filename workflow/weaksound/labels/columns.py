@@ -38,7 +38,8 @@ def refuse_absent_columns(sheets: list[Sheet], given: Columns, key: str) -> None
 def layout_of(sheet: Sheet) -> Layout:
     """Return the known layout that a table has, or else the plain one."""
     known = layouts.LAYOUTS.values()
-    return next((own for own in known if set(keys_of(own.telling)) <= set(sheet.keys)), Layout())
+    fitting = (layout for layout in known if set(keys_of(layout.telling)) <= set(sheet.keys))
+    return next(fitting, Layout())
 
 
 def find_roles(sheet: Sheet, given: Columns) -> dict[str, int]:
@@ -48,12 +49,12 @@ def find_roles(sheet: Sheet, given: Columns) -> dict[str, int]:
         (role, (key_of(name),)) for role, name in given.named()
     ]
     for names in (layout.roles, layouts.NAMES):
-        wanted += [(role, keys_of(own)) for role, own in names.items()]
+        wanted += [(role, keys_of(spellings)) for role, spellings in names.items()]
     roles: dict[str, int] = {}
     taken: set[str] = set()
     for role, keys in wanted:
         # One column may give both the groups and the folds, if the user says so.
-        free = [own for own in keys if own not in taken or getattr(given, role, None)]
+        free = [key for key in keys if key not in taken or getattr(given, role, None)]
         if role in ("ignore", "tags", "label"):
             taken.update(keys)
         elif role not in roles and (index := sheet.find(*free)) is not None:
@@ -199,13 +200,15 @@ def _event_columns(sheet: Sheet, free: list[int], given: Columns) -> tuple[list[
     free = [index for index in free if not MEASURE.fullmatch(sheet.header[index])]
     filled = [index for index in free if any(sheet.column(index))]
     named = [index for index in filled if sheet.keys[index] in keys_of(layouts.EVENT_NAMES)]
-    own = [index for index in filled if _may_be_class(sheet, index)]
-    texts = [i for i in own if any(cell and number_of(cell) is None for cell in sheet.column(i))]
+    possible = [index for index in filled if _may_be_class(sheet, index)]
+    texts = [
+        i for i in possible if any(cell and number_of(cell) is None for cell in sheet.column(i))
+    ]
     texts = [index for index in texts if not _is_ticked(sheet, index)]
     if filled and not given.label:
         if len(named or texts) == 1:
             return named or texts, []
-        if own and not (named or texts) and not layout_of(sheet).times_run_on:
+        if possible and not (named or texts) and not layout_of(sheet).times_run_on:
             return [], _class_columns(sheet, free)
     if filled:
         _ask("it is not clear which column holds the label", "label: COLUMN")
@@ -213,7 +216,8 @@ def _event_columns(sheet: Sheet, free: list[int], given: Columns) -> tuple[list[
 
 
 def _may_be_class(sheet: Sheet, index: int) -> bool:
-    return not any(own.fullmatch(sheet.keys[index]) for own in (BOOKKEEPING, CONFIRMS, REJECTS))
+    key = sheet.keys[index]
+    return not any(pattern.fullmatch(key) for pattern in (BOOKKEEPING, CONFIRMS, REJECTS))
 
 
 def _is_ticked(sheet: Sheet, index: int) -> bool:
@@ -228,7 +232,7 @@ def _is_ticked(sheet: Sheet, index: int) -> bool:
 def _may_deny(sheet: Sheet, index: int, lists: list[int]) -> bool:
     """Whether a column that is not read may say that some label is wrong."""
     rows = [cells for _, cells in sheet.rows if not lists or any(cells[i] for i in lists)]
-    cells, key = {own[index] for own in rows}, sheet.keys[index]
+    cells, key = {row[index] for row in rows}, sheet.keys[index]
     if CONFIRMS.fullmatch(key):
         return any(cells) and not all(map(answer_of, cells))
     if REJECTS.fullmatch(key):

@@ -37,8 +37,8 @@ class FileFinder:
                 self._endings[ending].append(path)
         self._folders = {folder for name in self._whole for folder in name.split("/")[:-1]}
         # A name may also start with the folders that the root itself lies in.
-        roots = (tidy(f"{own}/").casefold() for own in (self._root, self._root.resolve()))
-        leads = {lead for own in roots for lead in _endings(own)}
+        roots = (tidy(f"{form}/").casefold() for form in (self._root, self._root.resolve()))
+        leads = {lead for folded_root in roots for lead in _endings(folded_root)}
         self._leads = [lead for lead in leads if lead.partition("/")[0] not in self._folders]
 
     def find_all(self, rows: list[Fact]) -> list[list[str]]:
@@ -47,7 +47,7 @@ class FileFinder:
         # Label files at several depths mirror the recordings' folders, from one of them down.
         folders = {row.folder.casefold() for row in rows if row.folder}
         is_mirror = len({folder.count("/") for folder in folders}) > 1
-        leads = [own for own in self._leads if any(f.startswith(f"./{own}") for f in folders)]
+        leads = [lead for lead in self._leads if any(f.startswith(f"./{lead}") for f in folders)]
         top = max(leads, key=len, default="")
         sites = {row.site for row in rows}
 
@@ -123,7 +123,7 @@ class FileFinder:
 
     def _shared_folders(self, start: str) -> int:
         """Return in how many folders a path ends as the root does."""
-        theirs, ours = (Path(own.casefold()).parts[::-1] for own in (start, str(self._root)))
+        theirs, ours = (Path(path.casefold()).parts[::-1] for path in (start, str(self._root)))
         return sum(takewhile(bool, map(str.__eq__, theirs, ours)))
 
     def _is_elsewhere(self, start: str, path: str) -> bool:
@@ -131,7 +131,10 @@ class FileFinder:
         if os.path.isdir(start):
             return os.path.realpath(start + path) != os.path.realpath(self._root / path)
         theirs, ours, shared = Path(start).parts, self._root.parts, self._shared_folders(start)
-        if not shared and (ours[-1] in theirs or theirs[-2:-1] == ours[-2:-1]):
+        passes_through_root = ours[-1] in theirs
+        their_parent, our_parent = theirs[-2:-1], ours[-2:-1]  # empty at the top of a disk
+        is_beside_root = their_parent == our_parent
+        if not shared and (passes_through_root or is_beside_root):
             return True
         differs = shared < min(len(theirs), len(ours))
         return differs and Path(*ours[: -shared - 1], *theirs[-shared - 1 :]).is_dir()
@@ -154,8 +157,10 @@ def is_absolute(name: str) -> bool:
 def _endings(path: str) -> set[str]:
     """Return a path's ends, with and without the folders that only say what they hold."""
     *folders, name = path.split("/")
-    places = [own for own in folders if own not in AUDIO_FOLDERS and own not in LABEL_FOLDERS]
-    ends = (own[start:] for own in (folders, places) for start in range(len(own) + 1))
+    places = [
+        folder for folder in folders if folder not in AUDIO_FOLDERS and folder not in LABEL_FOLDERS
+    ]
+    ends = (chain[start:] for chain in (folders, places) for start in range(len(chain) + 1))
     return {"/".join([*end, name]) for end in ends} - {""}
 
 

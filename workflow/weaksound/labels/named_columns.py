@@ -19,5 +19,5 @@ class Columns(Section):
 
     def named(self) -> list[tuple[str, str]]:
         """Return each column that is named, after its role."""
-        lists = {role: own if isinstance(own, list) else [own] for role, own in self}
+        lists = {role: given if isinstance(given, list) else [given] for role, given in self}
         return [(role, name) for role, names in lists.items() for name in names if name]

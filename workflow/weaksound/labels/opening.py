@@ -40,12 +40,12 @@ def open_timed(path: Path, given: Columns, notes: list[str], *, skip: bool = Fal
     if not path.is_dir():
         return [_timed_sheet(path, given)]
     sheets = []
-    for name in map(PurePosixPath, find_files(path, lambda own: own.suffix.lower() in _SUFFIXES)):
+    for name in map(PurePosixPath, find_files(path, lambda file: file.suffix.lower() in _SUFFIXES)):
         sheet = None if NO_LABELS.fullmatch(name.stem) else _timed_sheet(path / name, given)
         if sheet is None or (skip and not _has_times(sheet, given)):
             notes.append(f"{path / name}: passed over, as it holds no timed labels")
             continue
-        places = [own for own in name.parent.parts if own.casefold() not in LABEL_FOLDERS]
+        places = [folder for folder in name.parent.parts if folder.casefold() not in LABEL_FOLDERS]
         sheet.folder = "/".join([".", *places, ""])
         sheets.append(sheet)
     if not sheets:

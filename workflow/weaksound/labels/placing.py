@@ -65,7 +65,9 @@ def places_of(answers: list[Label], archive: Folder, source: Folder) -> list[Pla
     for path in source.paths:
         exact[tidy(path)].add(source.file(path))
     loose = [Fact.naming(label) for label in answers if label.file not in exact]
-    found = [FileFinder(own.paths, own.root).find_all(loose) if loose else [] for own in folders]
+    found = [
+        FileFinder(folder.paths, folder.root).find_all(loose) if loose else [] for folder in folders
+    ]
     loose_matches = zip(*found, strict=True)
 
     places, faults = [], []

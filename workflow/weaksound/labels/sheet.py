@@ -74,7 +74,9 @@ class Sheet:
         for index in columns:
             for line, cells in self.rows:
                 if UNREADABLE.fullmatch(cell := cells[index]):
-                    cause = next(why for own, why in _UNREADABLE.items() if re.fullmatch(own, cell))
+                    cause = next(
+                        why for pattern, why in _UNREADABLE.items() if re.fullmatch(pattern, cell)
+                    )
                     raise InputError(f"{self.path}, line {line}: '{cell[:40]}' {cause}")
 
 

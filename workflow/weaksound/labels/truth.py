@@ -79,7 +79,7 @@ def _by_file(
     rows: list[Fact], audio: list[Path], files: list[Path]
 ) -> tuple[dict[Path, list[Fact]], list[str]]:
     """Return each file's rows, and a line for each other file that the rows name."""
-    folders = [os.path.abspath(own if own.is_dir() else own.parent) for own in audio]
+    folders = [os.path.abspath(path if path.is_dir() else path.parent) for path in audio]
     root = Path(os.path.commonpath(folders))
     file_of = {Path(os.path.abspath(file)).relative_to(root).as_posix(): file for file in files}
     finder, about, strays = FileFinder(list(file_of), root), defaultdict(list), {}

@@ -23,7 +23,9 @@ def visible_worksheets(path: Path, most_bytes: float) -> dict[str, list[list[str
         shown = openpyxl.load_workbook(file, read_only=True, data_only=True)
         typed = openpyxl.load_workbook(file).worksheets
         return {
-            own.title: _rows(shown[own.title], own) for own in typed if own.sheet_state == "visible"
+            sheet.title: _rows(shown[sheet.title], sheet)
+            for sheet in typed
+            if sheet.sheet_state == "visible"
         }
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError):
         raise InputError(f"{path}: not a whole .xlsx workbook; save it again") from None

@@ -28,13 +28,13 @@ def in_turn(
     worth, order = worth.astype(float), list[int]()
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     while members and len(order) < count:
-        for own in members:
-            best = int(own[worth[own].argmax()])
+        for hits in members:
+            best = int(hits[worth[hits].argmax()])
             order.append(best)
             vector = vectors[best].astype(np.float32)
-            likeness = vectors[own] @ vector / (vector @ vector + 1e-9)
-            worth[own] -= _LIKENESS_LOSS * likeness.clip(0)
-            is_near = abs(seconds[own] - seconds[best]) < SAME_SOUND_SECONDS
-            worth[own[is_near & (recordings[own] == recordings[best])]] = -np.inf
-        members = [own for own in members if np.isfinite(worth[own]).any()]
+            likeness = vectors[hits] @ vector / (vector @ vector + 1e-9)
+            worth[hits] -= _LIKENESS_LOSS * likeness.clip(0)
+            is_near = abs(seconds[hits] - seconds[best]) < SAME_SOUND_SECONDS
+            worth[hits[is_near & (recordings[hits] == recordings[best])]] = -np.inf
+        members = [hits for hits in members if np.isfinite(worth[hits]).any()]
     return order[:count]

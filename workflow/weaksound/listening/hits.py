@@ -130,7 +130,7 @@ class _Best:
             self._answers.setdefault(recording.id, []).append(label)
         yeses = Counter(label.name for label, *_ in taught if label.present)
         self._yeses = np.where(
-            np.arange(len(classes)) < tagged, np.inf, [yeses[c] for c in classes]
+            np.arange(len(classes)) < tagged, np.inf, [yeses[name] for name in classes]
         )
         self.heaps: list[list[tuple[Hit, Any]]] = [[] for _ in classes]
         self._floors = np.full(len(classes), -np.inf)

@@ -46,7 +46,10 @@ def write_question_page(
     """
     queue, examples, tokens, classes, _ = questions
     # Jobs before this one may have learned more ids than planning knew.
-    answered = {(a.file, a.moment): a.recording for a in answers.ledger.bound(answers.labels)}
+    answered = {
+        (label.file, label.moment): label.recording
+        for label in answers.ledger.bound(answers.labels)
+    }
     moments = queue[["path", "seconds", "recording"]].to_numpy()
     queue = queue.assign(seconds=[_free_moment(answered, *moment) for moment in moments])
     asked, shown = _with_snippets(queue, threads), _with_snippets(examples, threads)

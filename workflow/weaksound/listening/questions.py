@@ -26,14 +26,14 @@ class Questions(NamedTuple):
 
 def merged(parts: list[Questions], count: int) -> Questions:
     """Let the parts take turns, up to `count` questions. A class keeps its first example."""
-    turns = np.concatenate([np.arange(len(own.queue)) / own.share for own in parts])
-    queue = _joined(own.queue for own in parts).iloc[np.argsort(turns, kind="stable")[:count]]
-    examples = _joined(own.examples for own in parts).drop_duplicates("class")
+    turns = np.concatenate([np.arange(len(part.queue)) / part.share for part in parts])
+    queue = _joined(part.queue for part in parts).iloc[np.argsort(turns, kind="stable")[:count]]
+    examples = _joined(part.examples for part in parts).drop_duplicates("class")
     return Questions(
         queue,
         examples[examples["class"].isin(queue["class"])],
         " ".join(part.tokens for part in parts),
-        list(dict.fromkeys(name for own in parts for name in own.classes)),
+        list(dict.fromkeys(name for part in parts for name in part.classes)),
     )
 
 

@@ -35,8 +35,8 @@ def review(
     """
     parts, has_times, former_key = [], False, None
     if suspects:
-        own, has_times = suspect_questions(suspects, questions)
-        parts, former_key = [own], digest_of(str(suspects.corpus.description.resolve()))
+        about_suspects, has_times = suspect_questions(suspects, questions)
+        parts, former_key = [about_suspects], digest_of(str(suspects.corpus.description.resolve()))
     if search:
         parts += search_questions(search, questions)
     write_question_page(

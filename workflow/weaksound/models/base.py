@@ -48,11 +48,11 @@ class Labelled:
     @classmethod
     def join(cls, *given: "Labelled | None") -> "Labelled":
         """Put sets end to end."""
-        sets = [own for own in given if own is not None]
+        sets = [labelled for labelled in given if labelled is not None]
         if len(sets) == 1:
             return sets[0]
-        clips = Clips.of(clip for own in sets for clip in own.clips)
-        return cls(clips, np.concatenate([own.labels for own in sets]))
+        clips = Clips.of(clip for labelled in sets for clip in labelled.clips)
+        return cls(clips, np.concatenate([labelled.labels for labelled in sets]))
 
     def head(self, count: int) -> "Labelled":
         """Return a view of the first `count` clips."""

@@ -173,7 +173,9 @@ class StoredModel:
                 lowest_rate=file.attrs.get("lowest_rate"),
                 digests=file["digests"][:].astype(str).tolist(),
                 marks=read_marks(file["marks"]) if "marks" in file else [],
-                encoders={kind: _arrays(own) for kind, own in file.get("encoders", {}).items()},
+                encoders={
+                    kind: _arrays(encoder) for kind, encoder in file.get("encoders", {}).items()
+                },
                 fingerprints=json.loads(file.attrs["fingerprints"]),
                 timing=_arrays(file.get("timing", {})),
                 rounds_vectors=bool(file.attrs["rounds_vectors"]),

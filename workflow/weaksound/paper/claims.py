@@ -45,12 +45,11 @@ def claims_table(
     rows = []
     for claim in CLAIMS:
         stated = round(paper.get(claim.cell, np.nan) - paper.get(claim.baseline, np.nan), 1)
-        for own in testable(claim, ours, registered) or [claim]:
-            other = {f"baseline_{key}": value for key, value in own.baseline._asdict().items()}
-            judged = _judged(own, ours, unconverged)
-            rows.append(
-                {"claim": own.text, "published": stated} | judged | own.cell._asdict() | other
-            )
+        for variant in testable(claim, ours, registered) or [claim]:
+            other = {f"baseline_{key}": value for key, value in variant.baseline._asdict().items()}
+            judged = _judged(variant, ours, unconverged)
+            about = {"claim": variant.text, "published": stated}
+            rows.append(about | judged | variant.cell._asdict() | other)
     return pd.DataFrame(rows)
 
 
@@ -70,11 +69,11 @@ def _judged(claim: Claim, ours: dict[Cell, Array], unconverged: dict[Cell, str])
 def _unconverged(runs: pd.DataFrame) -> dict[Cell, str]:
     """Describe each cell in which some run ended at its cap."""
     causes = {}
-    for place, own in runs.groupby(list(Cell._fields)):
+    for place, runs_of_cell in runs.groupby(list(Cell._fields)):
         cell = Cell(*place)
-        if capped := own.reindex(columns=["converged"])["converged"].eq(False).sum():
+        if capped := runs_of_cell.reindex(columns=["converged"])["converged"].eq(False).sum():
             causes[cell] = (
-                f"{cell.model} had not converged in {capped} of {len(own)} runs "
+                f"{cell.model} had not converged in {capped} of {len(runs_of_cell)} runs "
                 f"(n_tr {cell.n_tr}, n_lbl {cell.n_lbl}, n_ovl {cell.n_ovl})"
             )
     return causes

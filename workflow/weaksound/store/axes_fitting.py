@@ -70,7 +70,7 @@ def fit_axes(
         rng = derive_rng(seed, "axes")
         reader = AudioReader({"features": RowSource(spec, weights)}, device)
         logger.info("fitting on %d files of the archive, and on any corpus", len(audio))
-        rows = [_opening_rows(own.path, own.seconds, reader) for own in audio.itertuples()]
+        rows = [_opening_rows(file.path, file.seconds, reader) for file in audio.itertuples()]
         rows += [_corpus_rows(features, rng)] if isinstance(features, Path) else []
         projection = Projection.fit([Clips.of(rows)], dimensions, rng)
         lowest_rate = int(audio["sample_rate"].to_numpy().min(initial=spec["sample_rate"]))

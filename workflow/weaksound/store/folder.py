@@ -47,7 +47,11 @@ class StoredFolder:
         """
         answers = list(answers)
         named = self.recordings({paths[label.file] for label in answers if label.file in paths})
-        at_path = {r.facts.path: r.facts for r in named if r.facts.state != "replaced"}
+        at_path = {
+            recording.facts.path: recording.facts
+            for recording in named
+            if recording.facts.state != "replaced"
+        }
         found = {}
         for label in answers:
             facts = at_path.get(paths.get(label.file, ""))

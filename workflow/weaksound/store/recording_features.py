@@ -68,7 +68,10 @@ def recording_features(
         before = list(filler.earlier[0].places) if filler.earlier else []
         if filler.computed or list(filler.writer.keys) != before:
             view.unlink(missing_ok=True)  # it would show other rows than it names
-    rows = [(r.path, r.key, filler.writer.keys[r.key]) for r in filler.writer.recordings]
+    rows = [
+        (written.path, written.key, filler.writer.keys[written.key])
+        for written in filler.writer.recordings
+    ]
     listed = pd.DataFrame(rows, columns=["path", "key", "checksum"])
     write_table(table, listed.assign(version=maker.origin.version))
 
@@ -109,7 +112,8 @@ def join_recordings(
                 else None
                 for name, shard in zip(names, opened, strict=True)
             ]
-            _write_view(file, [(sources[n], span) for n, span in zip(numbers, spans, strict=True)])
+            pieces = [(sources[number], span) for number, span in zip(numbers, spans, strict=True)]
+            _write_view(file, pieces)
             file["frames"].attrs["units"] = first.attrs["units"]
     remove_other_shards([*shards, *files])
 

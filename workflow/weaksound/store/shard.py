@@ -185,7 +185,9 @@ def earlier_shards(path: Path) -> Iterator[list[StoredShard]]:
     """
     number, found = int(path.stem), []
     related = [
-        n for n in shards_in(path.parent) if lies_within(number, n) or lies_within(n, number)
+        shard
+        for shard in shards_in(path.parent)
+        if lies_within(number, shard) or lies_within(shard, number)
     ]
     with ExitStack() as stack:
         for other in sorted(related, reverse=True):

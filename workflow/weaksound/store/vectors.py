@@ -75,7 +75,10 @@ def _store(
             for path in paths:
                 tracker.add(path)
             tracker.add_absent(asked_about)
-        held = [(r.path, r.key, r.fault, r.state) for r in filler.writer.recordings]
+        held = [
+            (recording.path, recording.key, recording.fault, recording.state)
+            for recording in filler.writer.recordings
+        ]
         shard_files.append(str(file))
         contents.append(digest_of(json.dumps([maker.origin, held])))
         unread += [str(Path(root, path)) for path in tracker.unread]

@@ -59,7 +59,7 @@ def archive_shards(study: Study) -> Shards:
     with users_file(key, root, folder=True) as folder:
         # An archive may hold the working directory. Exported clips and exemplars are no recordings.
         clips = map(os.path.expanduser, filter(None, [study.folder.parent, study.entry.exemplars]))
-        left_out = tuple(f"{os.path.relpath(own, root)}/" for own in clips)
+        left_out = tuple(f"{os.path.relpath(excluded, root)}/" for excluded in clips)
         names = [name for name in find_audio(folder) if not name.startswith(left_out)]
     if not names:
         raise InputError(f"{key}: no audio file in {root}; correct it")

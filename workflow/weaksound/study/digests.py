@@ -103,12 +103,12 @@ def _parse(module: _Module) -> tuple[str, list[_Module]]:
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
                 names = _imported(module, node, alias)
-                own = [other for name in names if (other := _followed_module(name, module))]
-                found += own
+                followed = [other for name in names if (other := _followed_module(name, module))]
+                found += followed
                 # The library's modules may move, and imports may be sorted, without any effect.
                 if names[0].partition(".")[0] != "weaksound":
                     imports.append(f"{names[-1]} as {alias.asname}")
-                elif any(_is_logic(other.name) for other in own[-1:]):
+                elif any(_is_logic(other.name) for other in followed[-1:]):
                     imports.append(f"{alias.name} as {alias.asname}")
     return "\n".join([*sorted(set(imports)), ast.unparse(_Essence().generic_visit(tree))]), found
 

@@ -157,7 +157,7 @@ def _paths_in(value: object) -> Iterator[Path]:
     elif isinstance(value, dict):
         yield from _paths_in(list(value.values()))
     elif is_dataclass(value):
-        yield from _paths_in([getattr(value, own.name) for own in fields(value)])
+        yield from _paths_in([getattr(value, attribute.name) for attribute in fields(value)])
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _paths_in(item)

@@ -125,7 +125,7 @@ def corpus_audio(study: Study) -> list[str]:
     """Return the user's own recordings that the corpus uses. Others beside them do not matter."""
     if listing := corpus_listing(study):
         root = Path(str(study.entry.source))
-        files = [Path(own.path) if own.exemplar else root / own.path for own in listing.entries]
+        files = [Path(file.path) if file.exemplar else root / file.path for file in listing.entries]
     else:
         tagged = tagged_classes(study)
         paths = [

@@ -42,7 +42,9 @@ def load_settings(config: Mapping[str, Any]) -> Study:
 
 def _schema() -> type[Study]:
     """Return `Study` with a block for each registered model and kind of feature."""
-    blocks: dict[str, Any] = {key: own.annotation for key, own in Study.model_fields.items()}
+    blocks: dict[str, Any] = {
+        key: declared.annotation for key, declared in Study.model_fields.items()
+    }
     entries: list[tuple[str, Entry | FeatureKind]] = [*MODELS.items(), *KINDS.items()]
     for name, entry in entries:
         key = entry.section or name

@@ -43,7 +43,7 @@ def shown_classes(study: Study) -> dict[str, str]:
         for path, name in labels.exemplar_classes(study).items()
     }
     if (listing := labels.corpus_listing(study)) and listing.has_only_positives:
-        paths = (own.path for own in listing.entries if not own.exemplar)
+        paths = (file.path for file in listing.entries if not file.exemplar)
         shown |= {os.path.join(str(entry.source), path): listing.classes[0] for path in paths}
     return {os.path.expanduser(file): name for file, name in shown.items()}
 

@@ -270,8 +270,9 @@ class Study(Section):
         """Return all the settings that some features depend on."""
         form, kind = self.feature_forms[features], self.kind_of(features)
         shared = self.features.model_dump(include={"sample_rate", *kind.shares})
-        own: dict[str, Any] = getattr(self, kind.section or form.features).model_dump(mode="json")
-        return {"kind": form.features} | shared | own | form.options
+        section = getattr(self, kind.section or form.features)
+        of_kind: dict[str, Any] = section.model_dump(mode="json")
+        return {"kind": form.features} | shared | of_kind | form.options
 
     def device_of(self, user: Form | FeatureKind) -> str:
         """Return where a model or an extractor runs: on the chosen device if it can."""

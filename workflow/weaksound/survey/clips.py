@@ -35,10 +35,11 @@ def export_clips(
             rows.append((clip, path, start, onset, offset, label, round(score, 4)))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     with staged_folder(folder) as staging:
-        for path, own in table.groupby("path"):
-            ends = np.minimum(own["offset"] + _MARGIN_SECONDS, own["clip_start"] + _LONGEST_SECONDS)
-            cuts, rate = read_excerpts(Path(root, path), np.column_stack([own["clip_start"], ends]))
-            for clip, samples in zip(own["clip"], cuts, strict=True):
+        for path, of_file in table.groupby("path"):
+            starts = of_file["clip_start"]
+            ends = np.minimum(of_file["offset"] + _MARGIN_SECONDS, starts + _LONGEST_SECONDS)
+            cuts, rate = read_excerpts(Path(root, path), np.column_stack([starts, ends]))
+            for clip, samples in zip(of_file["clip"], cuts, strict=True):
                 (staging / clip).parent.mkdir(exist_ok=True)
                 write_wav(staging / clip, samples / max(1, np.abs(samples).max(initial=0)), rate)
         write_table(staging / "clips.csv", table)
@@ -53,7 +54,7 @@ def _best(
         for detection in finding.detections:
             best[detection.event.label].append((finding.path, detection))
         for label in {detection.event.label for detection in finding.detections}:
-            best[label] = heapq.nlargest(count, best[label], key=lambda own: own[1].score)
+            best[label] = heapq.nlargest(count, best[label], key=lambda located: located[1].score)
     return best
 
 

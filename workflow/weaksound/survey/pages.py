@@ -49,8 +49,8 @@ def survey_pages(survey: pd.DataFrame, title: str, notes: list[str]) -> Iterator
         yield _page(survey, f"{title}: site {sites[0]}", columns, notes)
         return
     yield _page(survey, f"{title}: all {count:,} sites", columns, notes)
-    for site, own in survey[survey["site"].isin(sites)].groupby("site"):
-        yield _page(own, f"{title}: site {site}", columns | {"site": [site]}, notes)
+    for site, of_site in survey[survey["site"].isin(sites)].groupby("site"):
+        yield _page(of_site, f"{title}: site {site}", columns | {"site": [site]}, notes)
 
 
 def _days(days: pd.Series) -> list[str]:
@@ -65,7 +65,7 @@ def _page(
     survey: pd.DataFrame, title: str, columns: dict[str, Sequence[Any]], notes: list[str]
 ) -> Figure:
     totals = survey.groupby("class", sort=False)["events"].sum(min_count=1)
-    panels = [_panel(survey, by, own) for by, own in columns.items()]
+    panels = [_panel(survey, by, values) for by, values in columns.items()]
     panels = [panel for panel in panels if panel.hours.any()]
     rows_height = min(0.4 + 0.22 * len(totals), 100)
     figure = new_figure(

@@ -60,7 +60,8 @@ def tabulate(
             write_files([[file.path, file.site, file.time, length, found.status, note]])
             statuses[found.status] += 1
             if found.status == SCORED:
-                counted.add(file.site, start, seconds, (own.event for own in found.detections))
+                events = (detection.event for detection in found.detections)
+                counted.add(file.site, start, seconds, events)
     with table_writer(survey, activity.COLUMNS) as write:
         write(counted.rows(decoder.classes, decoder.unproven_classes))
 

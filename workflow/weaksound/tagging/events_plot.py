@@ -30,11 +30,11 @@ class Shown(NamedTuple):
 
 def plot_found_events(stretches: list[Shown], classes: list[str], title: str) -> Figure:
     """Plot each stretch, with a row for each of its commonest classes."""
-    columns = [_commonest(own) for own in stretches]
-    heights = [height for own in columns for height in (0.9, 0.17 * max(len(own), 1))]
+    columns = [_commonest(stretch) for stretch in stretches]
+    heights = [height for commonest in columns for height in (0.9, 0.17 * max(len(commonest), 1))]
     figure = new_figure(TEXT_WIDTH, 0.8 + sum(heights) + 0.55 * len(stretches), title)
     panels = figure.subplots(len(heights), height_ratios=heights).reshape(-1, 2)
-    for stretch, own, (above, below) in zip(stretches, columns, panels, strict=True):
+    for stretch, commonest, (above, below) in zip(stretches, columns, panels, strict=True):
         extent = stretch.start, stretch.end, 0, 1
         low, high = np.percentile(stretch.levels, [20, 99.9])
         above.imshow(
@@ -48,11 +48,12 @@ def plot_found_events(stretches: list[Shown], classes: list[str], title: str) ->
         )
         above.set(xticks=[], yticks=[], ylabel="Mel band")
         above.set_title(stretch.title, loc="left", fontsize=8)
-        _draw_events(below, stretch, own)
-        below.set_yticks(range(len(own)), [short(classes[column]) for column in own], fontsize=7)
+        _draw_events(below, stretch, commonest)
+        names = [short(classes[column]) for column in commonest]
+        below.set_yticks(range(len(commonest)), names, fontsize=7)
     panels[-1, 1].set_xlabel("Time (s)")
     legend = [Patch(color=_FOUND, label="Found")]
-    if any(own.truth is not None for own in stretches):
+    if any(stretch.truth is not None for stretch in stretches):
         legend.insert(0, Patch(color=_TRUE, label="True"))
     figure.legend(handles=legend, loc="outside lower center", ncols=2, frameon=False)
     return figure
@@ -64,7 +65,7 @@ def _inside(sounds: Candidates | None, stretch: Shown) -> Candidates:
 
 
 def _commonest(stretch: Shown) -> list[int]:
-    both = (_inside(own, stretch).columns for own in (stretch.truth, stretch.found))
+    both = (_inside(events, stretch).columns for events in (stretch.truth, stretch.found))
     columns, counts = np.unique(np.append(*both), return_counts=True)
     return sorted(columns[np.argsort(-counts)[:_MOST_CLASSES]])
 

@@ -33,7 +33,7 @@ def tagging_figure(
 ) -> None:
     """Draw the measures, and on a second page the events of the best model that gives times."""
     loaded, by_class, overall = Corpus.load(corpus), read_table(precision), read_table(summary)
-    titled = (own.assign(model=own["model"].map(titles)) for own in (by_class, overall))
+    titled = (table.assign(model=table["model"].map(titles)) for table in (by_class, overall))
     pages = [plot_tagging(*titled, corpus=title)]
     for model in overall.sort_values("clip_map", ascending=False, kind="stable")["model"]:
         clips = [clip for fold in folds[model] for clip in clips_of(loaded, fold)]

@@ -40,8 +40,8 @@ def clips_of(corpus: Corpus, fold: FoldFiles) -> Iterator[HeldOutClip]:
     truths = true_events(corpus, clips)
     for clip, (path, start, end) in enumerate(clips[["path", "start", "end"]].to_numpy()):
         steps = Steps.of(scores, clip, start, end)
-        own = faint[clip] if faint else None
-        yield HeldOutClip(path, steps, tags[clip], truths[clip], found[clip], own)
+        candidates = faint[clip] if faint else None
+        yield HeldOutClip(path, steps, tags[clip], truths[clip], found[clip], candidates)
 
 
 def moments_of(

@@ -23,10 +23,10 @@ def precision_tables(
     count = unit_of.max() + 1
     weights = rng.multinomial(count, np.full(count, 1 / count), _RESAMPLES)[:, unit_of]
     by_class, overall = [], []
-    for model, own in held_out.groupby("model", sort=False):
+    for model, of_model in held_out.groupby("model", sort=False):
         wide = [
             run.pivot(index="path", columns="class").loc[paths]
-            for _, run in own.groupby(own.get("repeat", np.zeros(len(own))))
+            for _, run in of_model.groupby(of_model.get("repeat", np.zeros(len(of_model))))
         ]
         truth, folds = (
             wide[0]["tagged"][classes].to_numpy(bool),

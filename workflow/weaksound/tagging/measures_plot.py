@@ -42,8 +42,8 @@ def plot_tagging(precision: pd.DataFrame, summary: pd.DataFrame, *, corpus: str)
         first = (
             overall.rename({"clip_map": "average_precision"}).to_frame().T.assign(doubtful=False)
         )
-        own = precision[precision["model"] == overall["model"]].set_index("class").loc[classes]
-        table = pd.concat([first, own]).drop(columns="model").astype(float)
+        by_class = precision[precision["model"] == overall["model"]].set_index("class").loc[classes]
+        table = pd.concat([first, by_class]).drop(columns="model").astype(float)
         places = np.arange(len(table)) + 0.7 * ((index + 0.5) / len(summary) - 0.5)
         row[0].hlines(places, table["low"], table["high"], color=f"C{index}", linewidth=1)
         for axes, name in zip(row, panels, strict=True):

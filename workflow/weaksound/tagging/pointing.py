@@ -28,9 +28,9 @@ def point(
     }
     grids = {kind: read_grid(path) for kind, path in features.items()}
     for row, (path, seconds) in enumerate(recordings[["path", "seconds"]].to_numpy()):
-        own = {kind: Clips.of([clips[kind][row]]) for kind in clips}
-        scores = [fit.score(own, grids) for fit in fits]
-        if not (steps := [own.steps.frames for own in scores if own.steps is not None]):
+        recording = {kind: Clips.of([clips[kind][row]]) for kind in clips}
+        scores = [fit.score(recording, grids) for fit in fits]
+        if not (steps := [of_fit.steps.frames for of_fit in scores if of_fit.steps is not None]):
             break
         times = scores[0].grid.centres(np.sum(steps, axis=0).argmax(axis=0))
         rows += zip(

@@ -47,11 +47,11 @@ def tagging(
     write_results(summary, overall.merge(of_all, how="left"))
 
     best = overall["model"][overall["clip_map"].idxmax()]
-    own = scores[scores["model"] == best]
-    if "start" not in own:  # the best time in a whole recording may lie outside a stretch
-        own = own.drop(columns="seconds").merge(read_table(times[best]), how="left")
+    best_scores = scores[scores["model"] == best]
+    if "start" not in best_scores:  # the best time in a whole recording may lie outside a stretch
+        best_scores = best_scores.drop(columns="seconds").merge(read_table(times[best]), how="left")
     instead = moments_of(loaded, folds[best], reviewed_only=True)
-    write_table(suspects, find_suspects(own, loaded.verdicts, instead))
+    write_table(suspects, find_suspects(best_scores, loaded.verdicts, instead))
 
 
 def _by_clip(corpus: Corpus, scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series]:

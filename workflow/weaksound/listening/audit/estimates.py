@@ -83,9 +83,9 @@ def estimate(detected: Stratum, others: list[Stratum]) -> Estimate:
     rng = np.random.default_rng(0)
     found_low, found_high = (detected.bound(rng, upper=upper) for upper in (False, True))
     missed_low, missed_high = (
-        sum(own.bound(rng, upper=upper) for own in others) for upper in (False, True)
+        sum(stratum.bound(rng, upper=upper) for stratum in others) for upper in (False, True)
     )
-    found, missed = detected.sounds, sum(own.sounds for own in others)
+    found, missed = detected.sounds, sum(stratum.sounds for stratum in others)
     size = detected.size or np.nan
     # Where there may be no sound at all, recall may be anything.
     lowest = found_low / np.maximum(found_low + missed_high, 1)
@@ -97,5 +97,5 @@ def estimate(detected: Stratum, others: list[Stratum]) -> Estimate:
         found / (found + missed) if found + missed else np.nan,
         float(np.quantile(lowest, _TAIL, method="lower")),
         float(np.quantile(highest, 1 - _TAIL, method="higher")),
-        detected.answers + sum(own.answers for own in others),
+        detected.answers + sum(stratum.answers for stratum in others),
     )

@@ -45,14 +45,16 @@ def tabulate(
     for column, (name, threshold) in enumerate(
         zip(decoder.classes, decoder.thresholds, strict=True)
     ):
-        own = _OfClass(
+        of_class = _OfClass(
             moments[moments["column"] == column], sample.sizes[column], sample.event_scores[column]
         )
-        as_surveyed.append((name, threshold, *own.estimate(0)))
-        if (lowest := own.lowest_bin_with(precision)) is None:
+        as_surveyed.append((name, threshold, *of_class.estimate(0)))
+        if (lowest := of_class.lowest_bin_with(precision)) is None:
             at_precision.append((name, *[np.nan] * len(Estimate._fields), as_surveyed[-1][-1]))
         else:
-            at_precision.append((name, max(threshold, lowest / SCORE_BINS), *own.estimate(lowest)))
+            at_precision.append(
+                (name, max(threshold, lowest / SCORE_BINS), *of_class.estimate(lowest))
+            )
     for path, rows in ((table, as_surveyed), (thresholds, at_precision)):
         figures = pd.DataFrame(rows, columns=["class", "threshold", *Estimate._fields])
         write_table(path, _rounded_outwards(figures))

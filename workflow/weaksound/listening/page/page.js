@@ -30,9 +30,10 @@ function statesOf(answers) {
     const row = rows.get(keyOf(question));
     // The yes that "another class" added beside the question's own no.
     const instead = inRecording.find(
-      (own) => own.seconds === question.seconds && changes[keyOf(own)] && !questionsByKey.has(keyOf(own)),
+      (other) => other.seconds === question.seconds && changes[keyOf(other)] && !questionsByKey.has(keyOf(other)),
     );
-    const settles = (own) => own.class === question.class && Math.abs(own.seconds - question.seconds) < data.apart;
+    const settles = (other) =>
+      other.class === question.class && Math.abs(other.seconds - question.seconds) < data.apart;
     let state = "open";
     if (isDecided(row)) state = "answered";
     else if (inRecording.some(settles)) state = "settled";
@@ -70,7 +71,7 @@ function showQuestion(next) {
   for (const id of ["question", "candidate", "help"]) byId(id).hidden = !question;
   for (const id of ["yes", "no", "another", "skip"]) byId(id).disabled = !question;
   byId("end").hidden = Boolean(question);
-  const sample = data.examples.find((own) => own.class === question?.class);
+  const sample = data.examples.find((shown) => shown.class === question?.class);
   byId("example").hidden = !sample;
   if (question) byId("reason").textContent = reasonFor(next);
   if (question === current) return;
@@ -213,7 +214,7 @@ function moveOn(rows) {
   const mayReplace = question === reopened && rows.length > 0;
   reopened = null;
   edit((answers) => {
-    const entry = statesOf(answers).find((own) => own.question === question);
+    const entry = statesOf(answers).find((other) => other.question === question);
     // A skip erases no answer, and neither does a tab that has yet to learn of one.
     if (entry.state === "answered" && !mayReplace) return;
     const changes = withdrawalOf(entry);
@@ -227,7 +228,7 @@ function moveOn(rows) {
 function withdrawalOf({ row, instead }) {
   const changes = {};
   for (const key of [row, instead].filter(isDecided).map(keyOf)) {
-    changes[key] = table.find((own) => keyOf(own) === key && !isDecided(own)) ?? null;
+    changes[key] = table.find((saved) => keyOf(saved) === key && !isDecided(saved)) ?? null;
   }
   return changes;
 }

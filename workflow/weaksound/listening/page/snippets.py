@@ -43,7 +43,7 @@ def snippets(audio: Audio, duration: float, moments: list[float]) -> Iterator[Sn
 
 def _sound(samples: Array, rate: int) -> str:
     """MP3 is the one compressed format that every browser plays."""
-    new_rate = next((own for own in _MP3_RATES if own >= rate), _MP3_RATES[-1])
+    new_rate = next((allowed for allowed in _MP3_RATES if allowed >= rate), _MP3_RATES[-1])
     soundfile.write(
         file := io.BytesIO(), soxr.resample(samples, rate, new_rate), new_rate, format="MP3"
     )

@@ -45,10 +45,10 @@ function changesMissingFrom(rows, changes) {
 
 function toCsv(rows) {
   const hasEdges = rows.some((row) => row.onset !== "" || row.offset !== "");
-  const own = hasEdges ? [...NEEDED_COLUMNS, ...EDGE_COLUMNS] : NEEDED_COLUMNS;
+  const standard = hasEdges ? [...NEEDED_COLUMNS, ...EDGE_COLUMNS] : NEEDED_COLUMNS;
   const others = [...new Set(rows.flatMap((row) => Object.keys(row.others ?? {})))];
-  const cellsOf = (row) => [...own.map((name) => row[name]), ...others.map((name) => row.others?.[name] ?? "")];
-  const lines = [[...own, ...others], ...rows.map(cellsOf)];
+  const cellsOf = (row) => [...standard.map((name) => row[name]), ...others.map((name) => row.others?.[name] ?? "")];
+  const lines = [[...standard, ...others], ...rows.map(cellsOf)];
   const text = lines.map((cells) => `${cells.map(asCell).join(",")}\n`).join("");
   return /[^\x00-\x7f]/.test(text) ? `\ufeff${text}` : text; // without this mark Excel garbles accents
 }

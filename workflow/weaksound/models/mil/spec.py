@@ -55,9 +55,9 @@ def _by_task(settings: MilSettings, whole_recordings: bool) -> Form:
 
 def _always(title: str, form: Form) -> None:
     """Register one of the two models under its own name."""
-    own = replace(form, ignores=(*form.ignores, "on_recordings"))
-    entry = Entry(title, own.code, MilSettings, own.features, "optional", own.cuda, "mil")
-    register_model(own.name, replace(entry, form=lambda settings, whole_recordings: own))
+    fixed = replace(form, ignores=(*form.ignores, "on_recordings"))
+    entry = Entry(title, fixed.code, MilSettings, fixed.features, "optional", fixed.cuda, "mil")
+    register_model(fixed.name, replace(entry, form=lambda settings, whole_recordings: fixed))
 
 
 _always("MIL, linear", _LINEAR)

@@ -9,8 +9,9 @@ def areas_under_roc(truth: Array, scores: Array) -> Array:
     """Return each class's AUC from (clips, classes) arrays; NaN if it is in all clips or none."""
     areas = np.full(truth.shape[1], np.nan)
     for column in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
-        own, others = scores[truth[:, column], column], np.sort(scores[~truth[:, column], column])
-        beaten = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+        tagged = scores[truth[:, column], column]
+        others = np.sort(scores[~truth[:, column], column])
+        beaten = np.searchsorted(others, tagged, "left") + np.searchsorted(others, tagged, "right")
         areas[column] = beaten.mean() / 2 / len(others)
     return areas
 

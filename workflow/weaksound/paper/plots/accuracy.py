@@ -54,8 +54,8 @@ def plot_accuracy(
 
     for index, model in enumerate(models):
         axes = figure.add_subplot(rows, columns, index + 1)
-        own = scores[scores["model"] == model]
-        _plot_model(axes, own, cells[cells["model"] == model], axis, looks)
+        model_scores = scores[scores["model"] == model]
+        _plot_model(axes, model_scores, cells[cells["model"] == model], axis, looks)
         axes.set_ylabel("" if index % columns else "Accuracy (%)")
         _scale_axis(axes, axis, sorted(set(shown[axis])))
         if axis == "n_tr" and columns > 2:  # level, the labels of so narrow a panel would touch
@@ -102,7 +102,11 @@ def _with_bands(
 
 
 def _plot_model(
-    axes: Axes, own: pd.DataFrame, cells: pd.DataFrame, axis: str, looks: dict[int, dict[str, Any]]
+    axes: Axes,
+    model_scores: pd.DataFrame,
+    cells: pd.DataFrame,
+    axis: str,
+    looks: dict[int, dict[str, Any]],
 ) -> None:
     for count, line in cells.sort_values(axis).groupby("n_lbl"):
         axes.plot(line[axis], line["accuracy"], **looks[count])
@@ -111,9 +115,9 @@ def _plot_model(
             axes.fill_between(*band, color=colour, alpha=0.15, linewidth=0)
         else:
             axes.vlines(*band, color=colour)
-    if len(capped := cells.merge(_capped(own)[["n_lbl", axis]].drop_duplicates())):
+    if len(capped := cells.merge(_capped(model_scores)[["n_lbl", axis]].drop_duplicates())):
         axes.plot(capped[axis], capped["accuracy"], **_CAPPED_MARKER)
-    first = own.iloc[0]
+    first = model_scores.iloc[0]
     fixed = f"{first['n_tr']:,} segments" if axis == "n_ovl" else f"{first['n_ovl']}% overlap"
     axes.set(title=f"{first['model']}, {fixed}", xlabel=_AXIS_LABELS[axis], ylim=(0, 104))
 

@@ -33,15 +33,17 @@ def plot_curves(curves: pd.DataFrame, title: str) -> Figure:
     points["labels"] = points["n_lbl"].astype(str)
     points["run"] = points.groupby("curve").ngroup()
     panels = [
-        (model, measure, own)
+        (model, measure, of_panel)
         for model, of_model in points.groupby("model", sort=False)
-        for measure, own in of_model.groupby("measure", sort=False)
+        for measure, of_panel in of_model.groupby("measure", sort=False)
     ]
     rows = max(1, math.ceil(len(panels) / 2))
     figure = new_figure(TEXT_WIDTH, 0.4 + 2.6 * rows, title)
-    for index, (model, measure, own) in enumerate(panels, 1):
+    for index, (model, measure, of_panel) in enumerate(panels, 1):
         axes = figure.add_subplot(rows, min(2, len(panels)), index)
-        sns.lineplot(own, x="step", y="value", hue="labels", units="run", estimator=None, ax=axes)
+        sns.lineplot(
+            of_panel, x="step", y="value", hue="labels", units="run", estimator=None, ax=axes
+        )
         axes.set(title=str(model), xlabel="Step", ylabel=_MEASURES[measure])
         sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1), frameon=False)
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -29,14 +29,13 @@ def timed_labels_of(
 def excerpts_of(known: pd.DataFrame, whole: Labelled, hop_seconds: float) -> Labelled | None:
     """Return clips cut at the times in the `known` annotations."""
     excerpts, classes = [], np.arange(whole.labels.shape[1])
-    for clip, own in known.groupby("clip"):
-        labels = (own[["label"]].to_numpy() == classes) & own[["present"]].to_numpy()
-        timed = labels[~own["reviewed"]].any(axis=0)
+    for clip, of_clip in known.groupby("clip"):
+        labels = (of_clip[["label"]].to_numpy() == classes) & of_clip[["present"]].to_numpy()
+        timed = labels[~of_clip["reviewed"]].any(axis=0)
         # Verdicts alone say nothing of the rest of a recording.
         is_exhaustive = timed.any() and not (whole.labels[clip] & ~timed).any()
-        excerpts.append(
-            cut_excerpts(whole.clips[clip], _spans(own), labels, hop_seconds, gaps=is_exhaustive)
-        )
+        frames, spans = whole.clips[clip], _spans(of_clip)
+        excerpts.append(cut_excerpts(frames, spans, labels, hop_seconds, gaps=is_exhaustive))
     return Labelled.join(*excerpts) if excerpts else None
 
 

@@ -51,8 +51,8 @@ def review(study: Study) -> Job:
 def draw_audit(study: Study, batch: int) -> Job:
     """Draw the audit's sample from a batch of shards, which it scores as `detect` does."""
     job = survey.scoring_job(study, batch, "weaksound.listening.audit.drawing:draw")
-    own = {"findings": survey.detect.file(study, batch), "seed": study.seed}
-    return replace(job, arguments=job.arguments | own)
+    for_audit = {"findings": survey.detect.file(study, batch), "seed": study.seed}
+    return replace(job, arguments=job.arguments | for_audit)
 
 
 @step({"page": "reports/audit.html", "table": "reports/audit_questions.csv"}, threads=4)

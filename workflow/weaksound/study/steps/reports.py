@@ -54,7 +54,7 @@ def claims(study: Study) -> Job:
     for run in plan.figure_runs(study):
         runs.setdefault(Cell(*(getattr(run, axis) for axis in Cell._fields)), []).append(run)
     registered = {model: study.registered(model) for model in study.models}
-    tested = [own for claim in CLAIMS for own in testable(claim, runs, registered)]
+    tested = [variant for claim in CLAIMS for variant in testable(claim, runs, registered)]
     cells = sorted({cell for claim in tested for cell in (claim.cell, claim.baseline)})
     needed = [run for cell in cells for run in runs[cell]]
     arguments = {
