@@ -142,7 +142,7 @@ cnn:  # training is counted in segments seen, so a small set gets as many update
 pretrained:  # docs/encoders.md has examples
   encoder: openai/whisper-tiny  # a Hugging Face name, a folder, an .onnx file, or a plug-in's kind of feature
   revision: null  # of a Hugging Face name: a branch, tag or commit; null: main
-  layers: null  # how many of its layers run; null: one of Whisper or wav2vec2, and all of AST
+  layers: null  # how many of its attention layers run, from 0; null: one of Whisper or wav2vec2, and all of AST
   rate: null  # these five are for an .onnx file: the sample rate that it takes, in Hz
   window: null  # the seconds that it hears at once
   hop: null  # the seconds from one window to the next; null: 1, or the window if that is shorter

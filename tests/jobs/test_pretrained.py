@@ -79,10 +79,26 @@ def test_bfloat16_stays_near_float32_and_released_encoders_do_not_use_it(tmp_pat
     np.testing.assert_array_equal(old, exact_old)
 
 
+def test_with_no_layers_whisper_is_its_two_convolutions(tmp_path, monkeypatch):
+    monkeypatch.setattr(whisper, "has_bfloat16", lambda device: False)
+    model, front = write_encoder(tmp_path, "whisper")
+    assert settings_with({"pretrained": {"layers": 0}}).feature_kinds(
+        "pretrained", whole_recordings=True
+    ) != settings_with({}).feature_kinds("pretrained", whole_recordings=True)
+    assert not any("layers." in name for name in fetch_encoder(encoder=str(tmp_path), layers=0))
+    mel = front(SOUND, sampling_rate=16_000, return_tensors="pt", padding="longest").input_features
+    encoder, gelu = model.model.encoder, torch.nn.functional.gelu
+    with torch.no_grad():
+        expected = gelu(encoder.conv2(gelu(encoder.conv1(mel)))).mT
+        found = extractor_of(tmp_path, layers=0).encoder.network(torch.tensor(SOUND[None]))
+    np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("layers", [0, 1])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_any_length_and_gain_gives_a_row_per_step(tmp_path, family):
+def test_any_length_and_gain_gives_a_row_per_step(tmp_path, family, layers):
     write_encoder(tmp_path, family)
-    extractor = extractor_of(tmp_path, layers=1)
+    extractor = extractor_of(tmp_path, layers)
     for samples, rows in ((1, 1), (800, 1), (5121, 2), (50_000, 10)):
         features = extractor(np.resize(SOUND, samples))
         assert features.shape == (rows, 1552 + 2 * 16)

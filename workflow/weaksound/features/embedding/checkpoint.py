@@ -54,7 +54,9 @@ def fetch_encoder(
         )
     require_library(config["model_type"])
     depth = config[layout.depth_key]
-    config[layout.depth_key] = layers = layers or layout.layers or depth
+    if layers is None:
+        layers = layout.layers or depth
+    config[layout.depth_key] = layers
     if layers > depth:
         raise InputError(f"pretrained.layers: {encoder} has only {depth}, not {layers}; lower it")
     if not (weights := dict(read_weights(folder, encoder, partial(_kept_as, layout, layers)))):

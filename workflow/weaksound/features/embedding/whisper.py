@@ -46,7 +46,7 @@ class Whisper:
         self._window = torch.hann_window(_FRAME, device=device)
 
     def __call__(self, clips: Tensor) -> Tensor:
-        """Return the last kept layer's output."""
+        """Return the last kept layer's output, or with no layers that of the convolutions."""
         spectra = torch.stft(clips, _FRAME, _HOP, window=self._window, return_complex=True)[
             ..., :-1
         ]
@@ -55,6 +55,8 @@ class Whisper:
         hidden = hidden.to(self._dtype)
         for name, stride in (("conv1", 1), ("conv2", 2)):
             hidden = functional.gelu(functional.conv1d(hidden, *self._of(name), stride, padding=1))
+        if not self._layers:  # positions serve only attention, and would set like sounds apart
+            return hidden.mT.float()
         hidden = hidden.mT.contiguous() + self._weights["embed_positions.weight"][: hidden.shape[2]]
         for layer in range(self._layers):
             hidden = self._layer(hidden, f"layers.{layer}.")

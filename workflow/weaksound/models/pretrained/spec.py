@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from weaksound.core.section import Text
 from weaksound.models.detector_settings import LinearSettings
@@ -21,7 +21,7 @@ class PretrainedSettings(LinearSettings):
 
     encoder: Text = "openai/whisper-tiny"
     revision: Text | None = None
-    layers: PositiveInt | None = None
+    layers: NonNegativeInt | None = None
     rate: Annotated[int, Field(ge=200, le=1_000_000)] | None = None
     window: _Seconds | None = None
     hop: _Seconds | None = None
