@@ -19,6 +19,7 @@ from weaksound.core.clips import Array
 __all__ = ["BadRecordingError", "Decoded", "decode"]
 
 _BLOCK_SAMPLES = 1 << 20
+_STEP_OF_16_BITS = np.float32(2**-15)
 _CHUNKED = (b"RIFF", b"RIFX", b"RF64", b"FORM")
 _PLAIN = (*_CHUNKED, b"riff", b"caff", b".snd", b"dns.", b"NIST")
 _OF_MANY_CODECS = (b"caff", b"OggS")
@@ -60,16 +61,21 @@ def _libsndfile_opens(path: Path) -> bool:
 
 @contextmanager
 def _with_libsndfile(path: Path) -> Iterator[Decoded]:
+    def read(frames: int) -> Array:
+        if sound.subtype == "PCM_16":  # NumPy scales these to the same values, thrice as fast
+            return np.asarray(sound.read(frames, dtype="int16", always_2d=True) * _STEP_OF_16_BITS)
+        return np.asarray(sound.read(frames, dtype="float32", always_2d=True))
+
     def blocks() -> Iterator[Array]:
         frames = max(1, _BLOCK_SAMPLES // sound.channels)
-        while len(block := sound.read(frames, dtype="float32", always_2d=True)):
+        while len(block := read(frames)):
             yield block
 
     def stretch(start: int, end: int) -> Array | None:
         if not sound.seekable() or sound.frames == _UNKNOWN_FRAMES:
             return None
         sound.seek(min(start, sound.frames))
-        return np.asarray(sound.read(end - start, dtype="float32", always_2d=True))
+        return read(end - start)
 
     try:
         with soundfile.SoundFile(path) as sound:

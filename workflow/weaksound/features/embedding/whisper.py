@@ -41,45 +41,58 @@ class Whisper:
             name: values.to(self._dtype) if _IN_LARGE_PRODUCTS.search(name) else values
             for name, values in weights.items()
         }
+        for name in ("conv1.weight", "conv2.weight"):
+            kernels = self._weights[name][:, :, None]
+            self._weights[name] = kernels.contiguous(memory_format=torch.channels_last)
         filters, _ = mel_filters(config["num_mel_bins"], 0, rate / 2, _FRAME, rate)
-        self._filters = torch.from_numpy(filters).to(device)
+        self._filters = torch.from_numpy(filters.T.copy()).to(device)
         self._window = torch.hann_window(_FRAME, device=device)
 
     def __call__(self, clips: Tensor) -> Tensor:
         """Return the last kept layer's output, or with no layers that of the convolutions."""
-        spectra = torch.stft(clips, _FRAME, _HOP, window=self._window, return_complex=True)[
-            ..., :-1
-        ]
-        levels = (self._filters @ (spectra.real**2 + spectra.imag**2)).clamp(min=1e-10).log10()
-        hidden = (torch.maximum(levels, levels.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
-        hidden = hidden.to(self._dtype)
-        for name, stride in (("conv1", 1), ("conv2", 2)):
-            hidden = functional.gelu(functional.conv1d(hidden, *self._of(name), stride, padding=1))
-        if not self._layers:  # positions serve only attention, and would set like sounds apart
-            return hidden.mT.float()
-        hidden = hidden.mT.contiguous() + self._weights["embed_positions.weight"][: hidden.shape[2]]
+        hidden = self._log_mel(clips).to(self._dtype)
+        hidden = self._convolved("conv2", self._convolved("conv1", hidden, 1), 2).float()
+        if self._layers:  # positions serve only attention, and would set like sounds apart
+            hidden += self._weights["embed_positions.weight"][: hidden.shape[1]]
         for layer in range(self._layers):
-            hidden = self._layer(hidden, f"layers.{layer}.")
+            hidden += self._attended(hidden, f"layers.{layer}.")
+            hidden += self._fed_forward(hidden, f"layers.{layer}.")
         return hidden
 
-    def _layer(self, hidden: Tensor, prefix: str) -> Tensor:
-        def linear(name: str, inputs: Tensor) -> Tensor:
-            return _linear(inputs, *self._of(prefix + name))
+    def _log_mel(self, clips: Tensor) -> Tensor:
+        """Return (clips, frames, bands) levels, scaled as Whisper learned them."""
+        spectra = torch.stft(clips, _FRAME, _HOP, window=self._window, return_complex=True)
+        spectra = spectra.mT[:, :-1]  # as they lie in memory
+        powers = spectra.real.square().addcmul_(spectra.imag, spectra.imag)
+        levels = (powers @ self._filters).clamp_(min=1e-10).log10_()
+        return (torch.maximum(levels, levels.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
 
-        def normed(name: str, inputs: Tensor) -> Tensor:
-            outputs = functional.layer_norm(inputs, inputs.shape[-1:], *self._of(prefix + name))
-            return outputs.to(self._dtype)
+    def _convolved(self, name: str, hidden: Tensor, stride: int) -> Tensor:
+        """Convolve (clips, frames, channels) as an image of one line, which needs no copy."""
+        image = hidden[:, None].permute(0, 3, 1, 2)
+        image = functional.conv2d(image, *self._of(name), (1, stride), padding=(0, 1))
+        return _gelu(image.permute(0, 2, 3, 1)[:, 0])
 
-        inputs = normed("self_attn_layer_norm", hidden)
+    def _attended(self, hidden: Tensor, prefix: str) -> Tensor:
+        inputs = self._normed(prefix + "self_attn_layer_norm", hidden)
         queries, keys, values = (
-            linear(f"self_attn.{name}_proj", inputs).unflatten(2, (self._heads, -1)).transpose(1, 2)
+            _linear(inputs, *self._of(f"{prefix}self_attn.{name}_proj"))
+            .unflatten(2, (self._heads, -1))
+            .transpose(1, 2)
             for name in "qkv"
         )
-        # Spelt out, since torch's own attention is slower on so few frames.
-        attended = (queries / math.sqrt(queries.shape[-1]) @ keys.mT).softmax(dim=-1) @ values
-        hidden = hidden + linear("self_attn.out_proj", attended.transpose(1, 2).flatten(2))
-        widened = functional.gelu(linear("fc1", normed("final_layer_norm", hidden)))
-        return hidden + linear("fc2", widened)
+        # Spelt out, since torch's own attention can be slower on so few frames.
+        attended = (queries.div_(math.sqrt(queries.shape[-1])) @ keys.mT).softmax(dim=-1) @ values
+        joined = attended.transpose(1, 2).flatten(2)
+        return _linear(joined, *self._of(prefix + "self_attn.out_proj"))
+
+    def _fed_forward(self, hidden: Tensor, prefix: str) -> Tensor:
+        inputs = self._normed(prefix + "final_layer_norm", hidden)
+        widened = _gelu(_linear(inputs, *self._of(prefix + "fc1")))
+        return _linear(widened, *self._of(prefix + "fc2"))
+
+    def _normed(self, name: str, hidden: Tensor) -> Tensor:
+        return functional.layer_norm(hidden, hidden.shape[-1:], *self._of(name)).to(self._dtype)
 
     def _of(self, name: str) -> tuple[Tensor, Tensor | None]:
         return self._weights[f"{name}.weight"], self._weights.get(f"{name}.bias")
@@ -101,3 +114,9 @@ def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if inputs.is_cpu and inputs.dtype == torch.float32 and _HAS_AVX512:
         return functional.linear(inputs.to_mkldnn(), weight, bias).to_dense()
     return functional.linear(inputs, weight, bias)
+
+
+def _gelu(values: Tensor) -> Tensor:
+    """Work in place, which spares the widest array a copy."""
+    result: Tensor = torch.ops.aten.gelu_(values)
+    return result

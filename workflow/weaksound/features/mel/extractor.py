@@ -10,7 +10,7 @@ from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.extractor import Extractor
 
-_FRAMES_AT_ONCE = 64
+_FRAMES_AT_ONCE = 192
 # Slaney's scale is linear up to a knee, and logarithmic above. It is spelt out here because
 # importing librosa for it takes longer than most jobs do.
 _HERTZ_PER_MEL, _KNEE_HERTZ, _LOG_STEP = 200 / 3, 1000, np.log(6.4) / 27
@@ -31,9 +31,9 @@ class Mel(Extractor):
         fmax: float,
         frame_ms: float,
         hop_ms: float,
-        bands_at_once: int | None = None,
+        bands_at_once: int = 16,
     ) -> None:
-        """With many bands, it is quicker to filter a few at once, over just the bins they cover."""
+        """Filter a few bands at once, over just the bins that they cover, which is quicker."""
         self.sample_rate = sample_rate
         self.hop = round(sample_rate * hop_ms / 1000)
         self.frame = round(sample_rate * frame_ms / 1000)
@@ -48,12 +48,12 @@ class Mel(Extractor):
                 f"features.bands: {bands} bands are finer than frames of {frame_ms:g} ms resolve; "
                 "use fewer bands or a longer features.frame_ms"
             )
-        self._groups, size = [], bands_at_once or bands
-        for first in range(0, bands, size):
-            own = slice(first, first + size)
-            used = np.flatnonzero(filters[own].any(axis=0))
+        self._groups = []
+        for first in range(0, bands, bands_at_once):
+            group = slice(first, first + bands_at_once)
+            used = np.flatnonzero(filters[group].any(axis=0))
             bins = slice(used[0], used[-1] + 1)
-            self._groups.append((own, bins, np.ascontiguousarray(filters[own, bins].T)))
+            self._groups.append((group, bins, np.ascontiguousarray(filters[group, bins].T)))
 
     def __call__(self, waveform: Array) -> Array:
         """Return (1 + samples // hop, bands) magnitudes."""
