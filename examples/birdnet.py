@@ -1,5 +1,8 @@
 """A plug-in: BirdNET 2.4's embedding, as an encoder for `pretrained`.
 
+It shows how to wrap a network, and runs the models that were trained with it. For a new study,
+`pretrained: {encoder: birdnet-2.4}` gives the same embedding, faster, and needs no plug-in.
+
 Get BirdNET_v2.4_tflite.zip from its makers (Kahl, Wood, Eibl and Klinck), at
 https://zenodo.org/records/15050749, and unpack audio-model.tflite. The weights are under
 CC BY-NC-SA 4.0: not for commercial use. Then `pip install ai-edge-litert`, and set:

@@ -127,9 +127,9 @@ def test_the_settings_in_the_docs_are_valid():
     described = {
         (form.options["encoder_rate"], form.options["window"], form.options["output"])
         for form in forms
-        if form.features == "onnx_file"
+        if form.features in ("onnx_file", "named_tflite")
     }
-    assert described >= {(32_000, 3, "embeddings"), (32_000, 5, "embedding")}
+    assert described >= {(48_000, 3, 545), (32_000, 5, "embedding")}
 
 
 @pytest.mark.slow

@@ -192,7 +192,7 @@ NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
 NOT_READ |= {"archive", "timezone", *Survey.model_fields}  # and test_survey.py these
 NOT_READ |= {"audit"}  # and test_audit.py this, with its block
-NOT_READ |= {"onnx_file"}  # an empty block: the settings of these features are under pretrained
+NOT_READ |= {"onnx_file", "named_onnx", "named_tflite"}  # empty: their settings are pretrained's
 
 
 def test_every_setting_reaches_the_signature_or_the_limits_of_some_job(here):

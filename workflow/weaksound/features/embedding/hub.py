@@ -6,6 +6,7 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 
 from weaksound.core.errors import InputError
+from weaksound.features.named.table import NAMED_ENCODERS
 
 # The main weights only: a repository may hold them again as model.fp32-00001-of-00002.safetensors.
 _FILES = [
@@ -38,6 +39,6 @@ def download(name: str, revision: str | None) -> Path:
         cause = str(error).strip().partition("\n")[0]
     raise InputError(
         f"pretrained.encoder: '{name}' is no folder and no plug-in's kind of feature, and Hugging "
-        f"Face did not supply it ({cause}). Correct it, give a folder with a copy, or set "
-        "models: [mil], which needs no download"
+        f"Face did not supply it ({cause}). Correct it, give a folder with a copy, choose one of "
+        f"{', '.join(NAMED_ENCODERS)}, or set models: [mil], which needs no download"
     )

@@ -8,31 +8,36 @@ import numpy as np
 
 from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
+from weaksound.features.extras import import_onnx
 from weaksound.features.onnx_file.encoder import OnnxEncoder
-from weaksound.features.onnx_file.libraries import import_extra
 from weaksound.features.onnx_file.spec import NETWORK, files_of_network
 
 
 def fetch_network(*, encoder: str, output: str | None, **framing: Any) -> dict[str, Array]:
+    """Return its weights once they have run, so that a wrong setting stops only one job."""
+    weights = read_network(encoder, output)
+    assert output is not None
+    trial = OnnxEncoder(encoder=encoder, output=output, weights=weights, **framing)
+    trial.embed(np.zeros((1, trial.window), np.float32))
+    return weights
+
+
+def read_network(encoder: str, output: str | None) -> dict[str, Array]:
     """Return the bytes of a network that needs no other file, and gives only `output`."""
     model = _load(encoder)
     if not output or not any(output in node.output for node in model.graph.node):
         fault = f"{encoder} has no '{output}'" if output else "is missing"
-        known = ", ".join(own.name for own in model.graph.output)
+        known = ", ".join(tensor.name for tensor in model.graph.output)
         raise InputError(f"pretrained.output: {fault}; name the embedding among {known}")
     _cut_to(model.graph, output)
-    weights = {NETWORK: np.frombuffer(model.SerializeToString(deterministic=True), np.uint8)}
-    # Tried here, so that a wrong setting stops one job and not one for every shard.
-    trial = OnnxEncoder(encoder=encoder, output=output, weights=weights, **framing)
-    trial.embed(np.zeros((1, trial.window), np.float32))
-    return weights
+    return {NETWORK: np.frombuffer(model.SerializeToString(deterministic=True), np.uint8)}
 
 
 def _load(encoder: str) -> Any:
     """Return the model, with any weights that lie in files beside it."""
     if not (path := Path(encoder).expanduser()).is_file():
         raise InputError(f"pretrained.encoder: there is no file {path.absolute()}; put it there")
-    onnx = import_extra("onnx")
+    onnx = import_onnx("onnx")
     try:
         model = onnx.load(path, format="protobuf", load_external_data=False)
         beside = _files_of_weights(model.graph)

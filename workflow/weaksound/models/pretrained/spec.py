@@ -5,12 +5,14 @@ from typing import Annotated, Any, Self
 from pydantic import Field, NonNegativeInt, PositiveFloat, model_validator
 
 from weaksound.core.section import Text
+from weaksound.features.named.table import NAMED_ENCODERS
 from weaksound.models.detector_settings import LinearSettings
 from weaksound.models.registry import Cost, Entry, Form, register_model
 
 _CODE = "weaksound.detector.linear.model:LinearMil"
 _FOR_TRANSFORMERS = ("revision", "layers")
-_FOR_ONNX = ("rate", "window", "hop", "output", "peak")
+_FOR_ONNX = ("rate", "window", "output", "peak")
+_KINDS_THAT_RUN_ONE = ("embedding", "onnx_file", "named_onnx", "named_tflite")
 _USUAL_HOP = 1.0
 # The bounds here and on `rate` catch a value in samples, or in kHz.
 _Seconds = Annotated[float, Field(ge=0.1, le=60)]
@@ -20,6 +22,7 @@ class PretrainedSettings(LinearSettings):
     """Which encoder, and how to run it. config.yaml explains every key."""
 
     encoder: Text = "openai/whisper-tiny"
+    weights: Text | None = None
     revision: Text | None = None
     layers: NonNegativeInt | None = None
     rate: Annotated[int, Field(ge=200, le=1_000_000)] | None = None
@@ -35,20 +38,39 @@ class PretrainedSettings(LinearSettings):
 
     @model_validator(mode="after")
     def _onnx_is_described(self) -> Self:
-        if not self.is_onnx:
-            return self
         # A missing `output` is reported once the file is open, with the names that it offers.
-        if self.rate is None or self.window is None:
+        if self.is_onnx and (self.rate is None or self.window is None):
             raise ValueError(
                 f"{self.encoder} does not say what audio it takes; set its rate in Hz and its "
                 "window in seconds, as docs/encoders.md shows"
             )
-        if self.hop and self.hop > self.window:
+        return self
+
+    @model_validator(mode="after")
+    def _skips_no_audio(self) -> Self:
+        window = self.window if self.is_onnx else None
+        if self.encoder in NAMED_ENCODERS:
+            window = NAMED_ENCODERS[self.encoder].window
+        if self.hop and window and self.hop > window:
             raise ValueError(
                 f"a hop of {self.hop:g} s would skip audio; set it to the window's "
-                f"{self.window:g} or less"
+                f"{window:g} or less"
             )
         return self
+
+
+def _named_options(settings: PretrainedSettings) -> dict[str, Any]:
+    """All that runs it is stored in the model, which so never depends on the table."""
+    named = NAMED_ENCODERS[settings.encoder]
+    return {
+        "encoder": settings.encoder,
+        "copy": settings.weights,
+        "encoder_rate": named.rate,
+        "window": named.window,
+        "hop": settings.hop or named.hop,
+        "output": named.output,
+        "peak": named.peak,
+    }
 
 
 def _onnx_options(settings: PretrainedSettings) -> dict[str, Any]:
@@ -72,13 +94,19 @@ def _transformers_options(settings: PretrainedSettings) -> dict[str, Any]:
 
 
 def _form(settings: PretrainedSettings, whole_recordings: bool) -> Form:
+    features: str
     ignores: tuple[str, ...]
-    if settings.is_onnx:
-        features, options, ignores = "onnx_file", _onnx_options(settings), _FOR_TRANSFORMERS
+    if settings.encoder in NAMED_ENCODERS:
+        features, options = NAMED_ENCODERS[settings.encoder].kind, _named_options(settings)
+        ignores = (*_FOR_TRANSFORMERS, *_FOR_ONNX)
+    elif settings.is_onnx:
+        features, options = "onnx_file", _onnx_options(settings)
+        ignores = (*_FOR_TRANSFORMERS, "weights")
     else:
-        features, options, ignores = "embedding", _transformers_options(settings), _FOR_ONNX
-    # These two kinds run an encoder and are none, so such a name can only be a folder's.
-    instead = None if settings.encoder in ("embedding", "onnx_file") else settings.encoder
+        features, options = "embedding", _transformers_options(settings)
+        ignores = (*_FOR_ONNX, "hop", "weights")
+    # Those kinds are no encoders themselves, so such a name can only be a folder's.
+    instead = None if settings.encoder in _KINDS_THAT_RUN_ONE else settings.encoder
     return Form(
         _CODE,
         features,

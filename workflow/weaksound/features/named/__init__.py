@@ -1,0 +1,1 @@
+"""Published networks that `pretrained.encoder` knows by name."""
