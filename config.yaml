@@ -94,6 +94,10 @@ comparison:  # every model in the same cells
   n_ovl: [0, 100]
   n_lbl: [1, 5]
   n_tr: [50, 2000]
+# For reports/sweep.pdf: any settings by their dotted names, crossed, in the cells of comparison,
+# such as {segments.events: [5, 8], lrm_nmd.sparsity: [1, 5]}. See docs/sweeps.md.
+sweep: {}
+measure: accuracy  # what Figures 1 and 2 and the sweep draw; or mixture_map, event_f1, psds1, psds2
 
 review:  # reports/review.html ends at whichever comes first
   questions: 100

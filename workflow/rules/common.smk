@@ -34,6 +34,7 @@ TIDYING = Tidying(STUDY)
 # The outputs that the HTML report shows, each with its caption and its category.
 SHOWN = {
     "{figure}.png": ("figure", "Figures"),
+    "sweep.png": ("sweep", "Figures"),
     "scenes.png": ("scenes", "Figures"),
     "tagging.png": ("tagging", "Figures"),
     "confusion.png": ("confusion", "Diagnostics"),
@@ -74,18 +75,20 @@ wildcard_constraints:
     **graph.wildcard_patterns(STUDY),
 
 
-def keywords_of(wildcards):
-    return graph.keywords_of(dict(wildcards.items()))
+def planned_by(function, wildcards):
+    """Call a function that takes what a step does: the job's study, and its keywords."""
+    values = dict(wildcards.items())
+    return function(graph.study_of(STUDY, values), **graph.keywords_of(values))
 
 
 @functools.cache
-def plan_job(step, **keywords):
-    return checked(step, STUDY, **keywords)
+def plan_job(step, **wildcards):
+    return checked(graph.job_of, STUDY, step, wildcards)
 
 
 def job_of(step):
     """Return a function from wildcards to the step's job."""
-    return lambda wildcards: plan_job(step, **keywords_of(wildcards))
+    return lambda wildcards: plan_job(step, **dict(wildcards.items()))
 
 
 def trigger(is_current):
@@ -122,7 +125,7 @@ def earlier_files(job, is_current):
 def outputs_of(step):
     """Return the step's outputs, with its folders and the files of the HTML report marked."""
     outputs = []
-    for path in step.patterns(STUDY):
+    for path in step.patterns(STUDY, graph.rule_folder(STUDY, step)):
         if path.endswith("/"):
             path = directory(path.removesuffix("/"))
         elif Path(path).name in SHOWN:
@@ -139,15 +142,13 @@ def resources_of(step):
 
     def doubling(amount):
         def resource(wildcards, attempt):
-            first = (
-                amount(STUDY, **keywords_of(wildcards)) if callable(amount) else amount
-            )
+            first = planned_by(amount, wildcards) if callable(amount) else amount
             return budget.scaled(first, attempt)
 
         return resource
 
     def gpus(wildcards):
-        return int(step.uses_gpu(STUDY, **keywords_of(wildcards)))
+        return int(planned_by(step.uses_gpu, wildcards))
 
     resources = {"mem_mb": doubling(step.mem_mb), "runtime": doubling(step.minutes)}
     if step.uses_gpu:

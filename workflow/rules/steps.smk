@@ -4,7 +4,7 @@
 
 
 for step in graph.steps_of(STUDY):
-    job_name = graph.log_name(STUDY, step)
+    folder, job_name = graph.rule_folder(STUDY, step), graph.log_name(STUDY, step)
 
     rule:
         name:
@@ -14,9 +14,9 @@ for step in graph.steps_of(STUDY):
         output:
             outputs_of(step),
         log:
-            f"{step.folder(STUDY)}/logs/{job_name}.log",
+            f"{folder}/logs/{job_name}.log",
         benchmark:
-            f"{step.folder(STUDY)}/benchmarks/{job_name}.tsv"
+            f"{folder}/benchmarks/{job_name}.tsv"
         retries: None if step.retries else 0
         localrule: step.is_local
         conda:

@@ -5,7 +5,9 @@ repeated, each fold's repeats are resampled too, so the intervals also cover the
 training. One set of resamples serves all models and cells, which is what pairs them.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +19,14 @@ AXES = ("n_tr", "n_lbl", "n_ovl")
 
 
 def resample_cells(
-    predictions: pd.DataFrame, rng: np.random.Generator
+    predictions: pd.DataFrame, rng: np.random.Generator, axes: Sequence[str] = AXES
 ) -> tuple[pd.DataFrame, Array]:
     """Return the cells, and their percentages: row 0 as observed, then one row per resample.
 
-    `predictions` has the columns model, group, correct, any of `AXES`, and perhaps fold and
-    repeat. Folds are pooled.
+    `predictions` has the columns model, group, correct, any of `axes`, and perhaps fold, repeat
+    and converged. Folds are pooled. A cell has converged if all of its runs have.
     """
-    keys = ["model", *(axis for axis in AXES if axis in predictions)]
+    keys = ["model", *(axis for axis in axes if axis in predictions)]
     cells = predictions[keys].drop_duplicates(ignore_index=True)
     cell = predictions.groupby(keys, sort=False).ngroup()
     unit, units = pd.factorize(predictions["group"])
@@ -47,39 +49,64 @@ def resample_cells(
             weights = weights * chosen[fold_of]
         rows.append(np.tensordot(weights, correct) / np.tensordot(weights, counts))
     cells["recordings"] = counts[:, 0].sum(axis=0).astype(int)
+    if "converged" in predictions:
+        flags = predictions["converged"].astype("boolean")  # empty for a model that has no cap
+        cells["converged"] = flags.groupby(cell).min().array
     return cells, 100 * np.stack(rows)
 
 
 def bootstrap(
     predictions: pd.DataFrame, *, paired_on: list[str], rng: np.random.Generator
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return intervals per cell, and differences between models that agree in `paired_on`.
-
-    Where there are several cells, a last row per pair, with empty axes, gives their mean.
-    """
+    """Return intervals per cell, and differences between models that agree in `paired_on`."""
     cells, samples = resample_cells(predictions, rng)
-    summaries = pd.DataFrame([interval("accuracy", column) for column in samples.T])
-    intervals = cells.drop(columns="recordings").join([summaries, cells["recordings"]])
+    differences = paired_differences(cells, samples, ["model"], paired_on)
+    differences = differences.rename(columns={"baseline_model": "baseline"})
+    return cell_intervals(cells, samples), differences.astype(dict.fromkeys(paired_on, "Int64"))
 
-    column_of: dict[str, dict[tuple[int, ...], int]] = {}
+
+def cell_intervals(cells: pd.DataFrame, samples: Array) -> pd.DataFrame:
+    """Return the cells of `resample_cells` with their accuracies."""
+    summaries = pd.DataFrame([interval("accuracy", column) for column in samples.T])
+    last = cells.filter(["recordings", "converged"])
+    return cells.drop(columns=last.columns).join([summaries, last])
+
+
+def paired_differences(
+    cells: pd.DataFrame, samples: Array, varied: list[str], paired_on: list[str]
+) -> pd.DataFrame:
+    """Return the differences between cells that differ in `varied`, and agree in `paired_on`.
+
+    Where a pair of values meets in several of a model's cells, a last row with those columns
+    empty gives the mean.
+    """
+    column_of: dict[tuple[Any, ...], dict[tuple[Any, ...], int]] = {}
     for column, cell in enumerate(cells.to_dict("records")):
-        column_of.setdefault(cell["model"], {})[tuple(cell[axis] for axis in paired_on)] = column
+        values, place = (tuple(cell[name] for name in names) for names in (varied, paired_on))
+        column_of.setdefault(values, {})[place] = column
+    names = [*varied, *(f"baseline_{name}" for name in varied)]
+
+    def mean_difference(pairs: list[tuple[int, int]]) -> dict[str, Any]:
+        gaps = [samples[:, column] - samples[:, baseline] for column, baseline in pairs]
+        flags = cells.get("converged", pd.Series(index=cells.index)).iloc[np.ravel(pairs)].dropna()
+        converged = flags.all() if len(flags) else None
+        return interval("difference", np.mean(gaps, axis=0)) | {"converged": converged}
+
     rows = []
-    for baseline, model in combinations(column_of, 2):
-        pair = {"model": model, "baseline": baseline}
-        gaps = {
-            place: samples[:, column] - samples[:, column_of[baseline][place]]
-            for place, column in column_of[model].items()
-            if place in column_of[baseline]
-        }
-        for place, gap in gaps.items():
-            rows.append(
-                pair | dict(zip(paired_on, place, strict=True)) | interval("difference", gap)
-            )
-        if len(gaps) > 1:
-            rows.append(pair | interval("difference", np.mean(list(gaps.values()), axis=0)))
-    columns = ["model", "baseline", *paired_on, "difference", "low", "high"]
-    return intervals, pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(paired_on, "Int64"))
+    for baseline, values in combinations(column_of, 2):
+        contrast = dict(zip(names, (*values, *baseline), strict=True))
+        of_model: dict[str, list[tuple[int, int]]] = {}
+        for place, column in column_of[values].items():
+            if place in column_of[baseline]:
+                pair = column, column_of[baseline][place]
+                of_model.setdefault(cells["model"][column], []).append(pair)
+                where = dict(zip(paired_on, place, strict=True))
+                rows.append(contrast | where | mean_difference([pair]))
+        for model, pairs in of_model.items():
+            if len(pairs) > 1:
+                rows.append(contrast | {"model": model} | mean_difference(pairs))
+    columns = [*names, *paired_on, "difference", "low", "high", *cells.filter(["converged"])]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def interval(name: str, samples: Array) -> dict[str, float]:

@@ -1,20 +1,26 @@
 """Reading the files of many runs as one table, and writing a table of results."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from weaksound.core.storage import write_text
-from weaksound.core.tables import read_tables, write_table
+from weaksound.core.tables import read_table, read_tables, write_table
 from weaksound.evaluation.latex import to_latex
 
 
-def write_results(paths: list[Path], table: pd.DataFrame) -> None:
-    """Write `table` to each path, as CSV or as LaTeX by its suffix."""
+def write_results(paths: list[Path], table: pd.DataFrame, settings: Sequence[str] = ()) -> None:
+    """Write `table` to each path, as CSV or as LaTeX by its suffix.
+
+    The columns `settings` hold a user's values, which are never rounded.
+    """
+    table = table.assign(**{name: table[name].convert_dtypes() for name in settings})
     for path in paths:
         if path.suffix == ".tex":
-            write_text(path, to_latex(table))
+            as_written = {name: table[name].astype("string") for name in settings}
+            write_text(path, to_latex(table.assign(**as_written)))
         else:
             write_table(path, table)
 
@@ -29,9 +35,20 @@ def read_runs(paths: list[Path]) -> pd.DataFrame:
     return _with_repeats(read_tables(paths))
 
 
-def read_decisions(paths: list[Path]) -> pd.DataFrame:
-    """Join the runs' predictions, and mark which are `correct`."""
-    predictions = read_runs(paths)
+def read_decisions(
+    paths: list[Path], summaries: list[Path], columns: Sequence[Mapping[str, object]] = ()
+) -> pd.DataFrame:
+    """Join the runs' predictions, with any `columns` of each, and mark which are `correct`.
+
+    A run whose summary says whether it `converged` has that too.
+    """
+    tables = []
+    for path, summary, added in zip(paths, summaries, columns or [{}] * len(paths), strict=True):
+        table = read_table(path).assign(**added)
+        if "converged" in (fields := json.loads(summary.read_bytes())):
+            table["converged"] = fields["converged"]
+        tables.append(table)
+    predictions = _with_repeats(pd.concat(tables, ignore_index=True))
     return predictions.assign(correct=predictions["label"] == predictions["predicted"])
 
 

@@ -23,6 +23,7 @@ def accuracy(
     intervals: Path,
     reference: list[Path],
     *,
+    measure: str,
     corpus: str,
     titles: dict[str, str],
     picture: list[Path],
@@ -40,6 +41,7 @@ def accuracy(
         _titled(read_table(intervals), titles),
         "n_tr" if number == 1 else "n_ovl",
         corpus=corpus,
+        measure=measure,
         reference=_titled(read_summaries(reference), titles) if reference else None,
         paper=None if paper is None else _titled(paper, titles),
     )

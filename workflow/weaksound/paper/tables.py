@@ -17,6 +17,7 @@ def aggregate(summaries: list[Path], *, table: list[Path]) -> None:
 
 def intervals(
     predictions: list[Path],
+    summaries: list[Path],
     paired_on: list[str],
     seed: int,
     *,
@@ -25,7 +26,8 @@ def intervals(
 ) -> None:
     """Put intervals on accuracies, and on the differences between models."""
     rng = derive_rng(seed, "bootstrap")
-    of_cells, of_pairs = bootstrap(read_decisions(predictions), paired_on=paired_on, rng=rng)
+    decisions = read_decisions(predictions, summaries)
+    of_cells, of_pairs = bootstrap(decisions, paired_on=paired_on, rng=rng)
     write_results(cells, of_cells)
     write_results(differences, of_pairs)
 
@@ -41,7 +43,7 @@ def claims(
     html: Path,
 ) -> None:
     """Test each finding of the paper. `registered` gives the model behind each variant."""
-    decisions = read_decisions(predictions) if predictions else None
+    decisions = read_decisions(predictions, summaries) if predictions else None
     runs = read_summaries(summaries) if summaries else None
     verdicts = claims_table(decisions, runs, registered, derive_rng(seed, "bootstrap"))
     write_results(table, verdicts)

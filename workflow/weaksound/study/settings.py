@@ -116,6 +116,9 @@ class Study(Section):
     figure1: Figure1
     figure2: Figure2
     comparison: Comparison
+    sweep: dict[str, Any] = {}
+    """`sweep.points_of` checks it."""
+    measure: Literal["accuracy", "mixture_map", "event_f1", "psds1", "psds2"] = "accuracy"
     scenes: Scenes
     review: Review = Review()
     survey: Survey = Survey()

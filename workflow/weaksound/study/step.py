@@ -61,12 +61,12 @@ class Step:
             plugins=tuple(study.plugins),
         )
 
-    def patterns(self, study: Study) -> list[str]:
-        """Return all of its outputs as a rule states them."""
+    def patterns(self, study: Study, folder: str = "") -> list[str]:
+        """Return all of its outputs as a rule states them, perhaps in another `folder`."""
         found: list[str] = []
         for value in self._outputs(study).values():
             found += [value] if isinstance(value, str) else value or []
-        return [f"{self.folder(study)}/{pattern}" for pattern in found]
+        return [f"{folder or self.folder(study)}/{pattern}" for pattern in found]
 
     def files(self, study: Study, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """Return the outputs of one job. This is how a later step names its inputs."""

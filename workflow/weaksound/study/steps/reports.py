@@ -10,6 +10,7 @@ from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.naming import (
     as_picture,
     as_table,
+    mixed_title,
     predictions_of,
     summaries_of,
     titles_of,
@@ -40,11 +41,14 @@ def bootstrap(study: Study, table: str) -> Job:
     """Put intervals on one of `TABLES`."""
     # Figure 2 gives each model its own n_tr, and compares across them.
     axes = {"scenes": [], "figure2": ["n_lbl", "n_ovl"]}.get(table, ["n_tr", "n_lbl", "n_ovl"])
-    predictions = predictions_of(study, _runs_of(study, table))
-    return Job(
-        "weaksound.paper.tables:intervals",
-        {"predictions": predictions, "paired_on": axes, "seed": study.seed},
-    )
+    runs = _runs_of(study, table)
+    arguments = {
+        "predictions": predictions_of(study, runs),
+        "summaries": summaries_of(study, runs),
+        "paired_on": axes,
+        "seed": study.seed,
+    }
+    return Job("weaksound.paper.tables:intervals", arguments)
 
 
 @step({"table": as_table("claims"), "html": "reports/claims.html"})
@@ -61,7 +65,7 @@ def claims(study: Study) -> Job:
         "predictions": predictions_of(study, needed),
         "summaries": summaries_of(study, needed),
         "registered": registered,
-        "corpus": _mixed_title(study),
+        "corpus": mixed_title(study),
         "seed": study.seed,
     }
     return Job("weaksound.paper.tables:claims", arguments)
@@ -81,7 +85,8 @@ def plot_figure(study: Study, figure: str) -> Job:
         "scores": aggregate.file(study, figure),
         "intervals": bootstrap.file(study, figure),
         "reference": summaries_of(study, plan.fold_runs(study, "scenes", reference)),
-        "corpus": _mixed_title(study),
+        "measure": study.measure,
+        "corpus": mixed_title(study),
         "titles": titles_of(study, study.models + reference),
     }
     return Job("weaksound.paper.figures:accuracy", arguments)
@@ -125,7 +130,7 @@ def plot_diagnostics(study: Study) -> Job:
         ],
         "easiest": predictions_of(study, easiest),
         "with_atoms": drawn and model_file(study, drawn),
-        "corpus": _mixed_title(study),
+        "corpus": mixed_title(study),
         "titles": titles_of(study, study.models),
     }
     return Job("weaksound.paper.figures:diagnostics", arguments)
@@ -145,7 +150,7 @@ def describe_study(study: Study) -> Job:
         results += [csv for csv, _ in bootstrap.files(study, figure).values()]
         results.append(aggregate.file(study, figure))
     arguments = {
-        "title": _mixed_title(study),
+        "title": mixed_title(study),
         "settings": study.model_dump(mode="json"),
         "corpus": corpus_files(study).description,
         "results": results,
@@ -158,11 +163,3 @@ def _runs_of(study: Study, table: str) -> list[RunKey]:
     if table == "scenes":
         return plan.fold_runs(study, "scenes", study.scenes.models)
     return plan.grid_runs(study, table)
-
-
-def _mixed_title(study: Study) -> str:
-    """Return the corpus's name, with the noise that its mixtures are given."""
-    if (background := study.segments.background) is None:
-        return study.title
-    levels = " to ".join(f"{level:g}" for level in sorted(background.snr_db))
-    return f"{study.title}, in noise at {levels} dB SNR"
