@@ -108,6 +108,16 @@ class Predictor:
         )
         return [detection.event for detection in self.analyse(audio, decoder).found]
 
+    def activations(self, audio: str | Path) -> tuple[Array, Array]:
+        """Return LRM-NMD's times in seconds, and (times, classes) activations of its atoms."""
+        (name, member), *others = self.model.members.items()
+        if others or not hasattr(member.model, "activations"):
+            raise InputError(f"{self.model.name} has no activations; use a model of lrm_nmd")
+        with _blaming(audio), self._scorer.read(Path(audio), for_events=False) as recording:
+            key = self._scorer.sources[name].key
+            values = member.model.activations(recording.rows[key][:])
+            return recording.grids[key].centres(np.arange(len(values))), values
+
     def analyse(
         self, audio: str | Path, decoder: Decoder | None = None, *, faint: bool = False
     ) -> Analysis:

@@ -17,12 +17,20 @@ def inspect(
     n_lbl: int | None,
     plot: Path | None,
     wav: Path | None,
+    export: Path | None,
+    activations: Path | None,
 ) -> int:
-    """Summarise `file`, or show one of its segments."""
-    if segment is not None:
+    """Summarise `file`, show or export its segments, or draw its model's activations."""
+    if wav and segment is None:
+        raise InputError("--wav writes one segment; add --segment N")
+    if activations:
+        _show_activations(file, activations, plot or Path("activations.png"))
+    elif export and not plot:
+        _export(file, set, n_lbl, export)
+    elif segment is not None:
         _show_segment(file, set, segment, n_lbl, plot or Path(f"segment{segment}.png"), wav)
-    elif plot or wav or n_lbl:
-        raise InputError("--plot, --wav and --n-lbl show one segment; add --segment N")
+    elif plot or n_lbl:
+        raise InputError("--plot and --n-lbl show one segment; add --segment N")
     else:
         _summarise(file)
     return 0
@@ -81,3 +89,27 @@ def _show_segment(
         with atomic(wav) as partial:  # float, because a sum of events can pass full scale
             write_wav(partial, segment.waveform(), segment.sample_rate, "FLOAT")
         print(f"Wrote {wav}")
+
+
+def _export(path: Path, name: str, n_lbl: int | None, folder: Path) -> None:
+    from weaksound.paper.mixing.export import export_segments
+
+    labels = None if name == "test" else _find_labels(path, n_lbl)
+    count = export_segments(path, name, labels, folder)
+    which = f"the weak labels of {labels.name}" if labels else "all labels"
+    print(f"Wrote {count} {name} segments to {folder}, with {which}")
+
+
+def _show_activations(path: Path, audio: Path, plot: Path) -> None:
+    from weaksound.figures.style import save
+    from weaksound.models.stored import read_weights
+    from weaksound.paper.plots.activations import plot_activations
+    from weaksound.predictor import Predictor
+
+    check_plot(plot)
+    predictor = Predictor(path)
+    seconds, values = predictor.activations(audio)
+    (atoms,) = read_weights(path, "atoms").values()
+    title = f"{predictor.model.name} on {audio.name}"
+    save(plot_activations(atoms, seconds, values, predictor.classes, title), plot)
+    print(f"Wrote {plot}")

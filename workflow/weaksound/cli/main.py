@@ -27,7 +27,12 @@ def _parser() -> argparse.ArgumentParser:
 
     inspect = commands.add_parser("inspect", help="summarise an HDF5 file, or show one segment")
     inspect.add_argument("file", type=Path, metavar="FILE.h5")
-    inspect.add_argument("--segment", type=int, metavar="N", help="show segment N, from 0")
+    task = inspect.add_mutually_exclusive_group()
+    task.add_argument("--segment", type=int, metavar="N", help="show segment N, from 0")
+    task.add_argument("--export", type=Path, metavar="DIR", help="write a set as WAV, with labels")
+    task.add_argument(
+        "--activations", type=Path, metavar="AUDIO", help="draw an LRM-NMD model's, on this file"
+    )
     inspect.add_argument("--set", choices=("train", "validation", "test"), default="train")
     inspect.add_argument("--n-lbl", type=int, help="label count to show (default: the least run)")
     inspect.add_argument("--plot", type=Path, help="PNG or PDF to write (default: segmentN.png)")

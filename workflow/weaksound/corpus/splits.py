@@ -4,8 +4,6 @@ import logging
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from weaksound.core.clips import Array
 from weaksound.core.errors import InputError, some_of
@@ -142,6 +140,10 @@ def _split_time(corpus: Corpus, fold: int | None, parts: int, seed: int) -> pd.D
 
 def inseparable_units(table: pd.DataFrame) -> Array:
     """Return an id for each set of recordings that a group or the same audio ties together."""
+    # Late, because every run imports this module and few get here.
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     rows = np.arange(len(table))
     first_copy = pd.Series(rows).groupby(table["original"].to_numpy()).transform("first")
     first_mate = pd.Series(rows).groupby(table["group"].to_numpy()).transform("first")

@@ -35,6 +35,12 @@ def detection_table(
     return table.join(chance[list(MEASURES)].add_suffix("_chance"))
 
 
+def headline_measures(files: Sequence[Heard], classes: list[str]) -> dict[str, float]:
+    """Return event F1, PSDS1 and PSDS2 over all classes, as in `detection_table`'s last row."""
+    table = _measures(files, classes, COLLAR_SECONDS, ("psds1", "psds2"))
+    return {name: float(table.loc["", name]) for name in ("event_f1", "psds1", "psds2")}
+
+
 def false_alarms(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     """Return the events an hour that overlap no true event of their class."""
     counts = np.zeros(len(classes))
@@ -49,7 +55,9 @@ def false_alarms(files: Sequence[Heard], classes: list[str]) -> pd.Series:
     return pd.Series([*counts, counts.sum()], [*classes, ""]) / hours
 
 
-def _measures(files: Sequence[Heard], classes: list[str], collar: float) -> pd.DataFrame:
+def _measures(
+    files: Sequence[Heard], classes: list[str], collar: float, kinds: Sequence[str] = tuple(_PSDS)
+) -> pd.DataFrame:
     names = ["common_segments", "segments", "hits", "true", "found", "miscounted"]
     sums = np.zeros((len(classes) + 1, len(names)))
     for file in files:
@@ -72,7 +80,7 @@ def _measures(files: Sequence[Heard], classes: list[str], collar: float) -> pd.D
         "event_recall": total["hits"] / total["true"],
         "count_error": total["miscounted"] / total["true"].where(total["true"] > 0),
     }
-    return pd.DataFrame(table).join(_psds(files, classes))
+    return pd.DataFrame(table).join(_psds(files, classes, kinds))
 
 
 def _segments(spans: Array) -> set[int]:
@@ -84,15 +92,15 @@ def _segments(spans: Array) -> set[int]:
     }
 
 
-def _psds(files: Sequence[Heard], classes: list[str]) -> pd.DataFrame:
-    """Return each kind, for the classes that occur and for all of these."""
+def _psds(files: Sequence[Heard], classes: list[str], kinds: Sequence[str]) -> pd.DataFrame:
+    """Return each of the `kinds`, for the classes that occur and for all of these."""
     columns = np.unique(np.concatenate([file.truth.columns for file in files]))
     if not len(columns):
-        return pd.DataFrame(columns=list(_PSDS), dtype=float)
+        return pd.DataFrame(columns=list(kinds), dtype=float)
     scored = []
     for file in files:
         true_spans = [file.truth.spans_of(column) for column in columns]
         scored.append(Scored(file.steps[:, columns], file.edges, true_spans))
     hours = sum(file.seconds for file in files) / 3600
-    values = {name: np.append(*psds(scored, hours, criteria)) for name, criteria in _PSDS.items()}
+    values = {name: np.append(*psds(scored, hours, _PSDS[name])) for name in kinds}
     return pd.DataFrame(values, [*(classes[column] for column in columns), ""])

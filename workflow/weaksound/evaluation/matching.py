@@ -1,8 +1,6 @@
 """Pairing found events with true ones, one to one, as sed_eval does."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from weaksound.core.clips import Array
 
@@ -26,7 +24,12 @@ def count_matches(truth: Array, found: Array, collar: float) -> int:
     onset_errors, offset_errors = np.abs(truth[rows] - found[columns]).T
     offset_collars = np.maximum(collar, _OFFSET_SHARE * (truth[rows, 1] - truth[rows, 0]))
     agree = (onset_errors <= collar) & (offset_errors <= offset_collars)
-    if not agree.any():
-        return 0
-    pairs = csr_array((agree[agree], (rows[agree], columns[agree])), (len(truth), len(found)))
+    rows, columns = rows[agree], columns[agree]
+    if len(set(rows)) == len(set(columns)) == len(rows):  # no event has a choice
+        return len(rows)
+    # Late, because every run imports this module and few get here.
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    pairs = csr_array((agree[agree], (rows, columns)), (len(truth), len(found)))
     return int((maximum_bipartite_matching(pairs) >= 0).sum())

@@ -56,12 +56,18 @@ def draw_dictionary(axes: Axes, dictionary: Array, title: str) -> None:
     axes.grid(visible=False)
 
 
+def draw_atom(axes: Axes, atom: Array) -> None:
+    """Draw (bands, frames) as a spectrogram, over 40 dB."""
+    decibels = 20 * np.log10(atom / atom.max() + 1e-6)
+    axes.imshow(decibels, origin="lower", aspect="auto", cmap="magma", vmin=-40, vmax=0)
+    axes.set(xticks=[], yticks=[])
+
+
 def draw_atoms(figure: FigureBase, atoms: Array, names: list[str], columns: int) -> None:
-    """Draw (bands, atoms, frames) as a small spectrogram each, over 40 dB."""
+    """Draw (bands, atoms, frames) as a small spectrogram each."""
     for index, name in enumerate(names):
         axes = figure.add_subplot(math.ceil(len(names) / columns), columns, index + 1)
-        decibels = 20 * np.log10(atoms[:, index] / atoms[:, index].max() + 1e-6)
-        axes.imshow(decibels, origin="lower", aspect="auto", cmap="magma", vmin=-40, vmax=0)
-        axes.set(title=textwrap.fill(short(name), 14), xticks=[], yticks=[])
+        draw_atom(axes, atoms[:, index])
+        axes.set_title(textwrap.fill(short(name), 14))
     figure.supxlabel("Time (one atom's frames)", fontsize=9)
     figure.supylabel("Mel band", fontsize=9)

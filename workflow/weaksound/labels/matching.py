@@ -66,8 +66,8 @@ class FileFinder:
             found.append([path for path in paths if not self._is_at_other_site(row, path, sites)])
         return found
 
-    def fault(self, row: Fact, paths: list[str]) -> str:
-        """Say why the `paths` that were found for a row are not one file."""
+    def fault(self, row: Fact, paths: list[str], where: str = "") -> str:
+        """Say why a row's `paths` are not one file, and `where` it was sought, if not the root."""
         if paths:
             return f"{row.source}: '{row.names[0]}' could be {' or '.join(paths[:2])}"
         bare = [_plain(name).rpartition("/")[2].casefold() for name in row.names]
@@ -76,7 +76,7 @@ class FileFinder:
         if row.parent and not namesakes:
             hint = "; with no rows that name files, it is about the one that it is named after"
         name = row.names[-1] if row.parent else row.names[0]
-        return f"{row.source}: '{name}' is not in {self._shown_root}{hint}"
+        return f"{row.source}: '{name}' is not {where or f'in {self._shown_root}'}{hint}"
 
     def _find_whole(self, written: str, top: str = "") -> list[str]:
         """Return the files whose whole path follows `top` in a name."""

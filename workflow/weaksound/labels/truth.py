@@ -83,13 +83,16 @@ def _by_file(
     root = Path(os.path.commonpath(folders))
     file_of = {Path(os.path.abspath(file)).relative_to(root).as_posix(): file for file in files}
     finder, about, strays = FileFinder(list(file_of), root), defaultdict(list), {}
+    # Unless all of the root was given, it may hold more than these files.
+    is_whole = any(Path(os.path.abspath(path)) == root for path in audio)
+    where = "" if is_whole else "among the audio that was given"
     for row, found in zip(rows, finder.find_all(rows), strict=True):
         if len(found) > 1:
             raise InputError(f"{finder.fault(row, found)}; give its folder")
         if found:
             about[file_of[found[0]]].append(row)
         elif row.names not in strays:
-            strays[row.names] = finder.fault(row, found)
+            strays[row.names] = finder.fault(row, found, where)
     return about, list(strays.values())
 
 

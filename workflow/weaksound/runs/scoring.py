@@ -8,12 +8,13 @@ from weaksound.core.scores import Scores, fuse, read_scores, write_scores
 from weaksound.core.storage import write_text
 from weaksound.core.tables import write_table
 from weaksound.corpus.catalogue import locate
-from weaksound.detector.scorer import Scorer
 from weaksound.detector.timing.steps import Steps
 from weaksound.models.stored import StoredModel, read_weights
 from weaksound.runs.run import Run
 from weaksound.runs.summary import class_table, summarise, tag_table
+from weaksound.runs.tasks.mixtures import Mixtures
 from weaksound.runs.tasks.recordings import Recordings
+from weaksound.runs.timed_measures import timed_measures
 from weaksound.store.features_file import read_grid
 
 
@@ -43,11 +44,16 @@ def score(
     fields = place | summarise(found, labels, tagged=corpus.tagged)
     if flags := read_weights(model, "converged"):
         fields["converged"] = all(flags.values())
+    if isinstance(run.task, Mixtures) and found["mixtures"].steps is not None:
+        layouts = next(iter(run.task.segments.values()))  # every kind of feature has the same
+        fields |= timed_measures(layouts, found["mixtures"], stored.decoder)
     write_text(summary, json.dumps(fields, indent=2))
 
 
 def _sounds(task: Recordings, model: StoredModel, scores: Scores) -> dict[str, list[Candidates]]:
     """Return each test clip's events; and, where the true ones are known, its faint candidates."""
+    from weaksound.detector.scorer import Scorer  # late: no run on mixtures needs it
+
     rows, scorer, decoder = task.rows("test"), Scorer(model), model.decoder
     recordings, events, candidates = task.recordings(rows), [], []
     paths, truths = locate(task.corpus.root, recordings), task.true_events(rows)

@@ -85,6 +85,10 @@ class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
         steps = Clips.of(map(self._frame_scores, activations))
         return Scores(totals / (1 + totals), shares(totals), steps)
 
+    def activations(self, clip: Array) -> Array:
+        """Return (time, classes): how strongly each class's atom starts at each row of `clip`."""
+        return self._activations(Clips.of([clip]))[0]
+
     def _frame_scores(self, activations: Array) -> Array:
         """Score each frame as a clip is scored, from the activations of the atoms that cover it."""
         span = self.settings.atom_frames
