@@ -11,6 +11,7 @@ from weaksound.core.errors import InputError
 from weaksound.study import authorship, budget, graph, labels, slurm, sources, staleness
 from weaksound.study.archive import use_listing
 from weaksound.study.loading import load_settings
+from weaksound.study.progress import Progress
 from weaksound.study.tidying import Tidying
 
 
@@ -55,6 +56,16 @@ else:
 def say(lines):
     for line in lines:
         logger.warning(line)
+
+
+def unfinished_jobs():
+    jobs = workflow.dag.needrun_jobs()
+    return [(job.rule.name, tuple(job.wildcards.items())) for job in jobs]
+
+
+# A handler of the log, since a dry run calls no hook, and none is called between jobs.
+if workflow.is_main_process:
+    logger.addHandler(Progress(STUDY, unfinished_jobs, logger.warning))
 
 
 onstart:

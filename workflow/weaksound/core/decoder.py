@@ -143,6 +143,8 @@ class Decoder:
         for column in np.flatnonzero(steps.max(axis=0) >= self.thresholds):
             scores = steps[:, column]
             starts, ends = runs_of(scores > self.thresholds[column] / 2).T
+            if not len(starts):  # a threshold of 0, and no score above it
+                continue
             peaks = np.maximum.reduceat(scores, starts)
             dips = (starts[1:] - ends[:-1]) * grid.step
             firsts = np.flatnonzero(

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from weaksound.study.budget import Work
 from weaksound.study.digests import logic_digest
 from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
@@ -30,6 +31,8 @@ class Step:
     mem_mb: Amount | None = None
     """What a first attempt asks a scheduler for. Without it, a job stays on the login node."""
     minutes: Amount | None = None
+    work: Callable[..., Work] | None = None
+    """What a job is likely to take. It is given the corpus's size after the study."""
     uses_gpu: Callable[..., bool] | None = None
     threads: int = 1
     retries: bool = True

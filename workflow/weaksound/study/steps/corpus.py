@@ -6,6 +6,7 @@ from typing import Any
 from weaksound.core.contents import digest_of, stamp_of
 from weaksound.core.errors import InputError
 from weaksound.corpus.files import CorpusFiles
+from weaksound.study import budget
 from weaksound.study.job import Job
 from weaksound.study.labels import (
     corpus_audio,
@@ -23,7 +24,12 @@ _UNPACKED = {"audio": "audio/", "receipt": "receipt.json"}
 _ABOVE_ANY_RATE = 1e9
 
 
-@step(_UNPACKED, folder=data_folder, applies=lambda study: study.entry.synthetic_takes)
+@step(
+    _UNPACKED,
+    folder=data_folder,
+    work=budget.synthesis_work,
+    applies=lambda study: study.entry.synthetic_takes,
+)
 def synthesise(study: Study) -> Job:
     """Generate the built-in corpus."""
     return Job("weaksound.corpus.synthesise:synthesise", {"takes": study.entry.synthetic_takes})
@@ -56,6 +62,7 @@ def download(study: Study) -> Job:
     {"audio": "audio.csv", "marks": CorpusFiles.MARKS},
     mem_mb=4000,
     minutes=240,
+    work=budget.indexing_work,
     threads=8,
     retries=False,
 )

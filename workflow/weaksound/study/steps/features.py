@@ -7,6 +7,7 @@ from typing import Any
 
 from weaksound.store.tree import WHOLE, plan_shards
 from weaksound.study import budget
+from weaksound.study.corpus_size import CorpusSize
 from weaksound.study.digests import logic_digest
 from weaksound.study.job import REVISION, Job
 from weaksound.study.labels import corpus_audio
@@ -21,6 +22,11 @@ from weaksound.study.weights import has_todays_weights
 
 def _uses_gpu(study: Study, kind: str, **_: int) -> bool:
     return study.device_of(study.kind_of(kind)) == "cuda"
+
+
+def _shard_work(study: Study, size: CorpusSize, kind: str, shard: int) -> budget.Work:
+    seconds = size.recordings * size.seconds / len(corpus_shards(study))
+    return budget.features_work(study, kind, seconds)
 
 
 # It stays on the login node, since compute nodes often have no network.
@@ -40,6 +46,7 @@ def fetch_encoder(study: Study, kind: str) -> Job:
     {"table": "features/{kind}/shards/{shard}.csv"},
     mem_mb=2000,
     minutes=lambda study, kind, shard: budget.extraction_minutes([study.kind_of(kind)]),
+    work=_shard_work,
     uses_gpu=_uses_gpu,
 )
 def recording_features(study: Study, kind: str, shard: int) -> Job:
@@ -82,6 +89,7 @@ def join_recordings(study: Study, kind: str) -> Job:
     {"features": "features/{kind}/fold{fold}/ovl{n_ovl}.h5"},
     mem_mb=2000,
     minutes=lambda study, kind, fold, n_ovl: budget.mixing_minutes(study, kind, n_ovl),
+    work=budget.mixing_work,
     uses_gpu=_uses_gpu,
 )
 def segment_features(study: Study, kind: str, fold: int, n_ovl: int) -> Job:

@@ -1,5 +1,6 @@
 """Which events each segment holds, over which background, and which keep their label."""
 
+from weaksound.study import budget
 from weaksound.study.job import Job
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import audio_below
@@ -11,6 +12,7 @@ from weaksound.study.steps.corpus import corpus_files, split_file
     {"audio": "backgrounds.csv"},
     mem_mb=4000,
     minutes=240,
+    work=budget.indexing_work,  # the noise is taken to last as long as the corpus
     threads=8,
     retries=False,
     applies=lambda study: study.segments.background,

@@ -55,6 +55,7 @@ def _scoring_outputs(study: Study) -> Outputs:
     {"model": f"{RUN_FOLDER}/model.h5", "curve": f"{RUN_FOLDER}/curve.csv"},
     mem_mb=_training_mb,
     minutes=budget.training_minutes,
+    work=budget.training_work,
     uses_gpu=_uses_gpu,
 )
 def train(study: Study, key: RunKey) -> Job:
@@ -67,6 +68,7 @@ def train(study: Study, key: RunKey) -> Job:
     _final_outputs,
     mem_mb=_training_mb,
     minutes=budget.training_minutes,
+    work=budget.training_work,
     uses_gpu=_uses_gpu,
 )
 def train_final(study: Study, key: RunKey) -> Job:
@@ -78,7 +80,9 @@ def train_final(study: Study, key: RunKey) -> Job:
     return _training(study, key, folds, axes)
 
 
-@step(_scoring_outputs, mem_mb=_scoring_mb, minutes=budget.scoring_minutes)
+@step(
+    _scoring_outputs, mem_mb=_scoring_mb, minutes=budget.scoring_minutes, work=budget.scoring_work
+)
 def score(study: Study, key: RunKey) -> Job:
     """Score one trained model on its test sets."""
     check_run(study, key)
