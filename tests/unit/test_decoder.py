@@ -86,3 +86,8 @@ def test_thresholds_are_given_for_all_classes_or_by_name():
     for text in ("dog", "dog=", "dog=2", "dog=loud", "dog=0.3,cat", "0", "nan"):
         with pytest.raises(argparse.ArgumentTypeError):
             thresholds(text)
+
+
+def test_a_class_that_never_scores_gives_no_events_at_a_threshold_of_zero():
+    decoder = Decoder.of(["a"], np.zeros(1))
+    assert not len(decoder.candidates_in(np.zeros((5, 1)), Grid.of_step(0.1), 0, 0.5).columns)

@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
+from weaksound.core.errors import InputError
 from weaksound.figures.style import new_figure, save
 from weaksound.paper.plots.accuracy import plot_accuracy
 from weaksound.paper.plots.diagnostics import plot_confusions, plot_curves
+from weaksound.paper.plots.sweep import plot_sweep
 from weaksound.paper.published import beside_paper, published
 
 SCORES = pd.DataFrame(
@@ -100,3 +102,25 @@ def test_a_cell_with_a_run_that_hit_its_cap_is_ringed():
     for converged in (True, np.nan):
         figure = plot_accuracy(SCORES.assign(converged=converged), INTERVALS, "n_ovl", corpus="c")
         assert "Still improving at its cap" not in texts(figure)
+
+
+def test_any_measure_is_an_axis_and_models_that_lack_it_are_named():
+    timed = SCORES.assign(event_f1=SCORES["accuracy"] / 100)
+    scores = pd.concat([timed, SCORES.assign(model="cnn")])
+    figure = plot_accuracy(scores, INTERVALS, "n_ovl", corpus="Mine", measure="event_f1")
+    (axes,) = figure.axes
+    assert (axes.get_ylabel(), axes.get_ylim()) == ("Event F1", (0, 1.04))
+    assert list(axes.lines[0].get_ydata()) == pytest.approx([0.12, 0.22])
+    assert "Mine: mean and range over 2 folds. No times from cnn" in texts(figure)
+    with pytest.raises(InputError, match="measure: none of the models gives times"):
+        plot_accuracy(SCORES, INTERVALS, "n_ovl", corpus="Mine", measure="psds1")
+
+
+def test_a_sweep_of_unlabelled_segments_beside_as_many_labelled_ones_counts_them():
+    keys = ["comparison.n_tr", "labels.unlabelled"]
+    rows = [("mil", 0, n, 1, 0, 60, 50, 70, n, share) for n, share in ((50, 0), (500, 0.9))]
+    columns = ["model", "fold", "n_tr", "n_lbl", "n_ovl", "accuracy", "low", "high", *keys]
+    table = pd.DataFrame(rows, columns=columns)
+    (axes,) = plot_sweep(table, table, [keys], measure="accuracy", corpus="Mine").axes
+    assert axes.get_xlabel() == "Unlabelled segments, beside 50 labelled"
+    assert list(axes.lines[0].get_xdata()) == [0, 450]
