@@ -31,7 +31,8 @@ def main() -> None:
     for model, (n_tr, n_lbl, n_ovl) in product(BASELINES + OURS, CELLS):
         size = 10_000 if (model, n_tr) == ("cnn", 2000) else n_tr
         tables += sorted(runs.glob(f"{model}/fold*/ovl{n_ovl}/lbl{n_lbl}/tr{size}/predictions.csv"))
-    predictions = read_decisions(tables).replace({"n_tr": {10_000: 2000}})
+    summaries = [table.with_name("scores.json") for table in tables]
+    predictions = read_decisions(tables, summaries).replace({"n_tr": {10_000: 2000}})
     cells, samples = resample_cells(predictions, np.random.default_rng(0))
     assert cells["recordings"].nunique() == 1, "some models have run on fewer folds"
     column = {tuple(cell[:4]): own for cell, own in zip(cells.to_numpy(), samples.T, strict=True)}

@@ -76,6 +76,12 @@ def test_a_sweep_adds_only_the_jobs_that_its_settings_change(events, sweep, adde
     assert added_jobs(events, sweep) == added
 
 
+def test_a_sweep_may_add_a_block_that_the_study_lacks(events, here):
+    write_audio(here / "noise/rain.wav", tone(300))
+    added = added_jobs(events, {"segments.background": ["null", {"source": "noise"}]})
+    assert added == RUNS | {"index_backgrounds": 1, "draw": 1, "label": 1, "segment_features": 1}
+
+
 def test_the_reports_of_a_sweep_hold_what_separate_studies_give(events, drawn):
     overlay = events | {"sweep": {"features.bands": [40, 30], "lrm_nmd.tolerance": [0.00001, 0.9]}}
     overlay["lrm_nmd"] = QUICK["lrm_nmd"] | {"iterations": 10}

@@ -9,14 +9,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from weaksound.evaluation.bootstrap import AXES
-from weaksound.figures.panels import short
 from weaksound.paper.plots import lines
 from weaksound.paper.sweep_tables import varied_by
 
 _SIZE, _UNLABELLED = "comparison.n_tr", "labels.unlabelled"
 _LEAST_GAP = 0.08
 """Of the axis. The labels of values that lie closer would touch."""
-_LEGEND_LETTERS = 110
+_LEGEND_LETTERS, _TICK_LETTERS = 110, 24
 
 
 def plot_sweep(
@@ -43,7 +42,11 @@ def plot_sweep(
     )
 
     looks = lines.looks_of(list(cells["line"].unique()))
-    legend = [Line2D([], [], label=name, **look) for name, look in looks.items() if name]
+    legend = [
+        Line2D([], [], label=textwrap.fill(name, _LEGEND_LETTERS), **look)
+        for name, look in looks.items()
+        if name
+    ]
     legend += lines.capped_legend(cells)
     longest = max((len(str(entry.get_label())) for entry in legend), default=0)
     columns = max(1, min(len(legend), _LEGEND_LETTERS // (longest + 8)))
@@ -84,9 +87,9 @@ def _places(values: list[Any]) -> dict[Any, float]:
 
 
 def _mark_values(axes: Axes, places: dict[Any, float]) -> None:
-    labels = [short(_text(value)) for value in places]
+    labels = [textwrap.fill(_text(value), _TICK_LETTERS) for value in places]
     axes.set_xticks(list(places.values()), labels)
-    if sum(map(len, labels)) > 24:
+    if sum(map(len, labels)) > _TICK_LETTERS:
         axes.tick_params(axis="x", labelrotation=90)
 
 
@@ -97,7 +100,7 @@ def _described(cell: dict[str, Any], columns: list[str]) -> str:
         "n_ovl": f"{cell['n_ovl']}% overlap",
     }
     shown = [column for column in columns if not column.startswith("comparison.")]
-    return ", ".join(words.get(name) or f"{name} {short(_text(cell[name]))}" for name in shown)
+    return ", ".join(words.get(name) or f"{name} {_text(cell[name])}" for name in shown)
 
 
 def _text(value: Any) -> str:
