@@ -124,8 +124,7 @@ def training_work(study: Study, size: CorpusSize, key: RunKey) -> Work:
     frames = _FRAMES_PER_SECOND * _clip_seconds(study, size, key.n_ovl)
     seen, seconds_per_frame = cost.seen(settings, clips), cost.seconds / _SLOW_CORE / 1e6
     if isinstance(settings, CnnSettings):
-        likely = (3 if settings.recipe == "paper" else 1) * (3000 + 5 * clips)
-        seen = min(seen, likely + (settings.patience or 0))
+        seen = min(seen, _likely_cnn_segments(study, key, settings, clips))
         frames += _CNN_FRAMES_PER_UPDATE / settings.batch_size
     elif isinstance(settings, LrmNmdSettings) and settings.tolerance:
         seen = min(seen, _NMD_ITERATIONS * clips)
@@ -143,6 +142,13 @@ def scoring_work(study: Study, size: CorpusSize, key: RunKey) -> Work:
         audio_seconds += study.segments.test * _clip_seconds(study, size, key.n_ovl)
     frames = _FRAMES_PER_SECOND * audio_seconds
     return Work(_START_WITH_TORCH + 15e-6 * frames, frames * _LIKELY_CLASSES * 4 / 1e6)
+
+
+def _likely_cnn_segments(study: Study, key: RunKey, settings: CnnSettings, clips: int) -> float:
+    """Return how many it sees before it stops. With more labels, a small set gains for longer."""
+    labelled_share = key.n_lbl / study.segments.events if key.n_lbl else 1
+    likely = 2000 + 6000 * labelled_share + 5 * clips
+    return (3 if settings.recipe == "paper" else 1) * likely + (settings.patience or 0)
 
 
 def _clip_seconds(study: Study, size: CorpusSize, n_ovl: int | None) -> float:
