@@ -184,6 +184,7 @@ OTHER_VALUES = {
     "encoder": "other",
     "rate": 32_000,
     "reference": "mil",
+    "measure": "psds1",
     "models": ["mil", "dnn"],
 }
 # They choose which jobs there are or where they run, or belong to other kinds of corpus.
@@ -192,6 +193,7 @@ NOT_READ |= {"tags", "annotations", "exemplars", "unpacked_gb"}
 NOT_READ |= {"verdicts", "questions", "megabytes"}  # test_review.py changes these
 NOT_READ |= {"archive", "timezone", *Survey.model_fields}  # and test_survey.py these
 NOT_READ |= {"audit"}  # and test_audit.py this, with its block
+NOT_READ |= {"sweep"}  # test_sweep.py counts the jobs that it adds
 NOT_READ |= {"onnx_file", "named_onnx", "named_tflite"}  # empty: their settings are pretrained's
 
 
