@@ -78,7 +78,8 @@ models: null
 variants: {}  # named settings, used like models, such as untrained: {model: lrm_nmd, iterations: 0}
 
 # n_ovl is the overlap in percent, n_lbl the labelled events per segment, and n_tr the training
-# segments. Under n_tr, a variant that is not named follows its model, and `default` serves the rest.
+# segments. Under n_tr, a variant that is not named follows its model, a plug-in that is derived from
+# the CNN follows `cnn`, and `default` serves the rest.
 figure1:
   n_ovl: 0
   n_lbl: [1, 2, 3, 4, 5]
@@ -129,6 +130,7 @@ lrm_nmd:
   atom_frames: 40  # T
   sparsity: 5  # lambda
   label_weight: 5  # eta
+  unlabelled_weight: 0.1  # of all unlabelled segments together, where all labelled ones have 1
   scale: 0.25  # L2 norm of an atom, and of the mean exemplar
 
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
@@ -170,6 +172,7 @@ mil:  # also for mil_linear, mil_network and mil_no_exemplars
   step_loss: 1  # weight of the loss on every step, beside the loss on clips
   augmentation: 1  # strength; 0 for none
   exemplar_worth: 10  # how many tags one exemplar counts for
+  guessing_rounds: 2  # of tagging any unlabelled segments and training on with them
 
 exemplar:
   coefficients: 13  # MFCCs

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,6 +9,7 @@ from helpers import QUICK, banded_data, banded_set
 from weaksound.models.base import Labelled, TrainingData
 from weaksound.models.mil.spec import MilSettings
 from weaksound.models.mil_network import model as mil
+from weaksound.models.mil_network.guessing import guess_tags
 from weaksound.models.mil_network.loss import TagModel, pool
 from weaksound.models.mil_network.model import MilNetwork
 
@@ -49,3 +52,26 @@ def test_pieces_join_without_a_seam(monkeypatch):
     whole = model.score_frames(clip)
     monkeypatch.setattr(mil, "_PIECE_FRAMES", 128)
     np.testing.assert_allclose(model.score_frames(clip), whole, atol=1e-5)
+
+
+def test_guessed_tags_go_to_the_highest_scores_and_no_class_takes_them_all():
+    presence = np.array([[0.9, 0.1], [0.8, 0.4], [0.7, 0.2], [0.6, 0.3]])
+    even, mostly_first = np.eye(2, dtype=bool), np.tile([True, False], (20, 1))
+    assert guess_tags(presence, even).T.tolist() == [[1, 1, 0, 0], [0, 1, 0, 1]]
+    assert guess_tags(presence, mostly_first).T.tolist() == [[1, 1, 1, 0], [0, 1, 0, 0]]
+    assert not guess_tags(presence / 2, even).any()
+
+
+def test_unlabelled_clips_are_not_taken_for_empty_ones():
+    data, test = banded_data()
+    others = banded_set(120, 2, np.random.default_rng(1))
+    data = replace(data, train=data.train.head(12), unlabelled=others.clips)
+    # Guesses need a network that has learned the labelled clips; a timid one makes too few.
+    settings = QUICK["mil"] | {"steps": 200}
+    alone, taught = (MilNetwork(MilSettings(**settings, guessing_rounds=n)) for n in (0, 2))
+    first, whole = alone.fit(data, seed=0), taught.fit(data, seed=0)
+    assert whole[: len(first)] == first
+    assert (np.diff([row["step"] for row in whole]) > 0).all()
+    before, after = (model.tag(others.clips)[others.labels].mean() for model in (alone, taught))
+    assert after > before + 0.05
+    assert (taught.classify(test.clips).argmax(axis=1) == test.labels.argmax(axis=1)).all()

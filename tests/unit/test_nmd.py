@@ -28,33 +28,35 @@ def reconstruct(atoms, x):
     return sum(atoms[:, :, t] @ right(x, t) for t in range(atoms.shape[2]))
 
 
-def naive_iteration(atoms, labelling, ys, xs, labels, *, shared_ratio):
+def naive_iteration(atoms, labelling, ys, xs, labels, *, shared_ratio, unlabelled=()):
     """The updates, a segment and a shift at a time, with the labelling matrix spelt out.
 
     The paper forms Y / Ψ again once the activations have moved. We share one ratio.
+    `unlabelled` gives the weight of each segment past the last row of `labels`.
     """
     shifts = range(atoms.shape[2])
     pull, push, updated = np.zeros_like(atoms), np.zeros_like(atoms), []
-    for y, x, tags in zip(ys, xs, labels, strict=True):
+    weights = [*[1] * len(labels), *unlabelled]
+    for row, (y, x, weight) in enumerate(zip(ys, xs, weights, strict=True)):
         ratio, ones = y / reconstruct(atoms, x), np.ones_like(y)
         above = sum(atoms[:, :, t].T @ left(ratio, t) for t in shifts)
-        above += (
-            LABEL_WEIGHT * (labelling.T @ (tags / (labelling @ x.sum(axis=1) + 1e-30)))[:, None]
-        )
-        below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts)
-        below += SPARSITY + LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
+        below = sum(atoms[:, :, t].T @ left(ones, t) for t in shifts) + SPARSITY
+        if row < len(labels):
+            wanted = labels[row] / (labelling @ x.sum(axis=1) + 1e-30)
+            above += LABEL_WEIGHT * (labelling.T @ wanted)[:, None]
+            below += LABEL_WEIGHT * labelling.sum(axis=0)[:, None]
         updated.append(x * above / below)
         if not shared_ratio:
             x = updated[-1]
             ratio = y / reconstruct(atoms, x)
         for t in shifts:
-            pull[:, :, t] += ratio @ right(x, t).T
-            push[:, :, t] += ones @ right(updated[-1], t).T
+            pull[:, :, t] += weight * ratio @ right(x, t).T
+            push[:, :, t] += weight * ones @ right(updated[-1], t).T
     for atom in range(atoms.shape[1]):
         a, n, d = atoms[:, atom] / NORM, pull[:, atom], push[:, atom]
         a = a * (n + a * (d * a).sum()) / (d + a * (n * a).sum())
         atoms[:, atom] = NORM * a / np.linalg.norm(a)
-    totals = np.stack([x.sum(axis=1) for x in updated])
+    totals = np.stack([x.sum(axis=1) for x in updated[: len(labels)]])
     labelling = labelling * ((labels / (totals @ labelling.T + 1e-30)).T @ totals) / totals.sum(0)
     return atoms, labelling, updated
 
@@ -101,6 +103,27 @@ def test_fft_updates_and_cost_equal_the_naive_ones(lengths, shifts):
     assert model.cost(packs) == pytest.approx(
         naive_cost(atoms, labelling, ys, xs, labels), rel=1e-3
     )
+
+
+def test_unlabelled_clips_have_no_label_term_and_count_by_their_weight():
+    rng = np.random.default_rng(0)
+    clips = Clips.of(rng.uniform(0.1, 2, (length, 6)) for length in (30, 7, 50, 3))
+    labels, ys = np.array([[True, False], [True, True]]), [clip.T for clip in clips]
+    model, packs = start(clips.head(2), rng.uniform(0.1, 1, (6, 3, 5)), labels)
+    packs += pack_clips(clips.take([2, 3]), np.ones(1), model.atoms, weight=0.3)
+    atoms, xs, labelling = model.atoms.double().numpy(), activations(packs), np.eye(2, 3)
+    for _ in range(3):
+        model.iterate(packs)
+        atoms, labelling, xs = naive_iteration(
+            atoms, labelling, ys, xs, labels, shared_ratio=True, unlabelled=[0.3, 0.3]
+        )
+
+    np.testing.assert_allclose(model.atoms, atoms, rtol=1e-3, atol=1e-5)
+    np.testing.assert_allclose(np.eye(2, 3) * model.labelling.T.numpy(), labelling, rtol=1e-3)
+    np.testing.assert_allclose(np.hstack(activations(packs)), np.hstack(xs), rtol=1e-3)
+    of_labelled = naive_cost(atoms, labelling, ys[:2], xs[:2], labels)
+    of_others = naive_cost(atoms, np.zeros((0, 3)), ys[2:], xs[2:], np.zeros((2, 0)))
+    assert model.cost(packs) == pytest.approx(of_labelled + 0.3 * of_others, rel=1e-3)
 
 
 def test_our_shared_ratio_ends_where_the_papers_two_ratios_do():

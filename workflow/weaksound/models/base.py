@@ -87,6 +87,8 @@ class TrainingData:
     """Whether the clips are a corpus's recordings, and not segments that were mixed from them."""
     projection: Projection | None = None
     """For a `ProjectingModel`: axes to keep, so that it can score vectors that are stored."""
+    unlabelled: Clips | None = None
+    """For a model that asks: training clips of which no label is known, present or absent."""
 
     @property
     def classes(self) -> int:

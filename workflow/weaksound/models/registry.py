@@ -39,6 +39,8 @@ class Form:
     """What it is called, where one entry stands for several models."""
     ignores: tuple[str, ...] = ()
     """The keys of the entry's settings that have no effect on it."""
+    unlabelled: bool = False
+    """Whether it is given `TrainingData.unlabelled`."""
 
 
 @dataclass(frozen=True)
@@ -60,11 +62,13 @@ class Entry:
     """Whether its weights hold (bands, classes + 1, frames) `atoms` for the report to draw."""
     form: Callable[[Any, bool], Form] | None = None
     """Where that depends on its settings, or on whether it trains on whole recordings."""
+    unlabelled: bool = False
+    """Whether it is given `TrainingData.unlabelled`."""
 
     def form_for(self, settings: Section, *, whole_recordings: bool) -> Form:
         """Return how it meets a task."""
         if self.form is None:
-            return Form(self.code, self.features, cuda=self.cuda)
+            return Form(self.code, self.features, cuda=self.cuda, unlabelled=self.unlabelled)
         return self.form(settings, whole_recordings)
 
 

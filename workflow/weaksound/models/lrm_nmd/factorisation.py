@@ -3,6 +3,7 @@
 The cost is Eq. 3 of Meire et al.: ``KL(Y‖Ψ) + λ‖X‖₁ + η KL(y‖ψ)``, where ψ is the labelling matrix
 times each atom's summed activation. That matrix starts as an identity, with zeros for the
 background's atom. A multiplicative update cannot move a zero, so only its diagonal is kept.
+An unlabelled clip has no label term, and the rest of its cost is multiplied by its pack's weight.
 """
 
 from collections.abc import Iterator
@@ -54,9 +55,9 @@ class Factorisation:
             activations = self._blocks.signal_spectra(pack.activations)
             ratio = self._ratio(pack, activations)
             in_tail = self._update_activations(pack, ratio)
-            cross.baddbmm_(ratio, activations.conj_physical_().mT)
-            total += pack.totals.sum(dim=1, keepdim=True)
-            cut_off[:, 1:] += in_tail.sum(dim=1)
+            cross.baddbmm_(ratio, activations.conj_physical_().mT, alpha=pack.weight)
+            total += pack.weight * pack.totals.sum(dim=1, keepdim=True)
+            cut_off[:, 1:] += pack.weight * in_tail.sum(dim=1)
         # Shift t of an atom is used by the activations that have room for more than t frames.
         push = (total - cut_off.cumsum(dim=1)).float()
         used = push > ROUND_OFF * total
@@ -67,9 +68,15 @@ class Factorisation:
         numerator = pull + unit * (push * unit).sum(dim=(0, 2), keepdim=True)
         denominator = push + unit * (pull * unit).sum(dim=(0, 2), keepdim=True)
         self._set_atoms(unit * (numerator + TINY) / (denominator + TINY))
+        if labelled := [pack for pack in packs if len(pack.labels)]:
+            self._update_labelling(labelled)
 
-        # Its best value has a closed form: each class's tags, over its atom's activation.
+    def _update_labelling(self, packs: list[Pack]) -> None:
+        """Set it to its best value: each class's tags, over its atom's activation."""
         tags = torch.stack([pack.labels.sum(dim=1, keepdim=True) for pack in packs]).sum(dim=0)
+        total = torch.zeros_like(self.labelling, dtype=torch.float64)
+        for pack in packs:
+            total += pack.totals.sum(dim=1, keepdim=True)
         self.labelling[: len(tags)] = tags / total[: len(tags)].clamp_min(TINY)
 
     def _update_activations(self, pack: Pack, ratio: Tensor) -> Tensor:
@@ -105,11 +112,12 @@ class Factorisation:
         for pack in packs:
             estimate = self._estimate(pack, self._blocks.signal_spectra(pack.activations))
             labels = (self.labelling * pack.totals)[: len(pack.labels)]
-            total += (
+            of_pack = (
                 _divergence(pack.spectrogram, estimate.nan_to_num_(posinf=0))
                 + self._sparsity * pack.totals.sum()
                 + self._label_weight * _divergence(pack.labels, labels)
-            ).item()
+            )
+            total += pack.weight * of_pack.item()
         return total
 
     def _set_atoms(self, atoms: Tensor) -> None:

@@ -52,7 +52,12 @@ class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
         factorisation = self._factorisation(np.stack(atoms).transpose(2, 0, 1))
 
         packs = list(pack_clips(train.clips, gain, factorisation.atoms, train.labels))
-        curve, converged = self._minimise(factorisation, packs, len(train.clips))
+        if data.unlabelled and settings.unlabelled_weight:
+            # At full weight they outvote the labels, and the atoms drift from their classes.
+            weight = min(1, settings.unlabelled_weight * len(train.clips) / len(data.unlabelled))
+            packs += pack_clips(data.unlabelled, gain, factorisation.atoms, weight=weight)
+        clips = sum(pack.weight * len(pack.spans) for pack in packs)
+        curve, converged = self._minimise(factorisation, packs, clips)
         self.weights = {
             "gain": gain,
             "atoms": factorisation.atoms.cpu().numpy(),
@@ -62,7 +67,7 @@ class LrmNmd(OnePassFrameModel[LrmNmdSettings]):
         return curve
 
     def _minimise(
-        self, factorisation: Factorisation, packs: list[Pack], clips: int
+        self, factorisation: Factorisation, packs: list[Pack], clips: float
     ) -> tuple[Curve, bool]:
         """Return the cost per clip at each check, and whether it levelled off before the cap."""
         cap, costs, curve = self.settings.iterations, [np.inf], []

@@ -42,6 +42,8 @@ class Pack:
 
     For a clip that is shorter than that, it is a frame of the gap.
     """
+    weight: float = 1
+    """What the cost of each of its clips is multiplied by."""
     totals: Tensor = field(init=False)
     """(atoms, clips): each clip's summed activations."""
     earlier: Tensor | None = None
@@ -59,7 +61,7 @@ class Pack:
 
 
 def pack_clips(
-    clips: Clips, gain: Array, atoms: Tensor, labels: Array | None = None
+    clips: Clips, gain: Array, atoms: Tensor, labels: Array | None = None, weight: float = 1
 ) -> Iterator[Pack]:
     """Scale the bands by `gain`, and start every activation at the same share of the data."""
     labels = np.zeros((len(clips), 0)) if labels is None else labels
@@ -69,11 +71,11 @@ def pack_clips(
         limit = ends[first] - widths[first] + _PACK_FRAMES[atoms.device.type]
         stop = max(first + 1, int(np.searchsorted(ends, limit, "right")))
         scaled = [clips[row] * gain for row in range(first, stop)]
-        yield _pack(scaled, widths[first:stop], labels[first:stop], atoms)
+        yield _pack(scaled, widths[first:stop], labels[first:stop], atoms, weight)
         first = stop
 
 
-def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pack:
+def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor, weight: float) -> Pack:
     bands, count, shifts = atoms.shape
     blocks = Blocks(shifts)
     length = round_up(widths.sum(), _VECTOR * blocks.hop)
@@ -101,4 +103,5 @@ def _pack(clips: list[Array], widths: Array, labels: Array, atoms: Tensor) -> Pa
         spans,
         tensor(members[::ALIGNMENT]),
         tensor(tail),
+        weight,
     )

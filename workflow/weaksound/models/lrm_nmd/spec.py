@@ -17,6 +17,7 @@ class LrmNmdSettings(Section):
     atom_frames: Annotated[int, Field(ge=1, le=1000)] = 40
     sparsity: NonNegativeFloat = 5
     label_weight: NonNegativeFloat = 5
+    unlabelled_weight: NonNegativeFloat = 0.1
     scale: PositiveFloat = 0.25
 
 
@@ -30,5 +31,6 @@ register_model(
         cuda=True,
         cost=Cost(copies=3, seen=lambda settings, clips: settings.iterations * clips),
         has_atoms=True,
+        unlabelled=True,
     ),
 )

@@ -6,7 +6,7 @@ All three read the ``mil`` block, whose keys config.yaml explains.
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from weaksound.core.section import Section
 from weaksound.models.detector_settings import LinearSettings
@@ -24,6 +24,7 @@ class NetworkSettings(Section):
     step_loss: NonNegativeFloat = 1
     augmentation: Annotated[float, Field(ge=0, le=10)] = 1
     exemplar_worth: NonNegativeFloat = 10
+    guessing_rounds: NonNegativeInt = 2
 
 
 class MilSettings(NetworkSettings, LinearSettings):
@@ -46,6 +47,7 @@ _NETWORK = Form(
     cuda=True,
     name="mil_network",
     ignores=tuple(LinearSettings.model_fields),
+    unlabelled=True,
 )
 
 

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 
 _EPSILON = 1e-6
+_SHARED_SPEED = 3
+"""The shared term of ρ moves faster, since every class is evidence for it."""
 
 
 def pool(heard: Tensor, members: Tensor) -> Tensor:
@@ -16,16 +18,16 @@ class TagModel(nn.Module):
 
     frequency: Tensor
 
-    def __init__(self, labels: Tensor) -> None:
+    def __init__(self, labels: Tensor, first_chance: float = 0.5) -> None:
         super().__init__()
         self.register_buffer("frequency", (labels.sum(dim=0) + 1) / (len(labels) + 2))
-        self.shared = nn.Parameter(torch.zeros(1))
+        self.shared = nn.Parameter(torch.tensor([first_chance]).logit() / _SHARED_SPEED)
         self.per_class = nn.Parameter(torch.zeros(labels.shape[1]))
 
     def chance(self, complete: Tensor) -> Tensor:
         """Return (clips, classes) ρ: all but 1 for clips whose tags are known to be `complete`."""
-        # The shared term moves faster, since every class is evidence for it.
-        return torch.where(complete[:, None], 0.999, (3 * self.shared + self.per_class).sigmoid())
+        logits = _SHARED_SPEED * self.shared + self.per_class
+        return torch.where(complete[:, None], 0.999, logits.sigmoid())
 
     def clip_loss(self, presence: Tensor, tags: Tensor, complete: Tensor) -> Tensor:
         """Return each clip's cross-entropy, with P(tagged) = ρ × P(present)."""

@@ -12,9 +12,10 @@ from torch import Tensor
 from weaksound.core.clips import Array, Clips
 from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores, shares
-from weaksound.models.base import Curve, OnePassFrameModel, TrainingData
+from weaksound.models.base import Curve, Labelled, OnePassFrameModel, TrainingData
 from weaksound.models.mil.spec import NetworkSettings
 from weaksound.models.mil_network.batches import Batch, Batches
+from weaksound.models.mil_network.guessing import guess_tags
 from weaksound.models.mil_network.inputs import GAP, audibility, compress, level
 from weaksound.models.mil_network.loss import TagModel, pool
 from weaksound.models.mil_network.network import REACH, STRIDE, FrameNetwork
@@ -31,6 +32,10 @@ logger = logging.getLogger(__name__)
 _WEIGHT_DECAY, _TAG_MODEL_RATE, _WARM_UP = 0.05, 0.01, 0.15
 _CLIP_LOSS_WEIGHT = 3
 _LEAST_EPOCHS, _LEAST_STEPS = 2, 200
+_ROUND_STEPS, _ROUND_RATE = 0.17, 0.75
+"""A round on guessed tags has these shares of the settings' steps and learning rate."""
+_GUESSED_CHANCE = 0.82
+"""Where ρ starts in such a round: most of what is present has been guessed."""
 _CURVE_POINTS = 20
 _PIECE_FRAMES = 2048
 # Presence is pooled over windows of this many steps, so that an hour of quiet cannot dilute it.
@@ -42,7 +47,7 @@ class MilNetwork(OnePassFrameModel[NetworkSettings]):
 
     @without_denormals()
     def fit(self, data: TrainingData, seed: int) -> Curve:
-        """Train with AdamW under a one-cycle schedule."""
+        """Train with AdamW under a one-cycle schedule, and then on any unlabelled clips."""
         settings, train, device = self.settings, data.for_last_fit(), require_device(self.device)
         torch.manual_seed(seed)
         band_mean = band_means(train.clips)
@@ -53,14 +58,51 @@ class MilNetwork(OnePassFrameModel[NetworkSettings]):
 
         network = FrameNetwork(train.clips.bands, data.classes, settings.channels).to(device)
         tag_model = TagModel(torch.tensor(train.labels)).to(device)
+        rng, curve = np.random.default_rng(seed), Curve()
+        self._train(network, tag_model, batches, steps, settings.learning_rate, rng, curve)
+        chance = tag_model.chance(torch.tensor([data.single_label], device=device))[0]
+        self.weights = export_network(network)
+        self.weights |= {"band_mean": band_mean, "tag_chance": chance.detach().cpu().numpy()}
+        if data.unlabelled:
+            for _ in range(settings.guessing_rounds):
+                self._learn_from_guesses(network, data, rng, curve)
+        return curve
+
+    def _learn_from_guesses(
+        self, network: FrameNetwork, data: TrainingData, rng: np.random.Generator, curve: Curve
+    ) -> None:
+        """Tag the unlabelled clips as they are, and train on with them, augmented like the rest."""
+        assert data.unlabelled is not None
+        settings, train = self.settings, data.for_last_fit()
+        guessed = guess_tags(self.tag(data.unlabelled), train.labels)
+        logger.info("guessed %d tags for %d unlabelled clips", guessed.sum(), len(guessed))
+        both = Labelled.join(train, Labelled(data.unlabelled, guessed))
+        batches = Batches(both, data.exemplars, self.weights["band_mean"], settings, complete=False)
+        epoch = len(both.labels) / batches.size
+        steps = round(max(_ROUND_STEPS * settings.steps, epoch, _CURVE_POINTS))
+        tag_model = TagModel(torch.tensor(both.labels), _GUESSED_CHANCE).to(self.device)
+        rate = _ROUND_RATE * settings.learning_rate
+        self._train(network, tag_model, batches, steps, rate, rng, curve)
+        self.weights |= export_network(network)
+
+    def _train(
+        self,
+        network: FrameNetwork,
+        tag_model: TagModel,
+        batches: Batches,
+        steps: int,
+        rate: float,
+        rng: np.random.Generator,
+        curve: Curve,
+    ) -> None:
+        """Make one cycle of updates, and extend the `curve`."""
         optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_WEIGHT_DECAY, fused=True)
         optimiser.add_param_group({"params": tag_model.parameters(), "weight_decay": 0})
-        rates = [settings.learning_rate, _TAG_MODEL_RATE]
         schedule = torch.optim.lr_scheduler.OneCycleLR(
-            optimiser, rates, steps, pct_start=_WARM_UP, cycle_momentum=False
+            optimiser, [rate, _TAG_MODEL_RATE], steps, pct_start=_WARM_UP, cycle_momentum=False
         )
-        curve: Curve = []
-        supply = batches.draw(np.random.default_rng(seed))
+        supply, device = batches.draw(rng), require_device(self.device)
+        seen = curve[-1]["step"] if curve else 0
         for updates in np.array_split(np.arange(1, steps + 1), _CURVE_POINTS):
             total = 0.0
             for batch in islice(supply, len(updates)):
@@ -70,13 +112,9 @@ class MilNetwork(OnePassFrameModel[NetworkSettings]):
                 optimiser.step()
                 schedule.step()
                 total += loss.item()
-            curve.append({"step": updates[-1] * batches.size, "train_loss": total / len(updates)})
+            seen += len(updates) * batches.size
+            curve.append({"step": seen, "train_loss": total / len(updates)})
             logger.info("update %d of %d: loss %.4f", updates[-1], steps, total / len(updates))
-
-        chance = tag_model.chance(torch.tensor([data.single_label], device=device))[0]
-        self.weights = export_network(network)
-        self.weights |= {"band_mean": band_mean, "tag_chance": chance.detach().cpu().numpy()}
-        return curve
 
     def score(self, clips: Clips) -> Scores:
         """Return the chance that each class is present, tagged or not, and heard in each step.
