@@ -135,6 +135,9 @@ lrm_nmd:
 
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one
   recipe: ours  # or paper: linear input, padding to the longest, plain initial weights, no averaging
+  loss: bce  # the paper's cross-entropy; or masked, for missing labels; or lq, for wrong ones
+  masked_share: 0.05  # of a batch's absent tags, those with the highest scores, that masked leaves out
+  q: 0.7  # of lq: near 0 it is bce, and 1 is the absolute error
   learning_rate: 0.001
   batch_size: 4
   patience: null  # stop this long after the last gain; null: an epoch, or half of the run so far

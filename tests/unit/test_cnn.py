@@ -144,12 +144,13 @@ def test_the_papers_recipe_starts_from_plain_weights_and_keeps_no_average():
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-def test_replayed_updates_equal_plain_ones(monkeypatch):
+@pytest.mark.parametrize("loss", ["bce", "masked", "lq"])
+def test_replayed_updates_equal_plain_ones(monkeypatch, loss):
     monkeypatch.setattr(network, "DROPOUT", 0)  # a graph draws other masks
     train = banded_data()[0].train
 
     def losses():
-        run = cnn.Cnn(CnnSettings(), "cuda").start(train, seed=0)
+        run = cnn.Cnn(CnnSettings(loss=loss), "cuda").start(train, seed=0)
         return [run.train_until(goal) for goal in (40, 80, 120)]
 
     replayed = losses()
@@ -174,6 +175,47 @@ def test_patience_and_cap_grow_with_the_training_set():
     assert checks_of(lambda seen: 0.9, 12_000) == (14_000, True)
     assert checks_of(lambda seen: 0.5 + seen / 1e5, 50) == (31_200, False)
     assert checks_of(lambda seen: 0.5 + seen / 8e5, 12_000) == (318_000, False)
+
+
+def test_the_outlook_says_where_training_would_stop():
+    schedule = Schedule(CnnSettings(patience=100, max_segments=250), 50)
+    said = []
+    for seen, auc in [(50, 0.6), (100, 0.6), (150, 0.6), (200, 0.7), (250, 0.7)]:
+        schedule.record(seen, auc)
+        said.append(schedule.outlook())
+    assert said == [
+        "stops in about 100 more unless the AUC reaches 0.6030, and by 250 at the latest",
+        "stops in about 50 more unless the AUC reaches 0.6030, and by 250 at the latest",
+        "converged, with no gain since 50",
+        "stops in 50 more, at the cap",
+        "stopped at the cap, before converging",
+    ]
+
+
+def loss_of(chances, tags, **settings):
+    logits = torch.tensor(chances).logit().requires_grad_()
+    loss = cnn.Cnn(CnnSettings(**settings)).loss(logits, torch.tensor(tags).float())
+    return loss.item(), torch.autograd.grad(loss, logits)[0].numpy()
+
+
+def test_the_masked_loss_spares_the_absent_tags_that_score_highest():
+    chances, tags = [[0.9, 0.8, 0.1], [0.3, 0.6, 0.2]], [[1, 0, 0], [0, 0, 1]]
+    loss, gradient = loss_of(chances, tags, loss="masked", masked_share=0.3)
+    assert loss == pytest.approx(-np.log(0.9 * 0.9 * 0.7 * 0.2) / 6)
+    assert (gradient == 0).tolist() == [[False, True, False]] * 2
+    plain = log_loss(np.ravel(tags), np.ravel(chances))
+    assert loss_of(chances, tags, loss="masked", masked_share=0)[0] == pytest.approx(plain)
+    assert loss_of(chances, tags)[0] == pytest.approx(plain)
+
+
+def test_the_lq_loss_lies_between_cross_entropy_and_absolute_error():
+    chances, tags = [[0.25, 0.36]], [[1, 0]]
+    loss, gradient = loss_of(chances, tags, loss="lq", q=0.5)
+    assert loss == pytest.approx(((1 - 0.5) / 0.5 + (1 - 0.8) / 0.5) / 2)
+    np.testing.assert_allclose(gradient, [[-0.5 * 0.75 / 2, 0.8 * 0.36 / 2]], rtol=1e-5)
+    assert loss_of(chances, tags, loss="lq", q=1)[0] == pytest.approx((0.75 + 0.36) / 2)
+    nearly_plain = loss_of(chances, tags, loss="lq", q=1e-5)[0]
+    assert nearly_plain == pytest.approx(loss_of(chances, tags)[0], rel=1e-4)
 
 
 def test_slow_progress_buys_more_patience_and_noise_buys_none():

@@ -5,6 +5,8 @@ import logging
 import numpy as np
 import torch
 from scipy.special import expit, softmax
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from weaksound.core.clips import Array, Clips
 from weaksound.core.errors import InputError
@@ -12,6 +14,7 @@ from weaksound.core.pieces import in_pieces
 from weaksound.core.scores import Scores
 from weaksound.models.base import Curve, Labelled, OnePassModel, TrainingData
 from weaksound.models.cnn.inputs import Inputs
+from weaksound.models.cnn.losses import lq_loss, masked_loss
 from weaksound.models.cnn.network import REACH, PaperNetwork
 from weaksound.models.cnn.schedule import Schedule
 from weaksound.models.cnn.spec import CnnSettings
@@ -30,7 +33,15 @@ _PIECE_FRAMES = 2048
 
 
 class Cnn(OnePassModel[CnnSettings]):
-    """Binary cross-entropy on the weak labels, until the validation tags are ranked no better."""
+    """Lowers its `loss` on the labelled clips, until the validation tags are ranked no better."""
+
+    def loss(self, logits: Tensor, tags: Tensor) -> Tensor:
+        """Return the loss of (clips, classes) logits and 0/1 tags: a number, or some to average."""
+        if self.settings.loss == "masked":
+            return masked_loss(logits, tags, self.settings.masked_share)
+        if self.settings.loss == "lq":
+            return lq_loss(logits, tags, self.settings.q)
+        return binary_cross_entropy_with_logits(logits, tags)
 
     @without_denormals()
     def fit(self, data: TrainingData, seed: int) -> Curve:
@@ -56,7 +67,7 @@ class Cnn(OnePassModel[CnnSettings]):
         """Return a trainer of fresh weights."""
         self.weights |= Inputs.statistics(self.settings, train.clips)
         inputs, device = Inputs(self.settings, self.weights), require_device(self.device)
-        return Trainer(self.settings, train, inputs, seed=seed, device=device)
+        return Trainer(self.settings, train, inputs, loss=self.loss, seed=seed, device=device)
 
     def advance(
         self, trainer: Trainer, schedule: Schedule, validation: Labelled
@@ -69,7 +80,10 @@ class Cnn(OnePassModel[CnnSettings]):
             raise InputError("cnn: training diverged; lower cnn.learning_rate")
         auc = mean_auc(sample.labels, logits)
         schedule.record(trainer.seen, auc)
-        logger.info("%d segments: loss %.4f, validation AUC %.4f", trainer.seen, train_loss, auc)
+        logger.info(
+            "%d segments: loss %.4f, validation AUC %.4f; %s",
+            *(trainer.seen, train_loss, auc, schedule.outlook()),
+        )
         return {
             "step": trainer.seen,
             "train_loss": train_loss,

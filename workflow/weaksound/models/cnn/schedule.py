@@ -46,6 +46,20 @@ class Schedule:
         step = self._settings.validate_every or math.ceil(min(span, self.patience) / 3)
         return min(self._seen + step, self._cap)
 
+    def outlook(self) -> str:
+        """Say how near training is to stopping."""
+        if self.converged:
+            return f"converged, with no gain since {self._last_gain}"
+        if self.finished:
+            return "stopped at the cap, before converging"
+        stop = self._last_gain + self.patience
+        if stop > self._cap:
+            return f"stops in {self._cap - self._seen} more, at the cap"
+        return (
+            f"stops in about {stop - self._seen} more unless the AUC reaches {self._to_beat:.4f}, "
+            f"and by {self._cap} at the latest"
+        )
+
     def record(self, seen: int, score: float) -> None:
         """Take note of a validation."""
         self._seen = seen

@@ -1,8 +1,8 @@
 """The settings and needs of `cnn`. config.yaml explains every key."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from weaksound.core.section import Section
 from weaksound.models.cnn.schedule import cap
@@ -13,6 +13,9 @@ class CnnSettings(Section):
     """The paper's convolutional network."""
 
     recipe: Literal["ours", "paper"] = "ours"
+    loss: Literal["bce", "masked", "lq"] = "bce"
+    masked_share: Annotated[float, Field(ge=0, lt=1)] = 0.05
+    q: Annotated[float, Field(gt=0, le=1)] = 0.7
     learning_rate: PositiveFloat = 0.001
     batch_size: PositiveInt = 4
     max_segments: PositiveInt | None = None
@@ -24,14 +27,24 @@ class CnnSettings(Section):
     precision: Literal["float32", "bfloat16"] = "float32"
 
 
-register_model(
-    "cnn",
-    Entry(
-        "CNN",
-        "weaksound.models.cnn.model:Cnn",
-        CnnSettings,
+def cnn_entry(
+    title: str,
+    code: str | type,
+    settings: type[CnnSettings] = CnnSettings,
+    *,
+    unlabelled: bool = False,
+) -> Entry:
+    """Describe the CNN or a class derived from it, which without `settings` reads its block."""
+    return Entry(
+        title,
+        code,
+        settings,
         cuda=True,
+        section="cnn" if settings is CnnSettings else None,
         cost=Cost(seconds=200, seen=cap),
         min_bands=30,
-    ),
-)
+        unlabelled=unlabelled,
+    )
+
+
+register_model("cnn", cnn_entry("CNN", "weaksound.models.cnn.model:Cnn"))

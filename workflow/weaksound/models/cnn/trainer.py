@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from weaksound.core.clips import Array, Clips
@@ -38,11 +37,13 @@ class Trainer:
         train: Labelled,
         inputs: Inputs,
         *,
+        loss: Callable[[Tensor, Tensor], Tensor],
         seed: int,
         device: torch.device,
     ) -> None:
         torch.manual_seed(seed)
         self._settings, self._train, self._inputs = settings, train, inputs
+        self._loss = loss
         self._device, self._rng = device, np.random.default_rng(seed)
         self._is_ours, is_on_gpu = settings.recipe == "ours", device.type == "cuda"
         lengths, by_length = train.clips.lengths, self._is_ours and settings.padding == "batch"
@@ -91,7 +92,7 @@ class Trainer:
 
     def _update(self, batch: Tensor, tags: Tensor) -> None:
         logits = self.network.head(self._pool(self.network, batch))
-        loss = binary_cross_entropy_with_logits(logits, tags)
+        loss = self._loss(logits, tags).mean()
         torch.autograd.backward(loss)
         self._optimiser.step()
         self._optimiser.zero_grad()
