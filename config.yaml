@@ -54,6 +54,8 @@ segments:
 
 labels:
   omission: random  # which events lose their label: random, quietest or by_class
+  wrong: 0  # the share of kept labels that name another class, in validation too
+  unlabelled: 0  # the share of a run's n_tr segments with no label at all, and known to have none
 
 features:  # mel magnitudes
   bands: 40

@@ -119,6 +119,14 @@ def test_features_and_labels_of_version_1_are_read_whole():
     assert read_recordings(RELEASED / "recordings_v1.h5", [0, 7]).lengths.tolist() == [9, 11]
 
 
+def test_labels_of_version_2_say_which_class_a_wrong_one_names():
+    events = read_segment(RELEASED / "segments_v1.h5", "train", 1, RELEASED / "labels_v2.h5").events
+    assert events[["class", "withheld", "mistaken_for"]].to_numpy().tolist() == [
+        ["a", False, "b"],
+        ["b", True, ""],
+    ]
+
+
 def test_segments_of_version_2_have_their_background_and_scores_their_times():
     segment = read_segment(RELEASED / "segments_v2.h5", "train", 1, None)
     assert segment.background.path.parent.name == "noise"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from weaksound.paper.mixing.labels import keep_labels, weak_labels
+from weaksound.paper.mixing.labels import keep_labels, name_classes, weak_labels
 from weaksound.paper.mixing.layouts import draw_events, place_events, render
 
 
@@ -59,3 +59,24 @@ def test_each_omission_follows_its_rule():
 def test_a_class_is_tagged_if_any_of_its_events_is_kept():
     tags = weak_labels(np.array([[2, 2, 0], [1, 0, 0]]), np.array([[0, 1, 0], [1, 1, 0]], bool), 3)
     assert tags.tolist() == [[0, 0, 1], [1, 1, 0]]
+
+
+def named(event_classes, classes, wrong):
+    return name_classes(event_classes, classes, wrong=wrong, rng=np.random.default_rng(0))
+
+
+def test_a_wrong_label_names_any_class_that_the_segment_lacks():
+    truth = np.tile([0, 0, 3], (2000, 1))
+    shares = np.bincount(named(truth, 5, 0.3)[:, 2]) / 2000
+    np.testing.assert_allclose(shares, [0, 0.1, 0.1, 0.7, 0.1], atol=0.025)
+    assert shares[0] == 0
+    assert (named(truth, 5, 0) == truth).all()
+    assert named(np.array([[0, 1, 1]]), 2, 1).tolist() == [[1, 0, 0]]
+
+
+def test_wrong_labels_nest_as_their_share_and_the_pool_grow():
+    truth = np.random.default_rng(1).integers(9, size=(60, 5))
+    few, many = named(truth, 9, 0.2), named(truth, 9, 0.5)
+    assert (few != truth).sum() < (many != truth).sum()
+    assert (many == few)[few != truth].all()
+    assert (named(truth[:10], 9, 0.2) == few[:10]).all()

@@ -15,7 +15,7 @@ from weaksound.core.errors import InputError
 
 FORMAT_VERSIONS = {
     "draws": 2,
-    "labels": 1,
+    "labels": 2,
     "segments": 2,
     "recordings": 3,
     "model": 3,

@@ -16,12 +16,14 @@ from weaksound.released import features as released
 from weaksound.store.shard import StoredRows
 
 
-def read_segments(path: Path, name: str, count: int | None = None, *, lazy: bool = False) -> Clips:
-    """Return the first `count` segments of the set `name`, or all of them."""
+def read_segments(
+    path: Path, name: str, count: int | None = None, *, first: int = 0, lazy: bool = False
+) -> Clips:
+    """Return `count` segments of the set `name`, or all of them, from `first` on."""
     with open_hdf5(path, "segments") as file:
-        offsets = file[name]["offsets"][: None if count is None else count + 1]
+        offsets = file[name]["offsets"][first : None if count is None else first + count + 1]
         if not lazy:
-            return Clips(file[name]["frames"][: offsets[-1]], offsets)
+            return Clips(file[name]["frames"][offsets[0] : offsets[-1]], offsets - offsets[0])
     frames = _held_open(path)[name]["frames"]
     return LazyClips(lambda index: frames[offsets[index] : offsets[index + 1]], np.diff(offsets))
 

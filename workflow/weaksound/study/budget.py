@@ -15,7 +15,7 @@ from weaksound.models.lrm_nmd.spec import LrmNmdSettings
 from weaksound.models.mil.spec import MilSettings
 from weaksound.store.tree import SHARD_HOURS
 from weaksound.study.corpus_size import CorpusSize
-from weaksound.study.plan import RunKey
+from weaksound.study.plan import RunKey, segment_counts
 from weaksound.study.settings import Study
 
 _INTERPRETER_MB = 1500
@@ -120,7 +120,8 @@ def training_work(study: Study, size: CorpusSize, key: RunKey) -> Work:
     if study.members(key.model):
         return Work(_START_WITH_TORCH, 2)
     settings, cost = study.settings_of(key.model), study.entry_of(key.model).cost
-    clips = key.n_tr or size.recordings
+    labelled, unlabelled = segment_counts(study, key)
+    clips = labelled + unlabelled if key.n_tr else size.recordings
     frames = _FRAMES_PER_SECOND * _clip_seconds(study, size, key.n_ovl)
     seen, seconds_per_frame = cost.seen(settings, clips), cost.seconds / _SLOW_CORE / 1e6
     if isinstance(settings, CnnSettings):
@@ -130,7 +131,9 @@ def training_work(study: Study, size: CorpusSize, key: RunKey) -> Work:
         seen = min(seen, _NMD_ITERATIONS * clips)
     elif isinstance(settings, MilSettings) and key.n_tr:
         in_all_steps = settings.steps * settings.batch_frames / frames
-        seen = min(max(in_all_steps, 2 * clips), settings.max_epochs * clips)
+        seen = min(max(in_all_steps, 2 * labelled), settings.max_epochs * labelled)
+        if unlabelled:  # a round is a sixth of the steps, or an epoch
+            seen += settings.guessing_rounds * max(in_all_steps / 6, clips)
         seconds_per_frame = _MIL_SECONDS_PER_FRAME
     return Work(_START_WITH_TORCH + seen * frames * seconds_per_frame, 0.7)
 

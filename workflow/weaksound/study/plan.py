@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weaksound.core.errors import InputError
+from weaksound.models.cnn.spec import CnnSettings
 from weaksound.study.settings import Study
 
 FIGURES = ("figure1", "figure2")
@@ -70,7 +71,7 @@ def grid_runs(study: Study, grid: str, **only: int) -> list[RunKey]:
     for model in study.models:
         sizes, size_key = block.n_tr, f"{grid}.n_tr"
         if isinstance(sizes, dict):
-            name = next(n for n in (model, study.registered(model), "default") if n in sizes)
+            name = next(n for n in _size_names(study, model) if n in sizes)
             sizes, size_key = sizes[name], f"{size_key}.{name}"
         axes = range(study.fold_count), _listed(block.n_ovl), block.n_lbl, _listed(sizes)
         for run in (RunKey(model, *cell) for cell in product(*axes, _repeats(study))):
@@ -78,6 +79,20 @@ def grid_runs(study: Study, grid: str, **only: int) -> list[RunKey]:
                 check_run(study, run, label_key=f"{grid}.n_lbl", size_key=size_key)
                 runs.append(run)
     return runs
+
+
+def _size_names(study: Study, model: str) -> list[str]:
+    """Return the keys of `n_tr` that may stand for a model, the nearest first."""
+    # A plug-in's settings show what it derives from, even if its class is not imported yet.
+    is_cnn = issubclass(study.entry_of(model).settings, CnnSettings)
+    return [model, study.registered(model), *(["cnn"] if is_cnn else []), "default"]
+
+
+def segment_counts(study: Study, run: RunKey) -> tuple[int, int]:
+    """Return how many labelled and unlabelled segments a run's model is given."""
+    labelled, unlabelled = study.labels.counts(run.n_tr or 0)
+    asks = study.form_of(run.model, whole_recordings=run.whole_recordings).unlabelled
+    return labelled, unlabelled if asks else 0
 
 
 def figure_runs(study: Study, **only: int) -> list[RunKey]:
@@ -123,6 +138,11 @@ def check_run(
         raise InputError(
             f"{size_key}: {run.n_tr} is above the pool of {pool} segments; "
             "lower it, or raise segments.train"
+        )
+    if run.n_tr and not segment_counts(study, run)[0]:
+        raise InputError(
+            f"labels.unlabelled: {study.labels.unlabelled:g} leaves none of {run.n_tr} segments "
+            f"labelled; lower it, or raise {size_key}"
         )
 
 

@@ -28,7 +28,10 @@ class Background:
 
 @dataclass(frozen=True)
 class Segment:
-    """Features, and a row per event: class, onset and offset in seconds, withheld, and path."""
+    """Features, and a row per event: class, onset and offset in seconds, withheld, and path.
+
+    If a label is wrong, a further column `mistaken_for` has the class that it names.
+    """
 
     frames: Array
     events: pd.DataFrame
@@ -71,7 +74,7 @@ def read_segment(path: Path, name: str, index: int, labels: Path | None) -> Segm
         )
         if labels is not None:
             with open_hdf5(labels, "labels") as label_file:
-                events["withheld"] = ~label_file[name]["kept"][index]
+                events = _with_labels(events, label_file, name, index)
         start, end = group["offsets"][index : index + 2]
         return Segment(
             group["frames"][start:end],
@@ -82,6 +85,14 @@ def read_segment(path: Path, name: str, index: int, labels: Path | None) -> Segm
             _folder(file, "corpus_root"),
             _background(file, group, index) if "background_paths" in file else None,
         )
+
+
+def _with_labels(events: pd.DataFrame, file: h5py.File, name: str, index: int) -> pd.DataFrame:
+    events = events.assign(withheld=~file[name]["kept"][index])
+    if "wrong" in file[name] and (wrong := file[name]["wrong"][index]).any():
+        named = file["classes"].asstr()[:][file[name]["named"][index]]
+        events["mistaken_for"] = np.where(wrong, named, "")
+    return events
 
 
 def _folder(file: h5py.File, key: str) -> Path:

@@ -31,6 +31,13 @@ class SegmentSettings(Section):
 
 
 class LabelSettings(Section):
-    """Which events of a segment lose their label."""
+    """Which events lose their label or get a wrong one, and how many segments have none."""
 
     omission: Omission = "random"
+    wrong: Annotated[float, Field(ge=0, le=1)] = 0
+    unlabelled: Annotated[float, Field(ge=0, lt=1)] = 0
+
+    def counts(self, n_tr: int) -> tuple[int, int]:
+        """Return how many of a run's segments are labelled, and how many are not."""
+        unlabelled = round(n_tr * self.unlabelled)
+        return n_tr - unlabelled, unlabelled

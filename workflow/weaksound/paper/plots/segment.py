@@ -33,6 +33,8 @@ def plot_segment(segment: Segment, title: str) -> Figure:
         edgecolor="C0",
     )
     marks = [" (withheld)" if withheld else "" for withheld in events["withheld"]]
+    for row, named in enumerate(events.get("mistaken_for", [])):
+        marks[row] += f" (labelled {short(named)})" if named else ""
     names = [short(name) + mark for name, mark in zip(events["class"], marks, strict=True)]
     below.set_yticks(range(len(events)), names)
     below.invert_yaxis()

@@ -19,7 +19,9 @@ class Mixtures(Recordings):
     segments: dict[str, Path]
     """The segments' feature file of each kind."""
     labels: Path
-    n_tr: int
+    n_labelled: int
+    n_unlabelled: int = 0
+    """These follow the labelled ones in the pool, so adding some leaves those as they are."""
 
     @property
     def single_label(self) -> bool:
@@ -27,18 +29,19 @@ class Mixtures(Recordings):
         return False
 
     def training_data(self, kind: str) -> TrainingData:
-        """Return the first `n_tr` training segments, the validation segments and the exemplars."""
+        """Return the first training segments, the validation segments and the exemplars."""
+        path, count, lazy = self.segments[kind], self.n_labelled, self.streams
         with open_hdf5(self.labels, "labels") as file:
-            train, validation = file["train/tags"][: self.n_tr], file["validation/tags"][:]
+            train, validation = file["train/tags"][:count], file["validation/tags"][:]
+        unlabelled = None
+        if self.n_unlabelled:
+            unlabelled = read_segments(path, "train", self.n_unlabelled, first=count, lazy=lazy)
         return TrainingData(
-            Labelled(
-                read_segments(self.segments[kind], "train", self.n_tr, lazy=self.streams), train
-            ),
-            Labelled(
-                read_segments(self.segments[kind], "validation", lazy=self.streams), validation
-            ),
+            Labelled(read_segments(path, "train", count, lazy=lazy), train),
+            Labelled(read_segments(path, "validation", lazy=lazy), validation),
             self.exemplars(kind),
-            hop_seconds=read_hop(self.segments[kind]),
+            hop_seconds=read_hop(path),
+            unlabelled=unlabelled,
         )
 
     def validation_labels(self) -> Array:

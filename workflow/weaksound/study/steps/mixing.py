@@ -46,10 +46,11 @@ def draw(study: Study, fold: int) -> Job:
 
 @step({"path": "labels/fold{fold}/lbl{n_lbl}.h5"}, mem_mb=1000, minutes=2)
 def label(study: Study, fold: int, n_lbl: int) -> Job:
-    """Withhold labels, down to one count."""
+    """Withhold labels, down to one count, and make some of the rest wrong."""
     arguments = {
         "draws": draw.file(study, fold),
         "omission": study.labels.omission,
+        "wrong": study.labels.wrong,
         "n_lbl": n_lbl,
         "fold": fold,
         "seed": study.seed,

@@ -14,7 +14,7 @@ from weaksound.runs.tasks.recordings import Recordings
 from weaksound.store.axes import AxesFiles
 from weaksound.study import budget
 from weaksound.study.job import Job
-from weaksound.study.plan import RUN_FOLDER, RunKey, check_run
+from weaksound.study.plan import RUN_FOLDER, RunKey, check_run, segment_counts
 from weaksound.study.settings import Study
 from weaksound.study.sources import files_named_in
 from weaksound.study.step import Outputs, Step, step
@@ -136,14 +136,18 @@ def _run(study: Study, key: RunKey) -> Run:
     # A fusion reads no clips at all.
     streams = len(forms) > 1 or forms[0].streams
     task = Recordings(*whole, streams=streams)
+    seeded = key
     if key.n_tr:
         segments = {
             kind: segment_features.file(study, kind, key.fold, key.n_ovl) for kind in task.features
         }
         labels = label.file(study, key.fold, key.n_lbl)
-        task = Mixtures(*whole, segments, labels, key.n_tr, streams=streams)
+        labelled, unlabelled = segment_counts(study, key)
+        task = Mixtures(*whole, segments, labels, labelled, unlabelled, streams=streams)
+        # Runs with the same labelled segments get one seed, whatever lies beside those.
+        seeded = key._replace(n_tr=labelled)
     # The model's name is left out, so that variants start from the same random numbers.
-    place: list[int | str] = [number for number in key[1:] if isinstance(number, int)]
+    place: list[int | str] = [number for number in seeded[1:] if isinstance(number, int)]
     return Run(
         key.model,
         study.registered(key.model),
