@@ -132,7 +132,7 @@ lrm_nmd:
   atom_frames: 40  # T
   sparsity: 5  # lambda
   label_weight: 5  # eta
-  unlabelled_weight: 0.1  # of all unlabelled segments together, where all labelled ones have 1
+  unlabelled_weight: 0.03  # of all unlabelled segments together, where all labelled ones have 1
   scale: 0.25  # L2 norm of an atom, and of the mean exemplar
 
 cnn:  # training is counted in segments seen, so a small set gets as many updates as a large one

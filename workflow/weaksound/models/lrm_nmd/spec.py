@@ -17,7 +17,7 @@ class LrmNmdSettings(Section):
     atom_frames: Annotated[int, Field(ge=1, le=1000)] = 40
     sparsity: NonNegativeFloat = 5
     label_weight: NonNegativeFloat = 5
-    unlabelled_weight: NonNegativeFloat = 0.1
+    unlabelled_weight: NonNegativeFloat = 0.03
     scale: PositiveFloat = 0.25
 
 
