@@ -185,6 +185,11 @@ OTHER_VALUES = {
     "rate": 32_000,
     "reference": "mil",
     "measure": "psds1",
+    "wrong": 0.2,
+    "unlabelled": 0.5,
+    "loss": "lq",
+    "masked_share": 0.1,
+    "q": 0.5,
     "models": ["mil", "dnn"],
 }
 # They choose which jobs there are or where they run, or belong to other kinds of corpus.
