@@ -120,7 +120,7 @@ audit:  # of the survey's events; see docs/audit.md
   precision: 0.9  # that reports/audit_thresholds.csv finds thresholds for
 
 scenes:  # the single-label study
-  models: [mfcc_gmm, mfcc_svm, nmf, cnmf, tnmf, dnn, fusion]
+  models: [mfcc_gmm, mfcc_hmm, mfcc_svm, ivector, nmf, cnmf, tnmf, dnn, fusion]
   reference: mfcc_svm  # drawn in the figures as the fully supervised line; null for none
 
 # The models. docs/method.md and docs/models.md give the reasons for these values.
@@ -209,6 +209,18 @@ tnmf:
 mfcc_gmm:
   coefficients: 20
   components: 16  # per class
+
+mfcc_hmm:
+  coefficients: 20
+  states: 16  # per class, each with one Gaussian
+  iterations: 5
+
+ivector:
+  coefficients: 10
+  components: 16  # of the mixture that all classes share
+  dimensions: 100  # of an i-vector
+  iterations: 5
+  c: [0.003, 0.01, 0.1]  # chosen on validation clips
 
 mfcc_svm:
   coefficients: 20

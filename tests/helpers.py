@@ -42,6 +42,8 @@ QUICK = {
     "cnmf": {"atoms": 8, "c": [1], "iterations": 10, "atom_slices": 2},
     "tnmf": {"atoms": 8, "epochs": 2, "joint_c": 1},
     "mfcc_gmm": {"components": 2, "coefficients": 8},
+    "mfcc_hmm": {"states": 2, "coefficients": 8, "iterations": 2},
+    "ivector": {"components": 1, "dimensions": 8, "c": [1]},
     "dnn": {"hidden": [16]},
 }
 

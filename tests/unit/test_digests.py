@@ -58,7 +58,7 @@ def pretend_to_edit(monkeypatch, module):
     [
         ("models/cnn/bilinear.py", {"cnn"}),
         ("models/lrm_nmd/packs.py", {"lrm_nmd", "cnmf"}),
-        ("models/shared/cepstra.py", {"exemplar", "mfcc_gmm", "mfcc_svm"}),
+        ("models/shared/cepstra.py", {"exemplar", "ivector", "mfcc_gmm", "mfcc_hmm", "mfcc_svm"}),
         ("models/cnn/spec.py", set()),
         ("models/base.py", {name for name, entry in MODELS.items() if entry.code}),
         ("core/errors.py", set()),

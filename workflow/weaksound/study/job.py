@@ -41,7 +41,7 @@ class Job:
     limits: dict[str, float] = field(default_factory=dict)
     """The function returns its `Leeway` in these."""
     options: dict[str, Any] = field(default_factory=dict)
-    """What changes no result."""
+    """Keywords that the signature leaves out: they change no result, or `watched` has them."""
     after: Sequence[Path] = ()
     """Files that must be made first, but whose changes are no reason to run again."""
     along_with: Sequence[Path] = ()

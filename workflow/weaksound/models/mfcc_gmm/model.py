@@ -1,17 +1,15 @@
 """A Gaussian mixture per class, over frames of MFCCs and their slopes."""
 
 import math
-import warnings
 
 import numpy as np
 from scipy.special import logsumexp, softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 
 from weaksound.core.clips import Array, Clips
 from weaksound.models.base import Curve, Model, TrainingData
 from weaksound.models.mfcc_gmm.spec import MfccGmmSettings
-from weaksound.models.shared.cepstra import cepstra, deltas, loudness
+from weaksound.models.shared.cepstra import loudness, with_slopes
+from weaksound.models.shared.mixture import Mixture
 
 _FRAMES_PER_CLASS = 10_000
 
@@ -33,16 +31,10 @@ class MfccGmm(Model[MfccGmmSettings]):
                 ],
                 dtype=np.float64,
             )
-            mixture = GaussianMixture(
-                self.settings.components, covariance_type="diag", reg_covar=1e-3, random_state=seed
-            )
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                mixtures.append(mixture.fit(frames))
-        self.weights = {
-            "priors": np.stack([mixture.weights_ for mixture in mixtures]),
-            "means": np.stack([mixture.means_ for mixture in mixtures]),
-            "variances": np.stack([mixture.covariances_ for mixture in mixtures]),
-        }
+            mixtures.append(Mixture.fit(frames, self.settings.components, seed))
+        self.weights = dict(
+            zip(Mixture._fields, map(np.stack, zip(*mixtures, strict=True)), strict=True)
+        )
         return []
 
     def tag(self, clips: Clips) -> Array:
@@ -52,15 +44,9 @@ class MfccGmm(Model[MfccGmmSettings]):
 
     def log_likelihoods(self, frames: Array) -> Array:
         """Return each frame's log-density under each class, as (time, classes)."""
-        columns = []
-        for priors, means, variances in zip(
-            *(self.weights[name] for name in ("priors", "means", "variances")), strict=True
-        ):
-            constant = (np.log(2 * np.pi * variances) + means**2 / variances).sum(axis=1)
-            distance = frames**2 @ (1 / variances).T - 2 * frames @ (means / variances).T
-            columns.append(logsumexp(np.log(priors) - (constant + distance) / 2, axis=1))
-        return np.stack(columns, axis=1)
+        mixtures = zip(*(self.weights[name] for name in Mixture._fields), strict=True)
+        densities = (Mixture(*arrays).log_densities(frames) for arrays in mixtures)
+        return np.stack([logsumexp(density, axis=1) for density in densities], axis=1)
 
     def _frames(self, clip: Array) -> Array:
-        values = cepstra(clip, self.settings.coefficients)
-        return np.hstack([values, deltas(values)])
+        return with_slopes(clip, self.settings.coefficients)

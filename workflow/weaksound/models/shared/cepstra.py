@@ -20,6 +20,18 @@ def deltas(values: Array, reach: int = 2) -> Array:
     return np.asarray((padded[2 * reach :] - padded[: -2 * reach]) / (2 * reach))
 
 
+def with_slopes(clip: Array, count: int) -> Array:
+    """Return (time, 2 × count): the MFCCs, and then their slopes."""
+    values = cepstra(clip, count)
+    return np.hstack([values, deltas(values)])
+
+
+def loud_frames(clip: Array, count: int) -> Array:
+    """Return those rows of `with_slopes` that are within about 30 dB of the loudest."""
+    weights = loudness(clip)
+    return with_slopes(clip, count)[weights >= weights.max() / 2].astype(np.float64)
+
+
 def loudness(clip: Array) -> Array:
     """Return weights over time that sum to 1, and fade out frames 30 dB below the loudest."""
     level = clip.mean(axis=1, dtype=np.float64) + 1e-30

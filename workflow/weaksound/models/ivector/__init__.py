@@ -1,0 +1,1 @@
+"""I-vectors of MFCCs."""
