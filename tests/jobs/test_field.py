@@ -87,6 +87,13 @@ def test_silence_dither_and_steady_noise_give_no_events(printed, tmp_path, level
     assert max(model.scores(path).values()) < 0.5
 
 
+def test_zeros_around_a_sound_do_not_erase_it(printed, tmp_path):
+    model, samples = weaksound.load_model(MODEL), scene([(1, "dog")], 2.5, seed=7)
+    path = write_audio(tmp_path / "a.wav", np.pad(samples, 3 * FIELD_RATE), FIELD_RATE)
+    ((onset, _, label),) = model.events(path)
+    assert (onset, label) == (pytest.approx(4, abs=0.05), "dog")
+
+
 def test_min_duration_and_jobs_change_just_what_they_should(printed, tmp_path):
     plain = printed("predict", "new", "--events").out
     assert printed("predict", "new", "--min-duration", "0.1", "--jobs", "2").out == plain

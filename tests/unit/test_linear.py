@@ -1,6 +1,6 @@
 """The linear multiple-instance model, on rows in which each class is a direction."""
 
-import tempfile
+import re
 import tracemalloc
 
 import numpy as np
@@ -11,13 +11,13 @@ from scipy.special import expit
 from weaksound.core.clips import Clips, LazyClips
 from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
-from weaksound.detector.linear import outline
+from weaksound.detector import tuning
 from weaksound.detector.linear.calibration import Calibration, calibrate, tag_loss
 from weaksound.detector.linear.instances import Evidence, cut
 from weaksound.detector.linear.locating import oddest_peaks
-from weaksound.detector.linear.model import LinearMil
-from weaksound.detector.linear.regression import Regression
-from weaksound.detector.linear.spool import Block, Spool
+from weaksound.detector.linear.regression import Examples, loss
+from weaksound.detector.linear.spool import Block
+from weaksound.detector.model import Detector
 from weaksound.evaluation.metrics import mean_average_precision
 from weaksound.features import projection
 from weaksound.models.base import Labelled, TimedLabel, TrainingData
@@ -41,7 +41,7 @@ def corpus(count, seed, rows=60):
 
 
 def fitted(train, **further):
-    model = LinearMil(LinearSettings())
+    model = Detector(LinearSettings())
     model.fit(TrainingData(train, train, hop_seconds=0.32, **further), seed=0)
     return model
 
@@ -56,11 +56,13 @@ def evidence_of(lengths, tags, timed_labels=(), most_rows=2):
 
 
 @pytest.mark.parametrize("kept", [1, 0.5])
-def test_it_finds_the_share_of_tags_and_the_classes_that_lack_one(kept):
+def test_it_finds_the_share_of_tags_and_the_classes_that_lack_one(kept, caplog):
+    caplog.set_level("INFO")
     full, test = corpus(120, seed=1), corpus(100, seed=2)
     tags = full.labels & (np.random.default_rng(0).random(full.labels.shape) < kept)
     model = fitted(Labelled(full.clips, tags))
-    assert model.weights["tag_chance"] == pytest.approx(kept, abs=0.08)
+    tag_chance = re.search(r"is tagged with the chance (\S+)", caplog.text)[1]
+    assert float(tag_chance) == pytest.approx(kept, abs=0.08)
     held_out = np.stack([own.max(axis=0) for own in model.held_out])
     assert mean_average_precision(full.labels, held_out) > 0.98
     assert np.mean((model.tag(test.clips) > 0.5) == test.labels) > 0.98
@@ -84,7 +86,7 @@ def test_it_keeps_given_axes_and_scores_in_pieces_as_it_does_whole(monkeypatch):
     model, clips = fitted(corpus(30, seed=1), projection=axes), corpus(3, seed=2, rows=300).clips
     np.testing.assert_array_equal(model.projection.axes, axes.axes)
     whole = model.score(clips)
-    monkeypatch.setattr("weaksound.detector.linear.model._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("weaksound.detector.model._ROWS_AT_ONCE", 7)
     in_pieces = model.score(clips)
     np.testing.assert_allclose(in_pieces.steps.frames, whole.steps.frames, rtol=1e-3)
     np.testing.assert_allclose(in_pieces.shares, whole.shares, rtol=1e-3)
@@ -102,7 +104,7 @@ def test_an_exemplar_names_a_sound_that_the_tags_cannot_tell_from_another():
 def test_silent_rows_score_nothing_and_the_same_seed_gives_the_same_model():
     first, second = (fitted(corpus(30, seed=1)) for _ in range(2))
     assert first.tag(Clips.of([np.zeros((n, WIDTH)) for n in (1, 99)])).max() < 1e-6
-    np.testing.assert_array_equal(first.weights["weights"], second.weights["weights"])
+    np.testing.assert_equal(first.weights, second.weights)
 
 
 def test_memory_grows_far_slower_than_the_corpus(monkeypatch):
@@ -130,7 +132,7 @@ def test_the_peaks_of_an_instance_are_its_oddest_sounds_and_keep_their_vetoes():
     vectors = np.zeros((1, 24, 1), np.float32)
     vectors[0, [2, 3, 4, 10, 11, 12, 18, 19, 20], 0] = np.repeat([2, 1, 3], 3)
     peaks = oddest_peaks(Block(0, np.zeros(1), vectors, [(0, slice(1, 12), 1)]), 0.32)
-    assert peaks.vectors.ravel().tolist() == [3, 2]
+    assert peaks.vectors.ravel().tolist() == [3**2, 2**2]
     assert peaks.vetoes == [(0, slice(1, 2), 1)]
 
 
@@ -155,7 +157,7 @@ def test_both_gradients_match_finite_differences():
         np.random.default_rng(0),
         [TimedLabel(1, 0, 0, 1, True, True), TimedLabel(0, 1, 1, 3, False, True)],
     )
-    instances, evidence = evidence_of([5, 4, 1], [[1, 0], [0, 1], [0, 0]], timed_labels)
+    _, evidence = evidence_of([5, 4, 1], [[1, 0], [0, 1], [0, 0]], timed_labels)
     values = np.append(rng.standard_normal(2 * evidence.tiles.sum()), 0.6)
 
     def of_tags(values):
@@ -164,14 +166,15 @@ def test_both_gradients_match_finite_differences():
     expected = approx_fprime(values, lambda v: of_tags(v)[0])
     np.testing.assert_allclose(np.append(*of_tags(values)[1:]), expected, atol=1e-5)
 
-    with tempfile.TemporaryFile() as file:
-        spool = Spool(
-            file, ((0, s, rng.standard_normal((s.end - s.start, 3), np.float32)) for s in instances)
-        )
-        regression = Regression(spool, evidence, rng.random(evidence.known.shape, np.float32))
-        weights = rng.standard_normal(8)
-        expected = approx_fprime(weights, lambda w: regression.loss(w, [0], 0.1)[0], 1e-3)
-        np.testing.assert_allclose(regression.loss(weights, [0], 0.1)[1], expected, atol=5e-3)
+    examples = [
+        Examples(rng.standard_normal((5, rows, 3)), *rng.random((2, 5, 2)), counts)
+        for rows, counts in ((4, np.full(5, 6.0)), (1, None))
+    ]
+    weights = rng.standard_normal(8)
+    expected = approx_fprime(weights, lambda w: loss(w.reshape(4, 2), examples, 0.1)[0], 1e-3)
+    np.testing.assert_allclose(
+        loss(weights.reshape(4, 2), examples, 0.1)[1].ravel(), expected, atol=5e-3
+    )
 
 
 def test_calibration_recovers_the_chances_that_made_the_tags():
@@ -184,6 +187,40 @@ def test_calibration_recovers_the_chances_that_made_the_tags():
     np.testing.assert_allclose(expit(found.logits(scores)), expit(2 * scores - 4), atol=0.1)
 
 
-def test_one_sound_gets_one_label_unless_another_is_all_but_certain_too():
-    logits = np.array([[6.0, 3, -2], [-9, -9, -9], [-9, -9, -9], [9, 7, 1]])
-    assert (outline.without_echoes(logits, 3) > 0)[[0, 3]].tolist() == [[1, 0, 0], [1, 1, 0]]
+def test_one_sound_gets_one_label_and_two_at_once_get_both():
+    model = fitted(corpus(60, seed=1))
+    for labels in ([1], [0, 2]):
+        clip = np.random.default_rng(5).standard_normal((60, WIDTH)).astype(np.float32)
+        clip[30:33] += 2 * SOUNDS[labels].sum(axis=0)
+        assert np.flatnonzero(model.score_frames(clip).max(axis=0) > 0.5).tolist() == labels
+
+
+def test_no_tuned_constant_changes_the_scores_of_a_trained_model(monkeypatch):
+    model, clips = fitted(corpus(30, seed=1)), corpus(3, seed=2).clips
+    before = model.score(clips)
+    for name in filter(str.isupper, dir(tuning)):
+        monkeypatch.delattr(tuning, name)
+    after = model.score(clips)
+    np.testing.assert_array_equal(after.steps.frames, before.steps.frames)
+    np.testing.assert_array_equal(after.presence, before.presence)
+
+
+def test_unheard_audio_teaches_a_new_background_and_is_not_taken_as_empty():
+    rng, train = np.random.default_rng(7), corpus(60, seed=1)
+    creak = 1.8 * SOUNDS[0] + 2 * rng.standard_normal(WIDTH)
+
+    def at_the_new_site(labels):
+        clip = recording(labels, rng)
+        clip[9::12] += creak
+        clip[10::12] += creak
+        return clip
+
+    # Every unheard stretch holds the class too, which an empty row of tags would deny.
+    archive = Clips.of(at_the_new_site([0]) for _ in range(20))
+    axes = projection.Projection.fit([train.clips, archive], WIDTH, rng)
+    quiet, calling = (Clips.of(at_the_new_site(labels) for _ in range(20)) for labels in ([], [0]))
+    plain = fitted(train, projection=axes)
+    taught = fitted(train, projection=axes, unheard=tuple(map(axes, archive)))
+    assert np.mean(plain.score(quiet).peaks()[:, 0] > 0.5) > 0.5
+    assert np.mean(taught.score(quiet).peaks()[:, 0] > 0.5) < 0.1
+    assert np.mean(taught.score(calling).peaks()[:, 0] > 0.5) > 0.9

@@ -156,17 +156,17 @@ def test_a_fusion_of_two_strides_keeps_each_frames_time():
 @pytest.mark.parametrize(
     ("name", "whole_recordings", "settings", "chosen", "ignored"),
     [
-        ("mil", True, {"penalty": 1, "steps": 9, "channels": 96}, "LinearMil", "steps"),
+        ("mil", True, {"penalty": 1, "steps": 9, "channels": 96}, "Detector", "steps"),
         ("mil", False, {"penalty": 1, "steps": 9}, "MilNetwork", "penalty"),
         ("mil", True, {"on_recordings": "network", "steps": 9}, "MilNetwork", None),
-        ("mil_linear", False, {"on_recordings": "network"}, "LinearMil", "on_recordings"),
+        ("mil_linear", False, {"on_recordings": "network"}, "Detector", "on_recordings"),
         ("mil_network", True, {}, "MilNetwork", None),
     ],
 )
 def test_mil_chooses_by_task_and_names_the_settings_that_it_then_ignores(
     name, whole_recordings, settings, chosen, ignored, monkeypatch, caplog
 ):
-    for model in ("detector.linear.model.LinearMil", "models.mil_network.model.MilNetwork"):
+    for model in ("detector.model.Detector", "models.mil_network.model.MilNetwork"):
         monkeypatch.setattr(f"weaksound.{model}.fit", lambda *_: [])
     data = replace(banded_data()[0], whole_recordings=whole_recordings)
     member, _ = fit_member(name, settings, data, seed=0, device="cpu")

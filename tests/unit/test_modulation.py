@@ -10,12 +10,12 @@ MODULATION = Modulation(sample_rate=FIELD_RATE, fmax=7200)
 
 def test_the_background_is_the_median_of_a_naive_loop():
     magnitudes = np.random.default_rng(0).uniform(0.5, 2, (60, 4, 3)).astype(np.float32)
-    levels, steady, silent = background.levels_and_background(magnitudes)
+    levels, steady, silent = background.levels_and_background(magnitudes, np.zeros((60, 4), bool))
     for step in range(60):
         near = levels[max(0, step - background.REACH) : step + background.REACH + 1].mean(axis=1)
         np.testing.assert_allclose(steady[step, 0], np.quantile(near, 0.5, 0, method="lower"))
     assert not silent.any()
-    levels, steady, _ = background.levels_and_background(magnitudes[:6])
+    levels, steady, _ = background.levels_and_background(magnitudes[:6], np.zeros((6, 4), bool))
     np.testing.assert_array_equal(steady[3, 0], levels.mean(axis=1).min(axis=0))
 
 
@@ -46,6 +46,18 @@ def test_gain_changes_nothing(gain):
     np.testing.assert_allclose(
         MODULATION(samples * np.float32(gain)), MODULATION(samples), atol=1e-4
     )
+
+
+@pytest.mark.parametrize(("steps", "offset"), [(1, 0), (10, 0), (60, 0), (10, 0.005)])
+def test_zeros_around_a_sound_leave_its_rows_as_they_were(steps, offset):
+    samples = scene([(1, "dog")], 2.56, seed=0)
+    padded = np.pad(samples, steps * MODULATION.hop, constant_values=-offset)
+    alone, between = MODULATION(samples), MODULATION(padded)
+    assert not between[: steps - 1].any()
+    np.testing.assert_allclose(between[steps + 2 : steps + 6], alone[2:6], atol=0.04)
+    released = Modulation(sample_rate=FIELD_RATE, fmax=7200, zeros_are_background=True)
+    np.testing.assert_array_equal(released(samples), alone)
+    assert np.abs(released(padded)[steps + 2 : steps + 6] - alone[2:6]).max() > 0.1
 
 
 def test_a_click_changes_nothing_twenty_seconds_away():

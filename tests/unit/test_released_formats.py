@@ -22,7 +22,7 @@ from weaksound.features.weights import digest_weights, read_encoder
 from weaksound.labels.label import Label
 from weaksound.models.stored import StoredModel
 from weaksound.paper.mixing.replay import read_segment
-from weaksound.store.axes import read_axes
+from weaksound.store.axes import AxesFiles, read_axes
 from weaksound.store.features_file import read_recordings, read_segments
 from weaksound.store.shard import open_shard
 
@@ -89,6 +89,25 @@ def test_a_searched_model_of_version_3_gives_the_scores_and_events_it_gave(tmp_p
     np.testing.assert_allclose(
         [event[:2] for event in model.events(path)], then["times"], atol=0.02
     )
+
+
+def test_a_model_of_version_4_gives_the_scores_and_events_it_gave(tmp_path):
+    model, then = weaksound.load_model(RELEASED / "model_v4.h5"), np.load(RELEASED / "model_v4.npz")
+    path = write_nights(tmp_path)[0]
+    np.testing.assert_allclose(model.analyse(path).scores.steps.frames, then["steps"], atol=2e-3)
+    np.testing.assert_allclose(list(model.scores(path).values()), then["scores"], atol=2e-3)
+    events = model.events(path)
+    assert [event.label for event in events] == then["labels"].tolist()
+    np.testing.assert_allclose([event[:2] for event in events], then["times"], atol=0.02)
+
+
+@pytest.mark.parametrize("name", ["model_v2.h5", "model_v3.h5"])
+def test_a_released_model_keeps_its_features_and_scores_when_it_is_saved_again(name, tmp_path):
+    StoredModel.load(RELEASED / name).save(tmp_path / name)
+    then, now = (weaksound.load_model(folder / name) for folder in (RELEASED, tmp_path))
+    assert all(spec["zeros_are_background"] for spec in now.model.features.values())
+    path = write_nights(tmp_path)[0]
+    assert now.scores(path) == then.scores(path)
 
 
 @pytest.mark.parametrize("name", PREDICTED)
@@ -165,6 +184,11 @@ def test_a_lesson_of_version_1_gives_its_vectors_and_its_sound(tmp_path):
 def test_axes_of_version_1_are_read_whole():
     source, _ = read_axes(RELEASED / "axes_v1.h5")
     assert source.projection.axes.tolist() == [[1], [0]]
+
+
+def test_axes_of_version_2_hold_stretches_of_their_archive():
+    stretches = AxesFiles(RELEASED / "axes_v2.json", None).unheard()
+    assert [vectors.tolist() for vectors in stretches] == [[[1], [1]], [[0]]]
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.h5")), ids=lambda path: path.stem)

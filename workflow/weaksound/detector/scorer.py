@@ -143,8 +143,8 @@ class Scorer:
             scored.append(replace(scores, steps=None))
             start = end
         return Scores(
-            np.max([own.presence for own in scored], axis=0),
-            np.mean([own.shares for own in scored], axis=0),
+            np.max([part.presence for part in scored], axis=0),
+            np.mean([part.shares for part in scored], axis=0),
             Clips.of([np.concatenate(steps)]) if steps else None,
             scores.stride,
         )

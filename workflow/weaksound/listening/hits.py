@@ -15,6 +15,8 @@ from scipy.special import logit
 from weaksound.core.clips import Array
 from weaksound.core.storage import atomic
 from weaksound.corpus.catalogue import Corpus
+from weaksound.detector.heads import Heads
+from weaksound.detector.model import Detector
 from weaksound.detector.scorer import Scorer
 from weaksound.detector.search.files import CorpusAudio
 from weaksound.detector.search.lesson import Taught, read_taught
@@ -76,8 +78,8 @@ def find_hits(
     """
     scorer = Scorer(StoredModel.load(model), any_rate=any_rate)
     (member,), (source,) = scorer.model.members.values(), scorer.sources.values()
-    tagged = len(member.model.weights.get("bias", ()))
-    best = _Best(scorer.model.classes, tagged, read_taught(taught), questions)
+    assert isinstance(member.model, Detector)
+    best = _Best(scorer.model.classes, member.model.heads, read_taught(taught), questions)
     is_corpus, in_corpus, tokens = isinstance(audio, CorpusAudio), set(labelled), []
     if isinstance(audio, CorpusAudio):
         recordings = corpus_recordings(Corpus.load(audio.files), audio.features, source)
@@ -120,8 +122,9 @@ class _Best:
     """Keeps each class's best hits, with their vectors."""
 
     def __init__(
-        self, classes: list[str], tagged: int, taught: list[Taught], questions: int
+        self, classes: list[str], heads: Heads, taught: list[Taught], questions: int
     ) -> None:
+        tagged, self._ceilings = heads.tagged_classes, heads.when.ceilings
         self._classes, self._tagged = classes, tagged
         self._count = _SPARE * -(-questions // max(len(classes) - tagged, 1))
         # By id, so that an answer also settles the copies of its file.
@@ -138,7 +141,7 @@ class _Best:
     def add(self, recording: OpenRecording, steps: Array, *, only_searched: bool) -> None:
         facts, grid = recording.facts, recording.grid
         times = np.minimum(grid.centres(np.arange(len(steps))), facts.seconds)
-        worth = worth_of(logit(steps.astype(float)), self._yeses)
+        worth = worth_of(logit(steps / self._ceilings), self._yeses)
         is_open = is_peak(steps, grid.step, _PEAK_SECONDS)
         is_open &= (steps > _SILENT) & (worth > self._floors)
         is_open[:, : self._tagged] &= not only_searched

@@ -89,6 +89,8 @@ class TrainingData:
     """For a `ProjectingModel`: axes to keep, so that it can score vectors that are stored."""
     unlabelled: Clips | None = None
     """For a model that asks: training clips of which no label is known, present or absent."""
+    unheard: tuple[Array, ...] = ()
+    """Stretches of an archive that has no labels, as vectors on those axes."""
 
     @property
     def classes(self) -> int:

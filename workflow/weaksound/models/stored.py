@@ -18,7 +18,7 @@ from weaksound.core.scores import Scores, fuse
 from weaksound.core.storage import create_hdf5
 from weaksound.models.base import FrameModel, Model
 from weaksound.models.registry import MODELS
-from weaksound.released.models import open_model
+from weaksound.released.models import DETECTOR_CODE, open_model
 
 
 class Member(NamedTuple):
@@ -30,6 +30,8 @@ class Member(NamedTuple):
     """The name of the features that it reads."""
     whole_recordings: bool = False
     """Whether it has the form that its entry takes on whole recordings."""
+    released_detector: bool = False
+    """Whether it scores by the arithmetic of an earlier release."""
 
     @classmethod
     def untrained(
@@ -143,6 +145,7 @@ class StoredModel:
                     settings=member.model.settings.model_dump_json(),
                     features=member.kind,
                     whole_recordings=member.whole_recordings,
+                    released_detector=member.released_detector,
                 )
                 group.update(member.model.weights)
 
@@ -161,6 +164,9 @@ class StoredModel:
                     kind=group.attrs.get("features"),
                     whole_recordings=bool(group.attrs["whole_recordings"]),
                 )
+                if group.attrs["released_detector"]:
+                    model = resolve(DETECTOR_CODE)(member.model.settings, device)
+                    member = member._replace(model=model, released_detector=True)
                 member.model.weights = _arrays(group)
                 members[name] = member
             return cls(

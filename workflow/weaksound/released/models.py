@@ -1,6 +1,7 @@
 """Models that were stored with less than today's, upgraded as they are opened."""
 
 import io
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ import numpy as np
 
 from weaksound.core.storage import open_hdf5
 
+DETECTOR_CODE = "weaksound.detector.model:ReleasedDetector"
+"""What runs a part that is marked as a `released_detector`."""
 _GAP_SECONDS = 0.2
 """That of every class, before a model stored its own."""
 _ATTRIBUTES = {
@@ -25,7 +28,7 @@ _ATTRIBUTES = {
 def open_model(path: Path) -> Iterator[h5py.File]:
     """Open a model of any version as one of today's. The file itself is never changed."""
     with open_hdf5(path, "model", apart=True) as file:
-        if file.attrs["format_version"] >= 3:
+        if file.attrs["format_version"] >= 4:
             yield file
             return
     with h5py.File(io.BytesIO(path.read_bytes()), "r+") as copy:
@@ -46,3 +49,15 @@ def _upgrade(model: h5py.File) -> None:
     model.attrs.update(_ATTRIBUTES | dict(model.attrs))
     for name, part in model["parts"].items():
         part.attrs.update({"model": name, "whole_recordings": False} | dict(part.attrs))
+        part.attrs["released_detector"] = "axes" in part and (
+            "span" in part or "search_bias" in part
+        )
+    features = json.loads(model.attrs["features"])
+    for spec in features.values():
+        if spec["kind"] in ("modulation", "embedding"):
+            spec["zeros_are_background"] = True
+    model.attrs["features"] = json.dumps(features)
+    if "timing" in model:  # the last of its spectrogram's settings says the same
+        spectrogram = np.append(model["timing/spectrogram"], True)
+        del model["timing/spectrogram"]
+        model["timing/spectrogram"] = spectrogram

@@ -1,4 +1,4 @@
-"""Shards and axes that were stored before vectors had a version."""
+"""Shards that were stored before vectors had a version."""
 
 import json
 from typing import Any
@@ -22,19 +22,10 @@ def files(shard: h5py.File) -> list[dict[str, Any]]:
 
 
 def version(file: h5py.File, wanted: str) -> str:
-    """Return the version of a shard's rows, or of some axes.
+    """Return the version of a shard's rows.
 
     An old file does not say which code of a plug-in it was made by, so any will do.
     """
     if "version" in file.attrs:
         return str(file.attrs["version"])
     return wanted if wanted.partition("-")[0] == _FIRST_VECTORS else _FIRST_VECTORS
-
-
-def axes_fit(axes: h5py.File, stated: dict[str, Any], fingerprint: str, wanted: str) -> bool:
-    """Whether old axes are for these features. Their `origin` was a digest of the code."""
-    if "version" in axes.attrs or version(axes, wanted) != wanted:
-        return False
-    spec = json.loads(axes.attrs["features"])
-    has_settings = all(value in (None, spec.get(key)) for key, value in stated.items())
-    return has_settings and bool(axes.attrs["fingerprint"] == fingerprint)

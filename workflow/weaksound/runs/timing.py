@@ -3,9 +3,9 @@
 import numpy as np
 
 from weaksound.audio.low_rates import PASSBAND, lowest_rate
-from weaksound.core.clips import Array
 from weaksound.core.decoder import Decoder
 from weaksound.corpus.catalogue import locate
+from weaksound.detector.model import Detector
 from weaksound.detector.timing.examples import Example
 from weaksound.detector.timing.fitting import fit_timing
 from weaksound.detector.timing.from_times import Fitted
@@ -29,7 +29,9 @@ def fit_member_timing(task: Recordings, member: Member, decoder: Decoder, seed: 
     ]
     paths = locate(task.corpus.root, recordings)
     examples = map(Example, paths, steps, task.tags[rows], task.true_events(rows), task.units[rows])
-    is_lasting: Array = member.model.weights.get("is_lasting", np.zeros(len(decoder.classes), bool))
+    is_lasting = np.zeros(len(decoder.classes), bool)
+    if isinstance(member.model, Detector):
+        is_lasting = member.model.heads.is_lasting
     # A plug-in's encoder may ask for a higher rate than any recording has.
     rate = min(spec["sample_rate"], int(recordings["sample_rate"].max()))
     fmax = min(spec.get("fmax", rate), PASSBAND * min(rate, lowest_rate(task.corpus.recordings)))

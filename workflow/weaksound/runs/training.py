@@ -61,7 +61,8 @@ def train(
     """Fit the model, or fuse the trained `members`.
 
     A final model that cannot judge itself is given the stored scores of its `folds`. In a study
-    with an archive it is given the `axes` that the archive's vectors are stored on.
+    with an archive it is given the `axes` that the archive's vectors are stored on, and with
+    them some of its audio, which teaches the backgrounds.
     """
     task, corpus = run.task, run.task.corpus
     rows: Curve = []
@@ -70,7 +71,7 @@ def train(
     else:
         data = task.training_data(next(iter(task.features)))
         if axes:
-            data = replace(data, projection=axes.load().projection)
+            data = replace(data, projection=axes.load().projection, unheard=axes.unheard())
         member, rows = _fit(run, data)
         if member.model.calibrated and data.refit:
             trained = _with_timing(run, member, data)

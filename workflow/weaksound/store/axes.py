@@ -1,9 +1,13 @@
 """A study's own axes. They outlast its models, so that a retrained one reads the same vectors."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from weaksound.core.clips import Array, Clips
 from weaksound.core.errors import InputError
 from weaksound.core.storage import create_hdf5, open_hdf5
 from weaksound.features.projection import Projection
@@ -28,14 +32,32 @@ class AxesFiles:
         with open_hdf5(self.receipt.with_suffix(".h5"), "axes") as file:
             return int(file.attrs["lowest_rate"])
 
+    def unheard(self) -> tuple[Array, ...]:
+        """Return the stretches of the archive that the axes were fitted to, as vectors."""
+        with open_hdf5(self.receipt.with_suffix(".h5"), "axes") as file:
+            return tuple(Clips(file["unheard"][:].astype(np.float32), file["unheard_offsets"][:]))
 
-def write_axes(path: Path, source: RowSource, origin: str, version: str, lowest_rate: int) -> None:
-    """Store a source's axes. `origin` stands for the settings and weights behind them."""
+
+def write_axes(
+    path: Path,
+    source: RowSource,
+    origin: str,
+    version: str,
+    lowest_rate: int,
+    unheard: Sequence[Array],
+) -> None:
+    """Store a source's axes. `origin` stands for the settings and weights behind them.
+
+    The `unheard` stretches of vectors stay with them, so that a growing archive retrains no model.
+    """
     assert source.projection is not None
     with create_hdf5(path, "axes", "The mean, spread and axes that make vectors of rows") as file:
         file.attrs.update(features=json.dumps(source.spec), fingerprint=source.fingerprint)
         file.attrs.update(origin=origin, version=version, key=source.key, lowest_rate=lowest_rate)
         file.update(source.projection._asdict())
+        none = np.zeros((0, source.projection.axes.shape[1]))
+        file["unheard"] = np.concatenate([none, *unheard]).astype(np.float16)
+        file["unheard_offsets"] = np.cumsum([0, *map(len, unheard)])
 
 
 def read_axes(path: Path, encoder: Path | None = None) -> tuple[RowSource, str]:

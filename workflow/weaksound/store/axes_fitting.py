@@ -16,12 +16,11 @@ from weaksound.core.clips import Array, Clips
 from weaksound.core.contents import digest_of
 from weaksound.core.errors import InputError
 from weaksound.core.seeds import derive_rng
-from weaksound.core.storage import open_hdf5, write_text
+from weaksound.core.storage import write_text
 from weaksound.features.kinds import make_extractor, resolve_sample_rate
 from weaksound.features.projection import Projection
 from weaksound.features.weights import read_encoder
-from weaksound.released.shards import axes_fit
-from weaksound.store.axes import AxesFiles, read_axes, write_axes
+from weaksound.store.axes import read_axes, write_axes
 from weaksound.store.features_file import read_fingerprint, read_spec, recording_rows
 from weaksound.store.reader import AudioReader
 from weaksound.store.sources import RowSource
@@ -62,21 +61,18 @@ def fit_axes(
             f"None of {len(sample)} files of the archive can be read, such as {sample[0]}"
         )
     origin = digest_of([stated, fingerprint, dimensions, seed, version])
-    if _are_released_axes(path, stated, fingerprint, version):
-        kept = AxesFiles(receipt, encoder)
-        write_axes(path, kept.load(), origin, version, kept.lowest_rate())
     if not _has_origin(path, origin):
         audio = _chosen(sample, _ARCHIVE_SECONDS) if audio is None else audio
         rng = derive_rng(seed, "axes")
         reader = AudioReader({"features": RowSource(spec, weights)}, device)
         logger.info("fitting on %d files of the archive, and on any corpus", len(audio))
-        rows = [_opening_rows(file.path, file.seconds, reader) for file in audio.itertuples()]
-        rows += [_corpus_rows(features, rng)] if isinstance(features, Path) else []
+        openings = [_opening_rows(file.path, file.seconds, reader) for file in audio.itertuples()]
+        rows = [*openings, _corpus_rows(features, rng)] if isinstance(features, Path) else openings
         projection = Projection.fit([Clips.of(rows)], dimensions, rng)
         lowest_rate = int(audio["sample_rate"].to_numpy().min(initial=spec["sample_rate"]))
-        write_axes(
-            path, RowSource(spec, weights, fingerprint, projection), origin, version, lowest_rate
-        )
+        source = RowSource(spec, weights, fingerprint, projection)
+        unheard = [projection(opening) for opening in openings]
+        write_axes(path, source, origin, version, lowest_rate, unheard)
     write_text(receipt, json.dumps({"key": read_axes(path)[0].key}))
 
 
@@ -85,13 +81,6 @@ def _has_origin(path: Path, origin: str) -> bool:
         return read_axes(path)[1] == origin
     except (InputError, OSError, KeyError):
         return False
-
-
-def _are_released_axes(path: Path, stated: dict[str, Any], fingerprint: str, version: str) -> bool:
-    with suppress(InputError, OSError, KeyError), open_hdf5(path, "axes") as file:
-        read_axes(path)  # they may be damaged
-        return axes_fit(file, stated, fingerprint, version)
-    return False
 
 
 def _corpus_rows(features: Path, rng: np.random.Generator) -> Array:

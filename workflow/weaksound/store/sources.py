@@ -17,7 +17,7 @@ from weaksound.features.weights import digest_weights
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import StoredModel
 
-VECTORS_VERSION = 1
+VECTORS_VERSION = 2
 """Raise it when the same audio, settings and axes give other vectors: every archive is then
 computed again. tests/unit/test_vector_values.py tells."""
 

@@ -7,10 +7,10 @@ instances does, and is then tagged with the chance ρ.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from weaksound.core.clips import Array
-from weaksound.detector.linear import tuning
+from weaksound.detector import tuning
 from weaksound.detector.linear.instances import Evidence
 
 _CERTAIN = 9
@@ -42,8 +42,11 @@ class Calibration(NamedTuple):
         return evidence.targets((expit(logits) * factors[bag]).clip(0, 1))
 
 
-def calibrate(scores: Array, evidence: Evidence) -> Calibration:
-    """Fit (instances, classes) scores of models that have not learned from those instances."""
+def calibrate(scores: Array, evidence: Evidence, tag_chance: float | None = None) -> Calibration:
+    """Fit (instances, classes) scores of models that have not learned from those instances.
+
+    ρ is fitted too, unless it is given.
+    """
     from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
 
     scores, classes = scores[evidence.tiles].astype(np.float64), scores.shape[1]
@@ -90,14 +93,16 @@ def calibrate(scores: Array, evidence: Evidence) -> Calibration:
         loss += ((values / priors) ** 2).sum() / 2 - tuning.PRIOR_TAGS * np.log(chance)
         return loss, gradient + values / priors**2
 
-    least = _CERTAIN if evidence.complete else -_CERTAIN
-    start = [1, np.log((evidence.tags.sum() + 1) / scores.size) - 1, max(1, least)]
+    least, most = _CERTAIN if evidence.complete else -_CERTAIN, _CERTAIN
+    if tag_chance is not None:
+        least = most = logit(tag_chance)
+    start = [1, np.log((evidence.tags.sum() + 1) / scores.size) - 1, np.clip(1, least, most)]
     found = minimize(
         objective,
         np.append(start, np.zeros(2 * classes)),
         jac=True,
         method="L-BFGS-B",
-        bounds=[(0, None), (None, None), (least, _CERTAIN), *[(-10, 10)] * (2 * classes)],
+        bounds=[(0, None), (None, None), (least, most), *[(-10, 10)] * (2 * classes)],
         options={"ftol": 1e-6, "maxiter": 100},
     )
     _, slopes, offsets, chance = unpack(found.x)

@@ -87,14 +87,14 @@ def _timed_instances(
             by_rows[start, min(start + most_rows, timed.end)].append(timed)
     present = [(timed.start, timed.end, timed.label) for timed in timed_labels if timed.present]
     starts, ends, labels = np.array(present, int).reshape(-1, 3).T
-    for (start, end), own in by_rows.items():
+    for (start, end), on_these_rows in by_rows.items():
         known = np.zeros(len(lacks_times), np.int8)
         # An annotator marks every class, so the others are absent here, unless they overlap these
         # rows or were tagged without times. A listener's verdict is about its own class alone.
-        if not all(timed.reviewed for timed in own):
+        if not all(timed.reviewed for timed in on_these_rows):
             known[~lacks_times] = -1
             known[labels[(starts < end) & (ends > start)]] = 0
-        for timed in own:
+        for timed in on_these_rows:
             known[timed.label] = 1 if timed.present else -1
         yield Instance(start, end, known, is_tile=False)
 
@@ -130,10 +130,10 @@ class Evidence:
     @classmethod
     def of(cls, instances: Sequence[Instance], *, complete: bool) -> "Evidence":
         """Gather it."""
-        begins_bag = np.array([own.bag_tags is not None for own in instances])
-        bag = np.where([own.is_tile for own in instances], begins_bag.cumsum() - 1, NO_BAG)
-        tags = np.stack([own.bag_tags for own in instances if own.bag_tags is not None])
-        return cls(np.stack([own.known for own in instances]), bag, tags, complete)
+        begins_bag = np.array([each.bag_tags is not None for each in instances])
+        bag = np.where([each.is_tile for each in instances], begins_bag.cumsum() - 1, NO_BAG)
+        tags = np.stack([each.bag_tags for each in instances if each.bag_tags is not None])
+        return cls(np.stack([each.known for each in instances]), bag, tags, complete)
 
     @property
     def tiles(self) -> Array:

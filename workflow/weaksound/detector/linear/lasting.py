@@ -1,6 +1,6 @@
 """Classes that last, such as rain or an engine.
 
-The other classifiers look for the few rows that stand out in a tagged recording, and would find
+The heads look for the few rows that stand out in a tagged recording, and would find
 only the edges of such a sound. Here every row inherits its recording's tags. A class counts as
 lasting if that tells most held-out rows apart, and the recordings about as well as the others do.
 """
@@ -11,8 +11,9 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from weaksound.core.clips import Array
-from weaksound.detector.linear import tuning
-from weaksound.detector.linear.logistic import apply, fit_logistic
+from weaksound.detector import tuning
+from weaksound.detector.heads import apply
+from weaksound.detector.linear.regression import regress_on_rows
 from weaksound.detector.linear.spooled_clips import SpooledClips
 from weaksound.models.shared.ranking import areas_under_roc
 
@@ -27,7 +28,7 @@ class Lasting(NamedTuple):
 def find_lasting(
     clips: SpooledClips, peaks: Array, smoothed_rows: int, hop_seconds: float
 ) -> Lasting | None:
-    """Return None if no class lasts. `peaks` are the other classifiers' held-out clip scores."""
+    """Return None if no class lasts. `peaks` are the heads' held-out clip scores."""
     is_long = clips.lengths >= max(tuning.LASTING_SECONDS / hop_seconds, tuning.LASTING_LEAST_ROWS)
     long_tags = clips.tags[is_long].sum(axis=0)
     # Where most recordings of a class are short, a call fills them as rain would.
@@ -35,14 +36,14 @@ def find_lasting(
     if not may_last.any():
         return None
     stride = max(smoothed_rows // 3, clips.lengths.sum() // tuning.LASTING_ROWS, 1)
-    vectors = [uniform_filter1d(own, smoothed_rows, axis=0)[::stride].copy() for _, own in clips]
-    counts = [len(own) for own in vectors]
+    vectors = [uniform_filter1d(rows, smoothed_rows, axis=0)[::stride].copy() for _, rows in clips]
+    counts = [len(rows) for rows in vectors]
     rows, labels = np.concatenate(vectors), clips.tags.repeat(counts, axis=0)
     folds = np.repeat([clip.fold for clip in clips.clips], counts)
 
     _, held_out = _cross_validate(rows, labels, ~labels, folds)
     by_clip = np.split(held_out, np.cumsum(counts)[:-1])
-    levels = np.stack([np.quantile(own, 0.75, axis=0) for own in by_clip])
+    levels = np.stack([np.quantile(logits, 0.75, axis=0) for logits in by_clip])
     to_match = areas_under_roc(clips.tags, peaks) - tuning.LASTING_SLACK
     is_lasting = (
         may_last
@@ -53,7 +54,7 @@ def find_lasting(
         return None
     # The sound need not fill its recording. So a tagged one's rows count for it if they are nearer
     # to its best than to the usual row, and otherwise not at all.
-    best = np.repeat([own.max(axis=0) for own in by_clip], counts, axis=0)
+    best = np.repeat([logits.max(axis=0) for logits in by_clip], counts, axis=0)
     is_heard = held_out > (best + np.median(held_out, axis=0)) / 2
     fits, _ = _cross_validate(rows, labels & is_heard, ~labels, folds)
     return Lasting(is_lasting, fits)
@@ -66,11 +67,11 @@ def _cross_validate(
     fits, held_out = [], np.zeros(present.shape, np.float32)
     for fold in range(tuning.FOLDS):
         positive, negative = (
-            (own / (2 * own.sum(axis=0).clip(1))).astype(np.float32)
-            for own in (present[folds != fold], absent[folds != fold])
+            (marks / (2 * marks.sum(axis=0).clip(1))).astype(np.float32)
+            for marks in (present[folds != fold], absent[folds != fold])
         )
         fits.append(
-            fit_logistic(vectors[folds != fold], positive, negative, tuning.LASTING_PENALTY)
+            regress_on_rows(vectors[folds != fold], positive, negative, tuning.LASTING_PENALTY)
         )
         held_out[folds == fold] = apply(fits[-1], vectors[folds == fold])
     return fits, held_out

@@ -1,84 +1,87 @@
-"""Logistic regression on instances, each scored by a soft maximum over its rows."""
+"""The one regression: logistic, on examples that are each scored by a soft maximum over rows.
 
-from collections.abc import Sequence
+For one class, with the rows x_r of an example, its weights for and against the class, and
+T = SOFTNESS:
+
+    z = T log(Σ_r exp(w·x_r / T) / count) + b
+    loss = Σ_examples (positive log(1 + exp −z) + negative log(1 + exp z)) + penalty ‖w‖² / 2
+    ∂loss/∂z = (positive + negative) σ(z) − positive,    ∂z/∂w = Σ_r share_r x_r
+
+where share_r is the softmax of w·x_r / T over the example's rows. With one row, z = w·x + b.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from weaksound.core.clips import Array
-from weaksound.detector.linear.instances import Evidence
-from weaksound.detector.linear.spool import Spool
-from weaksound.detector.linear.tuning import SOFTNESS
+from weaksound.detector import tuning
+
+
+class Examples(NamedTuple):
+    """Some examples of one length."""
+
+    vectors: Array
+    """(examples, rows, dimensions)."""
+    positive: Array
+    negative: Array
+    """Both are (examples, classes)."""
+    counts: Array | None = None
+    """The rows that each is taken to have, of which those beyond its own hold nothing."""
+
+
+def regress(
+    examples: Callable[[], Iterable[Examples]], start: Array, *, penalty: float, iterations: int
+) -> tuple[Array, list[float]]:
+    """Return (dimensions + 1, classes) weights, the biases last, and the loss as it fell."""
+    from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
+
+    def objective(flat: Array) -> tuple[float, Array]:
+        value, gradient = loss(flat.reshape(start.shape), examples(), penalty)
+        return value, gradient.ravel()
+
+    losses: list[float] = []
+    found = minimize(
+        objective,
+        start.ravel(),
+        jac=True,
+        method="L-BFGS-B",
+        callback=lambda intermediate_result: losses.append(intermediate_result.fun),
+        options={"maxiter": iterations, "maxcor": 6},
+    )
+    return found.x.reshape(start.shape).astype(np.float32), losses
+
+
+def regress_on_rows(vectors: Array, positive: Array, negative: Array, penalty: float) -> Array:
+    """Return the weights for examples of one row each, given as (rows, dimensions)."""
+    examples = Examples(vectors[:, None], positive.astype(np.float32), negative.astype(np.float32))
+    start = np.zeros((vectors.shape[1] + 1, positive.shape[1]))
+    return regress(lambda: [examples], start, penalty=penalty, iterations=tuning.ROW_ITERATIONS)[0]
+
+
+def loss(weights: Array, examples: Iterable[Examples], penalty: float) -> tuple[float, Array]:
+    """Return the loss, and its gradient."""
+    total, gradient = penalty / 2 * float(np.square(weights[:-1]).sum()), penalty * weights
+    gradient[-1], weights = 0, weights.astype(np.float32)
+    for vectors, positive, negative, counts in examples:
+        rows = vectors.reshape(-1, vectors.shape[2])
+        scores = (rows @ weights[:-1]).reshape(*vectors.shape[:2], -1)
+        logits, shares = (scores[:, 0], 1) if counts is None else pool(scores, counts)
+        logits = logits + weights[-1]
+        # log(1 + exp z), without overflow. numpy's logaddexp is several times slower.
+        softplus = np.log1p(np.exp(-np.abs(logits))) + logits.clip(0)
+        total += float(((positive + negative) * softplus - positive * logits).sum(dtype=float))
+        errors = (positive + negative) * expit(logits) - positive
+        gradient[:-1] += ((shares * errors[:, None]).reshape(len(rows), -1).T @ rows).T
+        gradient[-1] += errors.sum(axis=0)
+    return total, gradient
 
 
 def pool(scores: Array, counts: Array) -> tuple[Array, Array]:
-    """Return the log-mean-exp of (instances, rows, classes) scores, and each row's share in it.
-
-    An instance is taken to have `counts` rows; those beyond its own hold nothing.
-    """
+    """Return the soft maximum of (examples, rows, classes) scores, and each row's share in it."""
     best = scores.max(axis=1, keepdims=True)
-    weights = np.exp(np.maximum((scores - best) / SOFTNESS, -30))
-    totals = weights.sum(axis=1, keepdims=True)
-    return best[:, 0] + SOFTNESS * np.log(totals[:, 0] / counts[:, None]), weights / totals
-
-
-class Regression:
-    """The loss of `targets`, the (instances, classes) chances that each class is there."""
-
-    def __init__(self, spool: Spool, evidence: Evidence, targets: Array) -> None:
-        self._spool, self._targets = spool, targets
-        lengths = [instance.end - instance.start for instance in spool.instances]
-        # A short timed label is pooled as if it lay in a tile of the usual length, so that its
-        # sound learns a score that is high enough to carry a whole tile.
-        usual = np.median(np.compress(evidence.tiles, lengths))
-        self.counts = np.where(evidence.tiles, lengths, np.maximum(lengths, usual)).astype(
-            np.float32
-        )
-        self._counted = (evidence.tiles[:, None] | (evidence.known != 0)).astype(np.float32)
-        share = (targets[evidence.tiles].sum(axis=0) + 0.5) / (evidence.tiles.sum() + 1)
-        self._start = np.vstack(
-            [np.zeros((spool.dimensions, len(share))), np.log(share / (1 - share))]
-        )
-
-    def fit(
-        self, parts: Sequence[int], *, penalty: float, iterations: int
-    ) -> tuple[Array, list[float]]:
-        """Return (dimensions + 1, classes) weights, the biases last, and the loss as it fell."""
-        from scipy.optimize import minimize  # late, since `predict` would wait for it in vain
-
-        losses: list[float] = []
-        found = minimize(
-            self.loss,
-            self._start.ravel(),
-            (parts, penalty),
-            jac=True,
-            method="L-BFGS-B",
-            callback=lambda intermediate_result: losses.append(intermediate_result.fun),
-            options={"maxiter": iterations, "maxcor": 6},
-        )
-        return found.x.reshape(self._start.shape).astype(np.float32), losses
-
-    def loss(self, flat: Array, parts: Sequence[int], penalty: float) -> tuple[float, Array]:
-        """Return the penalised cross-entropy on some parts, and its gradient.
-
-        For one class, with rows x_r of an instance, its target t, and T = SOFTNESS:
-
-            z = T log(Σ_r exp(w·x_r / T) / count) + b
-            loss = Σ_instances (log(1 + exp z) − t z) + penalty ‖w‖² / 2
-            ∂loss/∂b = Σ_instances (σ(z) − t)
-            ∂loss/∂w = Σ_instances (σ(z) − t) Σ_r share_r x_r + penalty w
-
-        where share_r is the softmax of w·x_r / T over the instance's rows.
-        """
-        exact = flat.reshape(self._start.shape)
-        weights, gradient = exact.astype(np.float32), penalty * exact
-        loss, gradient[-1] = penalty / 2 * float((exact[:-1] ** 2).sum()), 0
-        for block in self._spool.blocks(parts):
-            logits, shares = pool(block.times(weights[:-1]), self.counts[block.numbers])
-            logits += weights[-1]
-            targets, counted = self._targets[block.numbers], self._counted[block.numbers]
-            loss += float((counted * (np.logaddexp(0, logits) - targets * logits)).sum(dtype=float))
-            errors = counted * (expit(logits) - targets)
-            gradient[:-1] += block.weighted_sum(shares * errors[:, None])
-            gradient[-1] += errors.sum(axis=0)
-        return loss, gradient.ravel()
+    powers = np.exp(np.maximum((scores - best) / tuning.SOFTNESS, -30))
+    totals = powers.sum(axis=1, keepdims=True)
+    return best[:, 0] + tuning.SOFTNESS * np.log(totals[:, 0] / counts[:, None]), powers / totals

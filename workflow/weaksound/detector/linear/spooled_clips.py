@@ -51,13 +51,13 @@ class SpooledClips:
         Rows where a listener denied a class do not count for it.
         """
         peaks = np.zeros(self.evidence.known.shape, np.float32)
-        for clip, own in zip(self.clips, scores, strict=True):
-            own = own.astype(np.float32)
+        for clip, of_clip in zip(self.clips, scores, strict=True):
+            of_clip = of_clip.astype(np.float32)
             for timed in clip.timed_labels:
                 if not timed.present:
-                    own[timed.start : timed.end, timed.label] = own[:, timed.label].min()
+                    of_clip[timed.start : timed.end, timed.label] = of_clip[:, timed.label].min()
             starts = [self._spool.instances[number].start for number in clip.tiles]
-            peaks[clip.tiles] = np.maximum.reduceat(own, starts)
+            peaks[clip.tiles] = np.maximum.reduceat(of_clip, starts)
         return peaks
 
     def _vectors(self, clip: Clip) -> Array:

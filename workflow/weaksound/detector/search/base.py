@@ -5,10 +5,7 @@ import numpy as np
 from weaksound.audio.low_rates import PASSBAND
 from weaksound.core.decoder import Decoder
 from weaksound.detector.search.files import Untrained
-from weaksound.detector.timing.fitting import HOP_WITHOUT_TIMES
-from weaksound.detector.timing.passages import BANDS, Spectrogram
-from weaksound.detector.timing.segmenting import Segmenter
-from weaksound.detector.timing.timer import Timer
+from weaksound.detector.timing.fitting import timer_without_classes
 from weaksound.models.stored import Member, StoredModel
 
 
@@ -23,8 +20,6 @@ def without_classes(untrained: Untrained) -> StoredModel:
     lowest_rate = untrained.axes.lowest_rate()
     rate = source.spec["sample_rate"]
     fmax = source.spec.get("fmax", PASSBAND * min(rate, lowest_rate))
-    spectrogram = Spectrogram(rate, fmax, HOP_WITHOUT_TIMES)
-    per_class = np.zeros(0), np.zeros((0, BANDS), np.float32), np.zeros((0, len(Segmenter._fields)))
     return StoredModel(
         untrained.name,
         {untrained.name: member},
@@ -34,5 +29,5 @@ def without_classes(untrained: Untrained) -> StoredModel:
         lowest_rate=lowest_rate,
         encoders={kind: source.weights} if source.weights else {},
         fingerprints={kind: source.fingerprint},
-        timing=Timer(spectrogram, *per_class, {}).arrays(),
+        timing=timer_without_classes(rate, fmax).arrays(),
     )

@@ -5,14 +5,12 @@ from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from weaksound.core.clips import Array
-from weaksound.detector.search import tuning
+from weaksound.detector import tuning
 from weaksound.detector.search.evidence import Background, Sound
 
 
-def fit_correction(
-    answers: list[Sound], logits: Array, background: Background
-) -> tuple[Array, float]:
-    """Return the weights and bias of what to add to a class's logits, given those at the answers.
+def fit_correction(answers: list[Sound], logits: Array, background: Background) -> Array:
+    """Return the weights, the bias last, of what to add to a class's `logits` at the answers.
 
     It is zero at the usual vector, and its prior keeps it small wherever the background varies. So
     it moves the sounds that resemble an answer which the model got wrong, and little else. With K
@@ -36,4 +34,4 @@ def fit_correction(
 
     amounts = minimize(loss, np.zeros(len(answers)), jac=True, method="L-BFGS-B").x
     weights = (scale * amounts @ whitened).astype(np.float32)
-    return weights, float(-background.mean @ weights)
+    return np.append(weights, -background.mean @ weights)

@@ -5,12 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from weaksound.core.clips import Array
-from weaksound.detector.linear.prototypes import odd_rows
-from weaksound.detector.search import tuning
-from weaksound.detector.search.scoring import smoothed
-from weaksound.features.projection import squared_lengths
+from weaksound.detector import tuning
+from weaksound.detector.heads import odd_rows
 
 
 class Sound(NamedTuple):
@@ -22,9 +21,8 @@ class Sound(NamedTuple):
 
     @property
     def mean(self) -> Array:
-        """One vector for all of it, in which its odd rows count most."""
-        weights = squared_lengths(self.vectors) ** tuning.ODDNESS_POWER
-        return np.asarray(weights @ self.vectors / (weights.sum() + 1e-9))
+        """One vector for all of it."""
+        return np.asarray(self.vectors.mean(axis=0))
 
 
 @dataclass(frozen=True)
@@ -54,4 +52,4 @@ class Background:
     def scores(self, vectors: Array, direction: Array) -> Array:
         """Return how far each row of a stretch lies from the usual vector, in a direction."""
         along = vectors @ direction - self.mean @ direction
-        return smoothed(along, self.rows_in(tuning.BRIEF_SECONDS))
+        return np.asarray(uniform_filter1d(along, self.rows_in(tuning.BRIEF_SECONDS)))

@@ -8,7 +8,7 @@ import numpy as np
 from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.core.grid import Grid
-from weaksound.detector.search import tuning
+from weaksound.detector import tuning
 from weaksound.detector.search.evidence import Background
 from weaksound.detector.search.lesson import Lesson, rows_between
 from weaksound.labels.label import VERDICT_SECONDS, Label

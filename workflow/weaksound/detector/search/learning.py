@@ -9,20 +9,24 @@ from weaksound.core.errors import InputError
 from weaksound.core.logs import NOTE
 from weaksound.core.marks import Marks
 from weaksound.corpus.catalogue import Corpus
+from weaksound.detector.heads import Heads
+from weaksound.detector.model import Detector
 from weaksound.detector.scorer import Scorer
 from weaksound.detector.search import answered
 from weaksound.detector.search.base import without_classes
 from weaksound.detector.search.classes import new_classes
 from weaksound.detector.search.exemplars import read_exemplars
-from weaksound.detector.search.extending import extended
+from weaksound.detector.search.extending import Extended, extended
 from weaksound.detector.search.files import CorpusAudio, Exemplars, Untrained
 from weaksound.detector.search.gathering import Gathered
 from weaksound.detector.search.lesson import Lesson, Lessons, Taught, write_taught
+from weaksound.detector.timing.timer import Timer
 from weaksound.labels.answers import Answers, latest, spelt_as
 from weaksound.labels.label import Label
 from weaksound.models.stored import StoredModel
 from weaksound.store.corpus_vectors import corpus_recordings
 from weaksound.store.folder import StoredFolder
+from weaksound.store.recording import OpenRecording
 
 logger = logging.getLogger(__name__)
 
@@ -92,7 +96,7 @@ def search(
         assert loaded is not None
         gathered = Gathered(list(from_corpus.values()), of_corpus, len(loaded.recordings))
     clips = read_exemplars(exemplars, added, scorer.least_rate, skip=skip) if exemplars else {}
-    stored, learned = extended(stored, added, clips, gathered)
+    stored, learned = _taught(stored, added, clips, gathered)
     learned += [lesson.taught for name in classes for lesson in gathered.lessons[name]]
     digests = (sound.recording.digest or sound.recording.bytes_digest for sound in learned)
     stored = replace(stored, digests=list(dict.fromkeys([*stored.digests, *digests])))
@@ -103,6 +107,32 @@ def search(
     write_taught(taught, learned)
     if added:
         logger.log(NOTE, "Searching for %s", ", ".join(_tally(name, gathered) for name in added))
+
+
+def _taught(
+    model: StoredModel,
+    added: list[str],
+    exemplars: dict[str, list[OpenRecording]],
+    gathered: Gathered,
+) -> tuple[StoredModel, list[Taught]]:
+    """Return the model with what the search adds, and where its exemplars' sounds were found."""
+    if not added and not any(gathered.lessons.values()):
+        return model, []
+    (detector,) = (member.model for member in model.members.values())
+    assert isinstance(detector, Detector)
+    if model.classes:
+        heads = detector.heads
+    else:
+        background = gathered.background()
+        heads = Heads.without_classes(background.vectors.shape[1], background.hop_seconds)
+    before = Extended(heads, model.decoder, Timer.stored(model.timing), [])
+    heads, decoder, timer, shown = extended(before, added, exemplars, gathered)
+    assert timer is not None
+    detector.weights |= heads.arrays()
+    single_label = model.single_label and not added
+    return replace(
+        model, single_label=single_label, decoder=decoder, held_out=None, timing=timer.arrays()
+    ), shown
 
 
 def _place(archive: StoredFolder, lesson: Lesson) -> tuple[int, str, float]:

@@ -1,11 +1,11 @@
 """Finding the class's sound in exemplars that also hold other things."""
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from weaksound.core.clips import Array
-from weaksound.detector.search import tuning
+from weaksound.detector import tuning
 from weaksound.detector.search.evidence import Background, Sound
-from weaksound.detector.search.scoring import smoothed
 from weaksound.features.projection import squared_lengths
 
 _ODD_POWER = 4
@@ -19,12 +19,12 @@ def locate(exemplars: list[Array], heard: list[Sound], background: Background) -
     """
     width = background.rows_in(tuning.SOUND_SECONDS)
     if len(exemplars) + len(heard) == 1:
-        oddness = [squared_lengths(own - background.mean) for own in exemplars]
-        return [_around_peak(smoothed(own, 3), width) for own in oddness]
+        oddness = [squared_lengths(vectors - background.mean) for vectors in exemplars]
+        return [_around_peak(uniform_filter1d(vectors, 3), width) for vectors in oddness]
 
     # At first each exemplar stands for its odd rows, less those that any audio has.
     usual = _odd_mean(background.vectors)
-    means = [_odd_mean(own) - usual for own in exemplars]
+    means = [_odd_mean(vectors) - usual for vectors in exemplars]
     confirmed = sum(sound.mean - background.mean for sound in heard)
     for _ in range(tuning.LOCATING_ROUNDS):
         total, stretches = np.sum(means, axis=0) + confirmed, []
@@ -32,7 +32,7 @@ def locate(exemplars: list[Array], heard: list[Sound], background: Background) -
             direction = background.precision @ (total - means[number])
             stretches.append(_around_peak(background.scores(vectors, direction), width))
         pairs = zip(exemplars, stretches, strict=True)
-        means = [Sound(own[rows], True, "").mean - background.mean for own, rows in pairs]
+        means = [Sound(vectors[rows], True, "").mean - background.mean for vectors, rows in pairs]
     return stretches
 
 

@@ -37,20 +37,21 @@ def fit_profile(taught: list[Taught], spectrogram: Spectrogram) -> tuple[Array |
         return None, DEFAULT_GAP_SECONDS
     # Timing decodes a file from its start, and an archive's files may last for hours.
     with tempfile.TemporaryDirectory() as folder:
-        examples = [_excerpt(own, Path(folder, f"{n}.wav"), n) for n, own in enumerate(chosen)]
+        examples = [_excerpt(sound, Path(folder, f"{n}.wav"), n) for n, sound in enumerate(chosen)]
         profiles, gaps = fit_sharpening(examples, spectrogram)
     return profiles[0], float(gaps[0])
 
 
-def with_sharpened(timer: Timer, profiles: list[Array | None]) -> Timer:
-    """Return the timer with a further class for each profile. Without one, it keeps its steps."""
-    methods = [Method.STEPS if profile is None else Method.SHARPENING for profile in profiles]
-    rows = [np.zeros(BANDS, np.float32) if profile is None else profile for profile in profiles]
+def with_sharpened(timer: Timer, profile: Array | None) -> Timer:
+    """Return the timer with a further class. Without a profile, that keeps its steps."""
+    method = Method.STEPS if profile is None else Method.SHARPENING
     return replace(
         timer,
-        methods=np.append(timer.methods, methods).astype(int),
-        profiles=np.vstack([timer.profiles, *rows]),
-        segmenters=np.pad(timer.segmenters, ((0, len(profiles)), (0, 0))),
+        methods=np.append(timer.methods, method).astype(int),
+        profiles=np.vstack(
+            [timer.profiles, np.zeros(BANDS, np.float32) if profile is None else profile]
+        ),
+        segmenters=np.pad(timer.segmenters, ((0, 1), (0, 0))),
     )
 
 

@@ -30,13 +30,13 @@ def passages_of(
 ) -> Iterator[tuple[Example, Passage]]:
     """Yield the wanted passages of the examples. Each recording is decoded once."""
     for path, of_path in groupby(sorted(examples, key=_path_of), _path_of):
-        own = list(of_path)
+        alike = list(of_path)
 
-        def any_wants(start: float, end: float, own: list[Example] = own) -> bool:
-            return any(e.steps.covers(start, end) and is_wanted(e, start, end) for e in own)
+        def any_wants(start: float, end: float, alike: list[Example] = alike) -> bool:
+            return any(e.steps.covers(start, end) and is_wanted(e, start, end) for e in alike)
 
         for whole in spectrogram.passages(path, any_wants):
-            for example in own:
+            for example in alike:
                 if passage := whole.within(example.steps.start, example.steps.end):
                     yield example, passage
 

@@ -31,7 +31,7 @@ def fit_sharpening(examples: Sequence[Example], spectrogram: Spectrogram) -> tup
         for start, end, column, _ in sharpened(passage, example.steps, weights, floors):
             durations[column].append((end - start) * passage.hop)
     # Weighted by duration, so that the crumbs around a long sound do not decide.
-    usual = np.array([np.square(own).sum() / max(sum(own), 1e-9) for own in durations])
+    usual = np.array([np.square(lengths).sum() / max(sum(lengths), 1e-9) for lengths in durations])
     return weights, (_GAP_PER_DURATION * usual).clip(_LEAST_GAP, _MOST_GAP).round(2)
 
 
@@ -39,7 +39,7 @@ def _surest_passages(
     examples: Sequence[Example], spectrogram: Spectrogram
 ) -> list[tuple[Example, Passage]]:
     """Return, for each class, the passages around the peaks of its best tagged examples."""
-    peaks = np.array([own.steps.scores.max(axis=0) * own.tags for own in examples])
+    peaks = np.array([example.steps.scores.max(axis=0) * example.tags for example in examples])
     is_chosen = (-peaks).argsort(axis=0, kind="stable").argsort(axis=0) < _EXAMPLES_PER_CLASS
     times = {}
     for example, chosen in zip(examples, is_chosen & (peaks > 0), strict=True):

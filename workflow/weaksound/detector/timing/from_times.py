@@ -60,7 +60,7 @@ def hop_for(examples: Sequence[Example]) -> float:
 def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitted:
     """Improve on the timing that tags alone gave, with examples whose events are all known."""
     rng, classes = np.random.default_rng(seed), len(start.decoder.classes)
-    seconds = sum(own.steps.end - own.steps.start for own in examples)
+    seconds = sum(example.steps.end - example.steps.start for example in examples)
     share = _MOST_FRAMES * start.timer.spectrogram.hop_seconds / seconds
     found = passages_of(examples, start.timer.spectrogram, lambda *_: rng.random() < share)
     heard = [_Heard(*pair) for pair in found]
@@ -84,7 +84,8 @@ def fit_to_times(examples: Sequence[Example], start: Fitted, seed: int) -> Fitte
     # A class that only has tags keeps what those gave it.
     has_times = np.isin(np.arange(classes), events.columns)
     chosen = (
-        trials[trial] if own else start[:2] for trial, own in zip(best, has_times, strict=True)
+        trials[trial] if is_timed else start[:2]
+        for trial, is_timed in zip(best, has_times, strict=True)
     )
     timers, decoders = zip(*chosen, strict=True)
     timer = replace(start.timer, **_by_class(timers, "methods", "segmenters"))
@@ -118,8 +119,8 @@ def _end_to_end(
     pairs = zip(heard, chances, strict=True)
     for _, of_example in groupby(pairs, lambda pair: id(pair[0].example)):
         collector, spans = Collector(), []
-        for (example, passage), own in of_example:
-            timer.collect(collector, passage, own, example.steps, thresholds)
+        for (example, passage), of_passage in of_example:
+            timer.collect(collector, passage, of_passage, example.steps, thresholds)
             spans.append(passage.first + np.array([passage.core.start, passage.core.stop]) - 0.5)
         edges = np.ravel(spans) * passage.hop
         assert example.truth is not None
@@ -135,8 +136,8 @@ def _end_to_end(
 def _held_out_chances(timer: Timer, heard: list[_Heard], halves: Array, seed: int) -> list[Array]:
     """Return what a network that has learned from the other half makes of each passage."""
     others = (list(compress(heard, halves != half)) for half in (0, 1))
-    timers = [_timer_with_network(timer, own, _TRIAL_UPDATES, seed) for own in others]
-    return [timers[half].chances(own.passage) for half, own in zip(halves, heard, strict=True)]
+    timers = [_timer_with_network(timer, learned, _TRIAL_UPDATES, seed) for learned in others]
+    return [timers[half].chances(each.passage) for half, each in zip(halves, heard, strict=True)]
 
 
 def _timer_with_network(timer: Timer, heard: list[_Heard], most_updates: int, seed: int) -> Timer:
@@ -144,18 +145,20 @@ def _timer_with_network(timer: Timer, heard: list[_Heard], most_updates: int, se
     from weaksound.detector.timing.network_training import train_network
     from weaksound.models.torch_support import export_network
 
-    labelled = [(passage, own.truth) for own, passage in heard if own.truth is not None]
+    labelled = [(passage, example.truth) for example, passage in heard if example.truth is not None]
     network = train_network(labelled, len(timer.methods), most_updates, seed)
     return replace(timer, network=export_network(network))
 
 
 def _halves(heard: list[_Heard], rng: np.random.Generator) -> Array:
     """Return 0 or 1 for each passage, so that both halves have about as many events."""
-    units = np.unique([own.example.unit for own in heard], return_inverse=True)[1]
+    units = np.unique([each.example.unit for each in heard], return_inverse=True)[1]
     if units.max() + 1 < _UNITS_TO_SPARE:
         return np.arange(len(heard)) % 2
     counts = [
-        passage.count_in_core(own.truth.onsets) for own, passage in heard if own.truth is not None
+        passage.count_in_core(example.truth.onsets)
+        for example, passage in heard
+        if example.truth is not None
     ]
     ranks = (-np.bincount(units, counts) - rng.random(units.max() + 1)).argsort().argsort()
     return np.asarray(np.array([0, 1, 1, 0])[ranks[units] % 4])
@@ -164,19 +167,21 @@ def _halves(heard: list[_Heard], rng: np.random.Generator) -> Array:
 def _by_class(chosen: Sequence[Timer | Decoder], *names: str) -> dict[str, Any]:
     """Take each class's values from what was chosen for it."""
     return {
-        name: np.array([getattr(own, name)[column] for column, own in enumerate(chosen)])
+        name: np.array([getattr(choice, name)[column] for column, choice in enumerate(chosen)])
         for name in names
     }
 
 
 def _all_events(examples: Sequence[Example]) -> Candidates:
-    return Candidates.of(np.vstack([own.truth.rows() for own in examples if own.truth is not None]))
+    return Candidates.of(
+        np.vstack([each.truth.rows() for each in examples if each.truth is not None])
+    )
 
 
 def _durations_by_class(events: Candidates, classes: int, quantile: float) -> Array:
     durations = events.offsets - events.onsets
     by_class = (durations[events.columns == column] for column in range(classes))
-    return np.array([np.quantile(own, quantile) if len(own) else 0 for own in by_class])
+    return np.array([np.quantile(lengths, quantile) if len(lengths) else 0 for lengths in by_class])
 
 
 def _usual_seconds(examples: Sequence[Example]) -> float:

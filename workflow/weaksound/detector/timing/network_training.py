@@ -108,6 +108,6 @@ class _Crops:
         # Only the second view: a microphone's colour cancels against the background.
         inputs[:, :, 1] += _COLOUR * rng.normal(size=(_CROPS, 1, len(_RIPPLES))) @ _RIPPLES
         inputs[:, :, 0] *= np.exp(_CONTRAST * rng.normal(size=(_CROPS, 1, 1)))
-        for own, lowest in zip(inputs, rng.integers(BANDS, size=_CROPS), strict=True):
-            own[..., lowest : lowest + rng.integers(_MOST_HIDDEN_BANDS + 1)] = 0
+        for crop, lowest in zip(inputs, rng.integers(BANDS, size=_CROPS), strict=True):
+            crop[..., lowest : lowest + rng.integers(_MOST_HIDDEN_BANDS + 1)] = 0
         return inputs, self._targets[frames].astype(np.float32)

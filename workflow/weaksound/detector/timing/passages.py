@@ -8,6 +8,7 @@ import numpy as np
 from weaksound.audio.waveforms import Audio, stream_waveform
 from weaksound.core.clips import Array
 from weaksound.features.mel.extractor import Mel
+from weaksound.features.modulation.background import gaps_in
 
 BANDS = 64
 _CORE_SECONDS, _MARGIN_SECONDS = 10, 3
@@ -27,6 +28,8 @@ class Passage(NamedTuple):
     core: slice
     """The frames that it stands for. The others are context, and belong to its neighbours."""
     hop: float
+    is_gap: Array | None = None
+    """Which frames are digital silence, and so no background."""
 
     @property
     def times(self) -> Array:
@@ -50,6 +53,8 @@ class Spectrogram(NamedTuple):
     sample_rate: int
     fmax: float
     hop_seconds: float
+    zeros_are_background: bool = False
+    """Only released models ask for that."""
 
     def passages(
         self, audio: Audio, is_wanted: Callable[[float, float], bool]
@@ -68,9 +73,10 @@ class Spectrogram(NamedTuple):
             if len(held) <= (start - first) * mel.hop:
                 return
             if is_wanted(start * hop, (start + core) * hop):
-                levels = _levels(mel(held[:needed]))
-                own = slice(start - first, min(start - first + core, len(levels)))
-                yield Passage(levels, first, own, hop)
+                levels = _levels(magnitudes := mel(held[:needed]))
+                is_gap = None if self.zeros_are_background else gaps_in(magnitudes[None], 0)[0]
+                in_core = slice(start - first, min(start - first + core, len(levels)))
+                yield Passage(levels, first, in_core, hop, is_gap)
             start += core
             held, first = held[(start - margin - first) * mel.hop :], start - margin
 

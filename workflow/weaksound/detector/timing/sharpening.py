@@ -32,8 +32,9 @@ _LEAST_SECONDS = 0.02
 def excess_of(passage: Passage) -> Array:
     """Return how far each of the (frames, bands) stands above the background."""
     levels = uniform_filter1d(passage.levels, 3, axis=1)
+    heard = levels if passage.is_gap is None or passage.is_gap.all() else levels[~passage.is_gap]
     # Every fourth frame gives the same median, and they overlap that much.
-    return np.asarray(np.maximum(levels - np.median(levels[::4], axis=0) - _FLUTTER, 0))
+    return np.asarray(np.maximum(levels - np.median(heard[::4], axis=0) - _FLUTTER, 0))
 
 
 class Profiles:

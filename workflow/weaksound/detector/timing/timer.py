@@ -48,10 +48,12 @@ class Timer:
     @classmethod
     def stored(cls, arrays: dict[str, Array]) -> "Timer":
         """Undo `arrays`."""
-        rate, fmax, hop = arrays["spectrogram"].tolist()
-        network = {name: own for name, own in arrays.items() if name.startswith("network.")}
+        rate, fmax, hop, zeros_are_background = arrays["spectrogram"].tolist()
+        network = {name: values for name, values in arrays.items() if name.startswith("network.")}
         by_class = arrays["methods"], arrays["profiles"], arrays["segmenters"]
-        return cls(Spectrogram(round(rate), fmax, hop), *by_class, network)
+        return cls(
+            Spectrogram(round(rate), fmax, hop, bool(zeros_are_background)), *by_class, network
+        )
 
     def candidates(self, audio: Audio, steps: Steps, thresholds: Array) -> Candidates:
         """Return at least those sounds that reach their class's threshold.
@@ -68,14 +70,14 @@ class Timer:
                 self.network or self._floors(steps, thresholds.min(axis=0), start, end)
             )
 
-        searches = [(Collector(), own) for own in thresholds]
+        searches = [(Collector(), levels) for levels in thresholds]
         if is_wanted(steps.start, steps.end):
             for whole in self.spectrogram.passages(audio, is_wanted):
                 if passage := whole.within(steps.start, steps.end):
                     chances = self.chances(passage)
-                    for collector, own in searches:
-                        self.collect(collector, passage, chances, steps, own)
-        return [self.finished(collector, steps, own) for collector, own in searches]
+                    for collector, levels in searches:
+                        self.collect(collector, passage, chances, steps, levels)
+        return [self.finished(collector, steps, levels) for collector, levels in searches]
 
     def chances(self, passage: Passage) -> Array:
         """Return what the network makes of a passage; nothing if there is no network."""
@@ -104,12 +106,12 @@ class Timer:
         reaches = steps.scores.max(axis=0) >= thresholds
         for column in np.flatnonzero(reaches & (self.methods != Method.NETWORK)).tolist():
             scores, threshold = steps.scores[:, column], thresholds[column]
-            own = found.take((found.columns == column) & (found.scores >= threshold))
+            sounds = found.take((found.columns == column) & (found.scores >= threshold))
             for start, end in runs_of(scores >= threshold):
                 onset, offset = steps.grid.onsets(np.array([start, end]))
                 # A class's sounds do not overlap, so only the last to begin can reach into the run.
-                last = np.searchsorted(own.onsets, offset + REACH_SECONDS) - 1
-                if last < 0 or own.offsets[last] < onset - REACH_SECONDS:
+                last = np.searchsorted(sounds.onsets, offset + REACH_SECONDS) - 1
+                if last < 0 or sounds.offsets[last] < onset - REACH_SECONDS:
                     rows.append([onset, offset, column, scores[start:end].max()])
         found = Candidates.of(rows)
         onsets, offsets = (times.clip(steps.start, steps.end) for times in found[:2])

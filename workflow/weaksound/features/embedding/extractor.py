@@ -27,9 +27,12 @@ class Embedding(Extractor):
         fmax: float,
         weights: dict[str, Array],
         device: str,
+        zeros_are_background: bool = False,
         **_fetched_with: object,
     ) -> None:
-        self._modulation = Modulation(sample_rate=sample_rate, fmax=fmax)
+        self._modulation = Modulation(
+            sample_rate=sample_rate, fmax=fmax, zeros_are_background=zeros_are_background
+        )
         self.sample_rate, self.hop = sample_rate, self._modulation.hop
         self.reach = self._modulation.reach
         self.encoder = PooledFrames(weights, device)

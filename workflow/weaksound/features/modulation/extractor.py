@@ -33,12 +33,15 @@ _STEP = np.dtype(
 class Modulation(Extractor):
     """Means and maxima of `filters.responses` above the background, and of the spectrum.
 
-    No gain changes them. A silent step has a row of zeros.
+    No gain changes them. A silent step has a row of zeros. Digital silence is no background, or
+    all of a sound between zeros would stand out; only released models ask to have it as one.
     """
 
     units = "mean, then maximum, of each channel"
 
-    def __init__(self, *, sample_rate: int, fmax: float) -> None:
+    def __init__(
+        self, *, sample_rate: int, fmax: float, zeros_are_background: bool = False
+    ) -> None:
         self._mel = Mel(
             sample_rate=sample_rate,
             bands=BANDS,
@@ -48,6 +51,7 @@ class Modulation(Extractor):
             hop_ms=_HOP_MS,
             bands_at_once=_BANDS_AT_ONCE,
         )
+        self._zeros_are_background = zeros_are_background
         self.sample_rate, self.hop = sample_rate, FRAMES * self._mel.hop
         self.reach = (_BACKGROUND_REACH + _FILTER_REACH + _AUDIO_STEPS) * self.hop
         self.frequencies = np.full(self(np.zeros(1, np.float32)).shape[1], np.nan)
@@ -67,7 +71,7 @@ class Modulation(Extractor):
         magnitudes = in_pieces(
             self._magnitudes, blocks, size=_AUDIO_STEPS * self.hop, reach=0, stride=self.hop
         )
-        levels = in_pieces(_levels, magnitudes, size=_PIECE_STEPS, reach=_BACKGROUND_REACH)
+        levels = in_pieces(self._levels, magnitudes, size=_PIECE_STEPS, reach=_BACKGROUND_REACH)
         return in_pieces(_summaries, levels, size=_FILTERED_STEPS, reach=_FILTER_REACH)
 
     def _magnitudes(self, waveform: Array) -> Array:
@@ -81,12 +85,14 @@ class Modulation(Extractor):
             mel = np.zeros((steps * FRAMES, BANDS), np.float32)
         return mel[: steps * FRAMES].reshape(steps, FRAMES, BANDS)
 
-
-def _levels(magnitudes: Array) -> Array:
-    """Return a record for each step, with the fields of `background.levels_and_background`."""
-    steps = np.empty(len(magnitudes), _STEP)
-    steps["levels"], steps["steady"], steps["silent"] = background.levels_and_background(magnitudes)
-    return steps
+    def _levels(self, magnitudes: Array) -> Array:
+        """Return a record for each step, with the fields of `background.levels_and_background`."""
+        is_gap = background.gaps_in(magnitudes, math.ceil(self._mel.frame / self._mel.hop))
+        is_gap &= not self._zeros_are_background
+        steps = np.empty(len(magnitudes), _STEP)
+        fields = background.levels_and_background(magnitudes, is_gap)
+        steps["levels"], steps["steady"], steps["silent"] = fields
+        return steps
 
 
 def _summaries(steps: Array) -> Array:

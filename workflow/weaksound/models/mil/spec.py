@@ -34,7 +34,7 @@ class MilSettings(NetworkSettings, LinearSettings):
 
 
 _LINEAR = Form(
-    "weaksound.detector.linear.model:LinearMil",
+    "weaksound.detector.model:Detector",
     "modulation",
     cross_validates=True,
     streams=True,

@@ -9,7 +9,7 @@ from weaksound.features.named.table import NAMED_ENCODERS
 from weaksound.models.detector_settings import LinearSettings
 from weaksound.models.registry import Cost, Entry, Form, register_model
 
-_CODE = "weaksound.detector.linear.model:LinearMil"
+_CODE = "weaksound.detector.model:Detector"
 _FOR_TRANSFORMERS = ("revision", "layers")
 _FOR_ONNX = ("rate", "window", "output", "peak")
 _KINDS_THAT_RUN_ONE = ("embedding", "onnx_file", "named_onnx", "named_tflite")

@@ -5,19 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from weaksound.core.clips import Array
-from weaksound.detector.linear.tuning import FOLDS, PARTS
+from weaksound.detector.tuning import FOLDS, PARTS
 from weaksound.models.base import Labelled
-
-EXEMPLARS_PART = PARTS
-"""Exemplars are in a further part, which is in no fold."""
 
 
 def deal(sets: Sequence[Labelled], rng: np.random.Generator) -> Array:
     """Return each clip's part. A group stays in one fold, if there are enough groups."""
-    labels = np.concatenate([own.labels for own in sets])
+    labels = np.concatenate([labelled.labels for labelled in sets])
     units = np.arange(len(labels))
-    if all(own.groups is not None for own in sets):
-        groups = np.unique(np.concatenate([own.groups for own in sets]), return_inverse=True)[1]
+    if all(labelled.groups is not None for labelled in sets):
+        groups = np.unique(
+            np.concatenate([labelled.groups for labelled in sets]), return_inverse=True
+        )[1]
         units = groups if groups.max() + 1 >= FOLDS else units
     counts = np.zeros((units.max() + 1, labels.shape[1]))
     np.add.at(counts, units, labels)
