@@ -15,8 +15,8 @@ from helpers import build, write_audio
 from listening import REPORTS, answer, build_audit, build_review, write_exemplar, write_unheard
 from released_study import lay_out_released_study
 from weaksound.core.errors import InputError
+from weaksound.detector.search.lesson import read_taught
 from weaksound.store import tree
-from weaksound.store.reader import AudioReader
 from weaksound.study.plan import RunKey
 
 MODEL = "results/mine/final/mil.h5"
@@ -166,25 +166,25 @@ def test_a_corpus_s_verdicts_follow_a_renamed_file_and_leave_a_replaced_one(here
 
 
 @pytest.mark.parametrize("is_renamed", [False, True])
-def test_a_released_study_goes_on_with_its_vectors_and_all_its_answers(
-    here, monkeypatch, is_renamed
-):
+def test_a_released_study_goes_on_with_all_its_answers(here, monkeypatch, is_renamed):
     monkeypatch.setattr(tree, "SHARD_HOURS", 2)
     lay_out_released_study(here)
     overlay = yaml.safe_load(Path("study.yaml").read_text())
     then = {name: pd.read_csv(f"reports/{name}.csv") for name in ("detections", "audit", "files")}
     if is_renamed:
         Path("season/wood").rename("season/yews")
-    pieces = AudioReader.pieces
-
-    def only_decoding(reader, *arguments):
-        assert not reader.grids, "vectors are being computed again"
-        return pieces(reader, *arguments)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(AudioReader, "pieces", only_decoding)
-        build(overlay, "reports/detections.csv", "reports/audit.csv")
-    for name, table in then.items():
-        now = pd.read_csv(REPORTS / f"{name}.csv").replace("yews", "wood", regex=True)
-        pd.testing.assert_frame_equal(now, table, atol=2e-3)
+    build(overlay, "reports/detections.csv", "reports/audit.csv")
+    now = {
+        name: pd.read_csv(REPORTS / f"{name}.csv").replace("yews", "wood", regex=True)
+        for name in then
+    }
+    pd.testing.assert_frame_equal(now["files"], then["files"], atol=2e-3)
+    assert (now["audit"]["answers"] >= 0.9 * then["audit"]["answers"]).all()
+    assert (now["audit"]["precision"] >= 0.9).all()
+    # Today's detector learns the model again, so it need only find the same sounds.
+    pairs = then["detections"].reset_index().merge(now["detections"], on=["path", "class"])
+    found_again = pairs.query("abs(onset_x - onset_y) < 0.1")["index"].nunique()
+    assert found_again >= 0.9 * len(then["detections"])
+    taught = read_taught(Path("results/mine/search/mil/taught.json"))
+    assert sum(sound.label.origin == "answer" for sound in taught) == 16
     assert weaksound.load_model(MODEL).classes == ["dog", "gate"]

@@ -115,7 +115,7 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
         Path("results/mine/splits/fold0.csv").read_text(),
         pd.read_csv("results/mine/reports/tagging.csv")["tagged"],
     )
-    assert {q["class"] for q in first["questions"][:4]} == {e["class"] for e in first["examples"]}
+    assert {q["class"] for q in first["questions"][:6]} == {e["class"] for e in first["examples"]}
 
     def is_heard(q):
         own = truth[(truth["filename"] == q["filename"]) & (truth["event_label"] == q["class"])]

@@ -75,6 +75,7 @@ def test_exemplars_and_an_archive_make_a_study_whose_answers_train_it(here):
     _, first = build_review(overlay)
     assert list(first["class"]) == ["dog", "gate"] * 3
     assert weaksound.load_model(MODEL).model.decoder.doubtful.all()
+    assert max(weaksound.load_model(MODEL).scores(night()).values()) <= 0.5
     assert answer(first, truth)["present"].all()
     data = json.loads(
         re.search('id="data">(.*?)</script>', (REPORTS / "review.html").read_text())[1]
@@ -149,7 +150,13 @@ def test_a_class_is_added_to_a_tagged_study_and_costs_the_others_nothing(tagged,
     after = weaksound.load_model(MODEL)
     *others, _ = after.scores(night()).values()
     assert others == pytest.approx(list(before.scores(night()).values()), abs=1e-6)
-    assert after.events(night())[::2] == before.events(night())
+    assert [event for event in after.events(night()) if event.label != "gate"] == before.events(
+        night()
+    )
+    Path("verdicts.csv").write_text(
+        HEADER + "".join(f"{p},gate,{at},yes\n" for p, _, at in asked.to_numpy())
+    )
+    build(overlay, RunKey("mil"))
     assert events_of(night()) == [(2, "dog"), (9, "gate"), (16, "rain")]
 
 
