@@ -17,8 +17,7 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
-from field import events_near, read_events, weaksound
-from field_set import overlapping
+from field import events_near, overlapping, read_events, weaksound
 from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.core.logs import silenced
 from weaksound.labels.label import Label

@@ -1,12 +1,9 @@
 """What the benchmarks on field recordings share: running the commands, and reading the truth."""
 
-import json
 import resource
 import subprocess
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,12 +38,8 @@ def present(truth: pd.DataFrame, names: list[str], classes: list[str]) -> np.nda
     return np.asarray(counts.reindex(index=names, columns=classes, fill_value=0) > 0)
 
 
-def summarise(runs: Iterable[dict[str, Any]]) -> None:
-    """Print each run as JSON when it arrives. Then give each model's figures over the seeds."""
-    rows = []
-    for run in runs:
-        print(json.dumps(run), flush=True)
-        rows.append(run)
-    for model, own in pd.DataFrame(rows).drop(columns="seed").groupby("model", sort=False):
-        table = own.drop(columns="model").astype(float).agg(["median", "mean", "min", "max"])
-        print(f"{model}, {len(own)} seeds", table.T.round(3).to_string(), sep="\n")
+def overlapping(events: pd.DataFrame, others: pd.DataFrame, *keys: str) -> float:
+    """Return the share of `events` that overlap one of `others` with the same `keys`."""
+    pairs = events.reset_index().merge(others, on=list(keys), suffixes=("", "_other"))
+    hits = pairs.query("onset < offset_other and onset_other < offset")
+    return float(hits["index"].nunique() / max(len(events), 1))

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import soundfile
+from numpy.typing import NDArray
 from scipy.signal import resample_poly
 
-from weaksound.core.clips import Array
+Array: TypeAlias = NDArray[Any]
+"""Not the library's, since the suite also runs on releases that keep that elsewhere."""
 
 RATE, SECONDS = 44_100, 60
 LONGEST_EVENT = 5 * RATE

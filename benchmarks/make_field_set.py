@@ -24,8 +24,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import soundfile
 
-from field_sounds import RATE, SECONDS, Named, Sources, add, background, event_of, pick
-from weaksound.core.clips import Array
+from field_sounds import RATE, SECONDS, Array, Named, Sources, add, background, event_of, pick
 
 _SLOTS, _SLOT_SECONDS = 8, 7.5
 Event: TypeAlias = tuple[float, float, str]
@@ -45,8 +44,8 @@ class Scene(NamedTuple):
 class Mixer:
     """Draws the scenes of each folder, from one stream of random numbers."""
 
-    def __init__(self, sources: Sources, rng: np.random.Generator) -> None:
-        self._sources, self._rng = sources, rng
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
 
     def sparse(
         self,
@@ -90,9 +89,8 @@ class Mixer:
                 _, seconds = add(mix, event_of(pick(events[label], self._rng)), seconds, 12)
             yield Scene(site, number, mix, [(0, SECONDS, label)])
 
-    def narrow(self, events: Named) -> Iterator[Scene]:
+    def narrow(self, sites: Named, events: Named) -> Iterator[Scene]:
         """Yield six scenes for each of eight sites, whose background is a single clip."""
-        sites = self._sources.sites({"A": 1, "B": 2, "C": 3})
         clips = [clip for paths in sites.values() for clip in paths]
         for site, clip in enumerate(self._rng.choice(len(clips), 8, replace=False)):
             for take in range(6):
@@ -100,14 +98,10 @@ class Mixer:
                 heard = self._scatter(mix, events, int(self._rng.integers(5)), (0, 15))
                 yield Scene(f"site{site}", 6 * site + take, mix, heard)
 
-    def steady(self, *, test: bool) -> Iterator[Scene]:
+    def steady(self, sites: Named, events: Named, lasting: Named, count: int) -> Iterator[Scene]:
         """Yield scenes by the sea: a third with rain, and a third with an engine, at 10 dB."""
-        rng, sources, folds = self._rng, self._sources, (4, 5) if test else (1, 2, 3)
-        sites = sources.sites({str(fold): fold for fold in folds})
-        seas = [paths for site, paths in sites.items() if site.startswith("sea")]
-        events = {label: sources.events(test=test)[label] for label in ("baby", "phone")}
-        lasting = {"rain": sources.esc("Rain", folds), "engine": sources.esc("Helicopter", folds)}
-        for number in range(24 if test else 48):
+        rng, seas = self._rng, [paths for site, paths in sites.items() if site.startswith("sea")]
+        for number in range(count):
             mix = background(pick(seas, rng), rng)
             heard = self._scatter(mix, events, int(rng.integers(4)), (10, 20))
             if label := ("", "rain", "engine")[number % 3]:
@@ -152,7 +146,7 @@ def write_tags(path: Path, tags: list[Tagged]) -> None:
 
 def make_field_set(sources: Sources, out: Path, seed: int) -> None:
     """Write all folders of one set."""
-    mixer = Mixer(sources, rng := np.random.default_rng(seed))
+    mixer = Mixer(rng := np.random.default_rng(seed))
     known, unseen = sources.sites({"A": 1, "B": 2}), sources.sites({"X": 4, "Y": 5})
     learned, tested = sources.events(test=False), sources.events(test=True)
 
@@ -167,9 +161,18 @@ def make_field_set(sources: Sources, out: Path, seed: int) -> None:
     write_scenes(out / "unknown", mixer.sparse(unseen, 2, others, empty=0, counts=(4, 7)))
     write_scenes(out / "pairs", mixer.pairs(unseen, tested))
     write_scenes(out / "chorus", mixer.chorus(unseen, tested))
-    for name, scenes in (("narrow", mixer.narrow(learned)), ("steady", mixer.steady(test=False))):
+    narrow = mixer.narrow(sources.sites({"A": 1, "B": 2, "C": 3}), learned)
+    for name, scenes in (("narrow", narrow), ("steady", _steady(mixer, sources, test=False))):
         write_tags(out / name / "tags.csv", write_scenes(out / name / "recordings", scenes))
-    write_scenes(out / "steady/new", mixer.steady(test=True))
+    write_scenes(out / "steady/new", _steady(mixer, sources, test=True))
+
+
+def _steady(mixer: Mixer, sources: Sources, *, test: bool) -> Iterator[Scene]:
+    folds = (4, 5) if test else (1, 2, 3)
+    sites = sources.sites({str(fold): fold for fold in folds})
+    events = {label: sources.events(test=test)[label] for label in ("baby", "phone")}
+    lasting = {"rain": sources.esc("Rain", folds), "engine": sources.esc("Helicopter", folds)}
+    return mixer.steady(sites, events, lasting, 24 if test else 48)
 
 
 def main() -> None:

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 import soundfile
 import soxr
 
-from helpers import ROOT, SHARED, Project, index, needs_shared, write_audio
+import weaksound
+from helpers import ENV, ROOT, SHARED, Project, index, needs_shared, write_audio
 
 pytestmark = pytest.mark.slow
 
@@ -95,26 +97,62 @@ def test_training_from_a_table_of_incomplete_tags(tmp_path):
 @needs_shared("corpora/esc10")
 @needs_shared("corpora/dcase2016")
 def test_long_recordings_with_sparse_events_and_half_of_their_tags(tmp_path):
-    sources = SHARED / "corpora/esc10", SHARED / "corpora/dcase2016"
-    command = [sys.executable, ROOT / "benchmarks/field_set.py", *sources, tmp_path, "--report"]
-    for model, clip_map, f1, alarms in (("mil", 0.75, 0.45, 60), ("pretrained", 0.88, 0.7, 20)):
-        figures = first_figures([*command, "--seeds", "11", "--keep", "--models", model])
-        assert figures["clip_map"] >= clip_map
-        assert figures["centred_f1"] >= f1
-        assert figures["false_alarms_per_hour"] <= alarms
-        assert figures["true_suspects_within_a_second"] >= 0.9
+    sources, folder = (SHARED / "corpora/esc10", SHARED / "corpora/dcase2016"), tmp_path / "set"
+    script = ROOT / "benchmarks/make_field_set.py"
+    subprocess.check_call([sys.executable, script, *sources, folder, "--seed", "11"])
+    entry = {"source": "recordings", "tags": "tags.csv"}
+    taught, new = (
+        pd.read_csv(folder / f"{name}.tsv", sep="\t").dropna() for name in ("recordings", "new")
+    )
+    for name, clip_map, f1, alarms in (("mil", 0.75, 0.45, 60), ("pretrained", 0.88, 0.7, 20)):
+        Project(folder, {"corpus": "field", "corpora": {"field": entry}, "models": name}).run()
+        file = folder / f"results/field/final/{name}.h5"
+        assert (
+            evaluated(file, folder / "new", "--truth", folder / "new.tsv")["clip_map"] >= clip_map
+        )
+        model = weaksound.load_model(file)
+        assert centred_f1(model, folder / "new", new) >= f1
+        quiet = [len(model.events(path)) for path in (folder / "quiet").iterdir()]
+        assert 60 * np.mean(quiet) <= alarms  # each lasts a minute
+        suspects = pd.read_csv(folder / "reports/suspects.csv")[
+            ["path", "class", "seconds"]
+        ].to_numpy()
+        true = [row for row in suspects if len(events_near(taught, *row, within=np.inf))]
+        assert np.mean([len(events_near(taught, *row, within=1)) > 0 for row in true]) >= 0.9
 
 
-def first_figures(command):
-    lines = subprocess.check_output(command, text=True).splitlines()
-    return json.loads(next(line for line in lines if line.startswith("{")))
+def evaluated(model, *arguments):
+    command = ["weaksound", "evaluate", model, *arguments, "--json"]
+    return json.loads(subprocess.check_output(command, cwd=model.parent, env=ENV, text=True))
+
+
+def events_near(truth, name, label, at, within):
+    events = truth[(truth["filename"] == name) & (truth["event_label"] == label)]
+    return events.index[(events["onset"] - within <= at) & (at <= events["offset"] + within)]
+
+
+def centred_f1(model, audio, truth):
+    """Count a detection if it is centred near an event of its class that no other has claimed."""
+    found = [
+        (path.name, *event) for path in sorted(audio.iterdir()) for event in model.events(path)
+    ]
+    claimed = set()
+    for name, onset, offset, label in found:
+        near = events_near(truth, name, label, (onset + offset) / 2, within=0.5)
+        claimed |= set(near.difference(claimed)[:1])
+    return 2 * len(claimed) / (len(found) + len(truth))
 
 
 @needs_shared("corpora/finch")
 def test_the_syllables_of_a_finch_are_found_to_20_ms(tmp_path):
-    corpus = [SHARED / "corpora/finch" / name for name in ("audio", "train.tsv", "test.tsv")]
-    script = [sys.executable, ROOT / "benchmarks/natural.py"]
-    figures = first_figures([*script, *corpus, tmp_path, "--collar", "0.02", "--models", "mil"])
+    corpus, model = SHARED / "corpora/finch", "results/finch/final/mil.h5"
+    entry = {"source": str(corpus / "audio"), "annotations": str(corpus / "train.tsv")}
+    Project(tmp_path, {"corpus": "finch", "corpora": {"finch": entry}}).run(model)
+    names = pd.read_csv(corpus / "test.tsv", sep="\t")["filename"].unique()
+    files = [corpus / "audio" / name for name in names]
+    figures = evaluated(
+        tmp_path / model, *files, "--truth", corpus / "test.tsv", "--collar", "0.02"
+    )
     assert figures["event_f1"] >= 0.93
     assert figures["count_error"] <= 0.05
 
