@@ -29,7 +29,7 @@ def with_slopes(clip: Array, count: int) -> Array:
 def loud_frames(clip: Array, count: int) -> Array:
     """Return those rows of `with_slopes` that are within about 30 dB of the loudest."""
     weights = loudness(clip)
-    return with_slopes(clip, count)[weights >= weights.max() / 2].astype(np.float64)
+    return np.asarray(with_slopes(clip, count)[weights >= weights.max() / 2], np.float64)
 
 
 def loudness(clip: Array) -> Array:
