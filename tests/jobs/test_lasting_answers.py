@@ -17,6 +17,7 @@ from released_study import lay_out_released_study
 from weaksound.core.errors import InputError
 from weaksound.detector.search.lesson import read_taught
 from weaksound.store import tree
+from weaksound.store.reader import AudioReader
 from weaksound.study.plan import RunKey
 
 MODEL = "results/mine/final/mil.h5"
@@ -188,3 +189,25 @@ def test_a_released_study_goes_on_with_all_its_answers(here, monkeypatch, is_ren
     taught = read_taught(Path("results/mine/search/mil/taught.json"))
     assert sum(sound.label.origin == "answer" for sound in taught) == 16
     assert weaksound.load_model(MODEL).classes == ["dog", "gate"]
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_released_model_goes_on_with_its_vectors_and_its_audit(here, monkeypatch, is_renamed):
+    monkeypatch.setattr(tree, "SHARD_HOURS", 2)
+    lay_out_released_study(here)
+    overlay = yaml.safe_load(Path("study.yaml").read_text())
+    overlay["survey"] = overlay.get("survey", {}) | {"model": shutil.copy(MODEL, "kept.h5")}
+    then = {name: pd.read_csv(f"reports/{name}.csv") for name in ("detections", "audit", "files")}
+    if is_renamed:
+        Path("season/wood").rename("season/yews")
+    pieces = AudioReader.pieces
+
+    def only_decoding(reader, *arguments):
+        assert not reader.grids, "vectors are being computed again"
+        return pieces(reader, *arguments)
+
+    monkeypatch.setattr(AudioReader, "pieces", only_decoding)
+    build(overlay, "reports/detections.csv", "reports/audit.csv")
+    for name, table in then.items():
+        now = pd.read_csv(REPORTS / f"{name}.csv").replace("yews", "wood", regex=True)
+        pd.testing.assert_frame_equal(now, table, atol=2e-3)

@@ -9,6 +9,17 @@ _FIRST_VECTORS = "1"
 """The version of the vectors in them."""
 
 
+def as_it_was(spec: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings of some features without the one that upgrading an old model adds."""
+    return {key: value for key, value in spec.items() if key != "zeros_are_background"}
+
+
+def vectors_of(specs: list[dict[str, Any]], todays: int) -> int:
+    """Return the version of a model's vectors. An old model still reads those that it did."""
+    is_old = all(spec != as_it_was(spec) for spec in specs)
+    return int(_FIRST_VECTORS) if is_old else todays
+
+
 def files(shard: h5py.File) -> list[dict[str, Any]]:
     """Return the fields of each recording. Version 1 knew only a file's bytes, and no corpus's."""
     listed: list[dict[str, Any]] = json.loads(shard["files"][()]) if "files" in shard else []

@@ -16,6 +16,7 @@ from weaksound.features.projection import Projection
 from weaksound.features.weights import digest_weights
 from weaksound.models.base import ProjectingModel
 from weaksound.models.stored import StoredModel
+from weaksound.released.shards import as_it_was
 
 VECTORS_VERSION = 2
 """Raise it when the same audio, settings and axes give other vectors: every archive is then
@@ -36,8 +37,8 @@ class RowSource:
 
     @cached_property
     def features_key(self) -> str:
-        """A digest of all that the features depend on."""
-        return _digest(json.dumps(self.spec, sort_keys=True), self.fingerprint)
+        """A digest of all that the features depend on, but for the version of their code."""
+        return _digest(json.dumps(as_it_was(self.spec), sort_keys=True), self.fingerprint)
 
     @cached_property
     def key(self) -> str:

@@ -12,9 +12,11 @@ from weaksound.core.errors import InputError
 from weaksound.core.section import suggest
 from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.models.detector_settings import LinearSettings
+from weaksound.released.shards import vectors_of
 from weaksound.store import listing
 from weaksound.store.listing import Branch, Shards
 from weaksound.store.shard import shards_in
+from weaksound.store.sources import VECTORS_VERSION
 from weaksound.store.tree import WHOLE, branch_of, plan_shards
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import users_file
@@ -37,6 +39,8 @@ class Surveyor(NamedTuple):
     """Whether all that it reads is vectors. Other features are too large to store."""
     stored_rows: str | None = None
     """For a stored model, a digest of its features and axes."""
+    version: int = VECTORS_VERSION
+    """Of the vectors that it reads."""
 
 
 def archive_root(study: Study) -> str:
@@ -168,4 +172,5 @@ def _stored_surveyor(study: Study, name: str) -> Surveyor:
         [type(member.model) for member in model.members.values()],
         all(source.projection for source in sources),
         rows_digest(sources),
+        vectors_of([source.spec for source in sources], VECTORS_VERSION),
     )

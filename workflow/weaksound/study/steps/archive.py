@@ -114,7 +114,7 @@ def archive_features(study: Study, branch: int) -> Job:
         {
             "root": archive_root(study),
             "axes": [axes_files(study, name) for name in members],
-            "version": version_of_vectors(code),
+            "version": version_of_vectors(code, model.version),
             "shard_folder": str(folder),
             "forget": study.survey.forget,
         },
@@ -146,6 +146,6 @@ def axes_files(study: Study, model: str) -> AxesFiles | None:
     return AxesFiles(fit_axes.file(study, kind, dimensions), encoder_file(study, kind))
 
 
-def version_of_vectors(extractors: list[str | type]) -> str:
+def version_of_vectors(extractors: list[str | type], number: int = VECTORS_VERSION) -> str:
     """Return what stands for the code behind some vectors: a number, and any plug-in's digest."""
-    return "-".join(filter(None, [str(VECTORS_VERSION), plugin_digest(*extractors)]))
+    return "-".join(filter(None, [str(number), plugin_digest(*extractors)]))
