@@ -50,6 +50,7 @@ def test_bad_settings_stop_with_one_line_before_any_job(tmp_path, overlay, start
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.slow
 def test_a_nar_look_alike_goes_from_a_server_to_both_figures_and_a_report(server, tmp_path):
     served, address = server
     counts = settings_with({}).entry.counts | {"hello": 20}

@@ -24,6 +24,7 @@ FIGURE = "reports/figure2.pdf"
 CNN_RUN = "results/mine/runs/cnn/fold0/ovl50/lbl2/tr20"
 NMD_RUN = "results/mine/runs/lrm_nmd/fold0/ovl50/lbl2/tr20"
 REPORTING = {"aggregate", "bootstrap", "plot_figure", "publish"}
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("reruns")]
 
 
 @pytest.fixture(scope="module")

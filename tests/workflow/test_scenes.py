@@ -1,10 +1,12 @@
 import h5py
 import pandas as pd
+import pytest
 import yaml
 
 from helpers import QUICK, Project, code_blocks, tone, write_audio
 
 
+@pytest.mark.slow
 def test_a_model_added_as_documented_joins_a_study_of_30_second_scenes(tmp_path):
     (tmp_path / "work").mkdir()
     (tmp_path / "work/centroid.py").write_text(code_blocks("docs/adding-a-model.md", "python")[0])
