@@ -215,7 +215,7 @@ def test_a_model_without_vectors_reads_the_audio_and_stores_no_rows(overlay, cap
     model, table = "results/net/final/mil.h5", "results/net/reports/detections.csv"
     assert_agrees_with_predict(capsys, table, model, "--threshold", "0.5")
     with h5py.File("results/net/archive/recordings/1.h5") as shard:
-        assert not shard["rows"]
+        assert len(shard["rows"]) == 0
 
 
 def test_a_released_model_surveys_as_it_predicts(here, capsys):

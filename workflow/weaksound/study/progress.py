@@ -45,7 +45,7 @@ class Progress(logging.Handler):
             if event == "run_info":
                 # A dry run shows its table again, once it has gone through all jobs.
                 self._state_cost(list(self._work or self._unfinished()))
-            elif self._size is not None:
+            elif self._size is not None and not _is_last(record):
                 self._state_progress()
         except Exception as error:  # an estimate is never worth a run
             self._has_failed = True
@@ -86,6 +86,11 @@ class Progress(logging.Handler):
             return step.work(study, size, **graph.keywords_of(wildcards))
         is_heavy = callable(step.minutes) or (step.minutes or 0) > _MINUTES_OF_A_LIGHT_STEP
         return None if is_heavy else _LIGHT
+
+
+def _is_last(progress: logging.LogRecord) -> bool:
+    """Snakemake still lists the last job as unfinished while it reports it."""
+    return getattr(progress, "done", 0) == getattr(progress, "total", None)
 
 
 def _time(seconds: float) -> str:
