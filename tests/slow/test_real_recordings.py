@@ -80,7 +80,8 @@ def test_esc10(tmp_path):
     table = pd.read_csv(tmp_path / "reports/scenes.csv")
     assert len(table) == 15
     accuracy = table.groupby("model")["accuracy"].mean()
-    assert accuracy["tnmf"] > max(72.7, accuracy["nmf"] + 3)
+    assert accuracy["tnmf"] > 72.7
+    assert accuracy["tnmf"] >= accuracy["nmf"] + 3
     assert accuracy.max() >= 83
 
 
