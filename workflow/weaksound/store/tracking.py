@@ -26,8 +26,8 @@ class Tracker:
         self._filler, self._root, self._edition = filler, root, edition
         # A pattern names files, or a folder that they lie in.
         self._forgotten = [*forgotten, *(f"{pattern.rstrip('/')}/*" for pattern in forgotten)]
-        self.unread: dict[str, str] = {}
-        """The files that the disk did not give, each with the cause."""
+        self.unread: list[str] = []
+        """The files that the disk did not give."""
         last = filler.earlier[0].recordings if filler.earlier else []
         self._last = [
             old
@@ -50,7 +50,7 @@ class Tracker:
         except BadRecordingError as cause:
             found = Recording(path, fault=str(cause))
         except _DiskError as cause:
-            self.unread[path] = str(cause)
+            self.unread.append(path)
             if path in self._at_path and not self._is_forgotten(path):
                 return
             found = Recording(path, fault=str(cause))
