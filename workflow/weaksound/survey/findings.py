@@ -1,7 +1,7 @@
 """What a model has found in each file of an archive, stored as a line of JSON per file."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ class Finding(NamedTuple):
     ids: list[str]
     since: int
     """This and the `ids` are its recording's, and tell whether a missing one has only moved."""
+    unusable: Sequence[tuple[float, float]] = ()
+    """The stretches, in seconds and in order, that do not count as recorded."""
 
 
 def write_findings(path: Path, findings: Iterable[Finding]) -> None:
