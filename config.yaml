@@ -114,6 +114,8 @@ survey:  # of a corpus's archive; see docs/survey.md
   any_rate: false  # also score files of too low a sample rate
   forget: []  # folders or patterns whose missing files are gone for good ("*": all); for one run
   clips: 20  # of each class, for the target `clips`
+  local_time: null  # the reports' time zone, such as Europe/Madrid; null: as each recorder kept it
+  day_starts: 0  # the hour; 12 keeps a night whole
 
 audit:  # of the survey's events; see docs/audit.md
   questions: 100  # on each page

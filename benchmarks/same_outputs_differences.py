@@ -16,7 +16,7 @@ Values = dict[str, Any]
 _IGNORED_FILES = re.compile(r"provenance\.|costs\.")
 _IGNORED_NAMES = re.compile(r"digest|fingerprint|^@description$")
 _ABSOLUTE_FOLDER = re.compile(r"(?<![\w./])/(?:[^/\s]+/)+")
-_MEDIA = ("sound", "picture")
+_MEDIA = ("snippet.flac",)
 
 
 def differences(first: Path, second: Path, tolerance: float) -> Iterator[str]:

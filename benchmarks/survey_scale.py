@@ -26,6 +26,8 @@ from snakemake.utils import update_config
 from survey import FILE_SECONDS, RATE, archive_names, report, run
 from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.listening.hit_questions import search_questions
+from weaksound.listening.hits import read_hits
+from weaksound.models.stored import read_decoder
 from weaksound.store.receipt import Receipt
 from weaksound.study.archive import archive_shards, batches, branches, use_listing
 from weaksound.study.graph import job_making
@@ -126,9 +128,14 @@ def measure_merges(hours: int) -> None:
         receipt.write_text(json.dumps(Receipt([], "", [])._asdict()))
     files = search.search_files(study)
     assert files is not None
+    classes, count = read_decoder(files.model).classes, study.review.questions
+
+    def choose() -> object:
+        return search_questions(read_hits(files.hits, len(classes), count), [], classes, {}, count)
+
     merges: dict[str, Callable[[], object]] = {
         "merging its tables": survey.tabulate_survey(study).execute,
-        "choosing its questions": lambda: search_questions(files, study.review.questions),
+        "choosing its questions": choose,
     }
     study.remembered.clear()
     for name, merge in merges.items():

@@ -1,6 +1,5 @@
 """What a listener has said stays with the recording, and outlives the archive."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +15,7 @@ from listening import REPORTS, answer, build_audit, build_review, write_exemplar
 from released_study import lay_out_released_study
 from weaksound.core.errors import InputError
 from weaksound.detector.search.lesson import read_taught
+from weaksound.labels.ledger import Ledger
 from weaksound.store import tree
 from weaksound.store.reader import AudioReader
 from weaksound.study.plan import RunKey
@@ -131,10 +131,11 @@ def test_answers_given_just_before_the_files_were_replaced_are_learned(study, ca
 
 def test_a_saved_table_finds_its_recordings_in_a_new_study_or_stops_it(study, caplog):
     build_review(STUDY)
-    page = json.loads(
-        re.search('id="data">(.*?)</script>', (REPORTS / "review.html").read_text())[1]
-    )
-    rows = pd.DataFrame([row | row.pop("others") for row in page["verdicts"]])
+    ids = Ledger("results/mine/answers/verdicts").read()
+    rows = pd.read_csv("verdicts.csv")
+    rows["recording_id"] = [
+        ids[path, seconds] for path, seconds in rows[["path", "seconds"]].values
+    ]
     counts = given()
     rows.to_csv("verdicts.csv", index=False)
     assert "learn" not in build_review(STUDY)[0]

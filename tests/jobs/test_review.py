@@ -11,7 +11,7 @@ import pytest
 from field import report, write_field
 from helpers import QUICK, answers_in, build, settings_with
 from weaksound.core.errors import InputError
-from weaksound.labels.verdicts import read_verdicts, read_whole_rows
+from weaksound.labels.verdicts import read_verdicts
 from weaksound.runs.tasks.excerpts import timed_labels_of
 from weaksound.study import labels
 from weaksound.study.plan import RunKey
@@ -53,12 +53,6 @@ def test_edges_count_on_a_yes_if_they_are_around_its_time(tmp_path):
     (path := tmp_path / "verdicts.csv").write_text(f"{HEADER.strip()},onset,offset\n{rows}")
     assert [row[4:] for row in answers_in(path)] == [(4.2, 6)] + [(5, 5)] * 6
     assert "not using the onset and offset of 4 rows, such as line 5" in read_verdicts(path)[1][0]
-
-
-def test_whole_rows_keep_columns_that_have_no_name_or_the_same_one(tmp_path):
-    (path := tmp_path / "verdicts.csv").write_text(f"{HEADER.strip()},,by,by\na,dog,1,?,x,y,z")
-    (row,) = read_whole_rows(path)
-    assert (row["present"], row["others"]) == ("?", {"column 5": "x", "by": "y", "by 7": "z"})
 
 
 def test_conflicts_are_named_and_edges_reach_the_annotations(here, caplog):
@@ -136,7 +130,6 @@ def test_a_round_of_verdicts_trains_again_but_moves_no_fold_no_feature_and_no_te
     second, _ = page_data(overlay)
     assert Path("results/mine/splits/fold0.csv").read_text() == splits
     assert pd.read_csv("results/mine/reports/tagging.csv")["tagged"].equals(tags)
-    assert (len(second["verdicts"]), second["recordings"]) == (12, first["recordings"])
     assert any(example["confirmed"] for example in second["examples"])
     asked = pd.DataFrame(first["questions"] + second["questions"]).sort_values("seconds")
     assert asked.groupby("filename")["seconds"].diff().min() >= 1.5
@@ -159,14 +152,11 @@ def test_a_fold_learns_the_verdicts_of_its_own_recordings_alone(here, form):
         assert set(train.clips.lengths[count:]) == {110}
 
 
-def test_the_page_keeps_to_its_size_and_keeps_verdicts_that_the_corpus_does_not_use(here):
+def test_the_page_keeps_to_its_size_and_lists_its_questions(here):
     overlay, _ = write_field(here, count=24, seconds=4)
     overlay["corpora"]["mine"]["classes"] = ["dog", "gate"]
     data, size = page_data(with_verdicts(overlay, "1.wav,rain,1,no") | {"review": {"megabytes": 1}})
     assert 0.9e6 < size <= 1e6
-    (row,) = data["verdicts"]
-    assert list(row.values())[:6] == ["1.wav", "rain", 1, "no", "", ""]
-    assert set(row["others"]) <= {"recording_id"}
     listed = pd.read_csv("results/mine/reports/questions.csv")
     assert list(listed) == ["path", "class", "seconds"]
     assert listed.to_numpy().tolist() == [
@@ -187,4 +177,5 @@ def test_an_empty_file_holds_no_verdicts_and_a_missing_one_is_named(here):
 def test_a_model_without_times_gets_a_page_that_says_so(here):
     overlay, _ = write_field(here, count=18, seconds=4)
     data, _ = page_data(overlay | {"models": ["mfcc_svm"], "features": {"fmax": 8000}})
-    assert (data["questions"], data["whyEmpty"][:30]) == ([], "None of the models gives times")
+    assert data["questions"] == []
+    assert "Only a model that gives times" in data["queue"]["why_empty"]

@@ -68,8 +68,8 @@ def test_the_hits_that_a_page_chooses_among_do_not_grow_with_the_archive(tmp_pat
     monkeypatch.setattr(hits, "_MOST_HITS", 40)
     worths, paths = np.random.default_rng(0).permutation(600).reshape(10, 60), []
     for number, batch in enumerate(worths.tolist()):
-        rows = [[worth, "a.wav", "ab"[worth % 2], 0, 0, True, "", 0, "", ""] for worth in batch]
-        text, vectors = np.bytes_(json.dumps([rows, ""])), np.array(batch)[:, None]
+        rows = [[worth, "a.wav", "ab"[worth % 2], 0, 0, True, "", 0, ""] for worth in batch]
+        text, vectors = np.bytes_(json.dumps(rows)), np.array(batch)[:, None]
         np.savez(path := tmp_path / f"{number}.npz", text=text, vectors=vectors)
         paths.append(path)
     found = hits.read_hits(paths, classes=2, questions=4)

@@ -80,13 +80,14 @@ def assert_agrees_with_predict(capsys, detections, model=MODEL, *options):
     capsys.readouterr()
     assert main(["predict", str(model), "season", "--format", "csv", *options]) == 0
     printed = capsys.readouterr().out.replace("\nseason/", "\n")
-    assert printed == Path(detections).read_text()
+    unheard = Path(detections).read_text().replace(",heard\n", "\n").replace(",\n", "\n")
+    assert printed == unheard
     assert printed.count("\n") > 1
 
 
 def test_the_tables_say_what_was_heard_where_and_when(overlay, capsys):
     found = read_table(REPORTS / "detections.csv")
-    assert list(found) == ["path", "site", "time", "onset", "offset", "class", "score"]
+    assert list(found) == ["path", "site", "time", "onset", "offset", "class", "score", "heard"]
     assert list(found["site"]) == ["001"] * 3 + ["marsh"] * 3
     assert list(found["class"]) == ["dog", "rain", "gate", "gate", "dog", "rain"]
     np.testing.assert_allclose(found["onset"], [1, 3, 5, 2, 4, 1], atol=0.4)
@@ -120,12 +121,13 @@ def test_every_file_has_a_row_and_a_bad_one_stops_nothing(overlay):
     run(overlay)
 
     files = read_table(REPORTS / "files.csv")
-    assert list(files) == ["path", "site", "time", "seconds", "status", "note"]
+    assert list(files) == ["path", "site", "time", "seconds", "status", "note", "usable_seconds"]
     odd = files[files["site"] == "=odd"]
     assert set(odd["time"]) == {""}
     outcomes = {Path(f.path).stem: f"{f.status} {f.note}".split()[:2] for f in odd.itertuples()}
     assert outcomes == {
-        **{name: ["scored"] for name in ("whole", "copy", "short", "phone")},
+        **{name: ["scored"] for name in ("copy", "short", "phone")},
+        "whole": ["copy", "the"],
         **{name: ["failed", "unreadable"] for name in ("text", "link", "pipe", "caf\\xe9")},
         "cut": ["scored", "cut"],
         "empty": ["failed", "empty"],
@@ -134,8 +136,8 @@ def test_every_file_has_a_row_and_a_bad_one_stops_nothing(overlay):
         "zero": ["silent", "silent"],
     }
     counts = read_table(REPORTS / "survey.csv").set_index(["class", "site"]).loc["dog", "=odd"]
-    assert counts["events"].sum() == 4
-    assert counts["recorded_seconds"].sum() == pytest.approx(4 + 4 + 3 + 4, abs=0.2)
+    assert counts["events"].sum() == 3
+    assert counts["recorded_seconds"].sum() == pytest.approx(4 + 3 + 4, abs=0.2)
     assert run(overlay) == []
 
     run(overlay | {"survey": {"any_rate": True}})
@@ -223,7 +225,7 @@ def test_a_released_model_surveys_as_it_predicts(here, capsys):
     run(stored(model := ROOT / "tests/released/model_v2.h5"))
     main(["predict", str(model), "season", "--format", "csv"])
     predicted = pd.read_csv(io.StringIO(capsys.readouterr().out)).drop(columns="path")
-    found = pd.read_csv("results/own/reports/detections.csv").drop(columns="path")
+    found = pd.read_csv("results/own/reports/detections.csv").drop(columns=["path", "heard"])
     assert len(found)
     pd.testing.assert_frame_equal(found, predicted, atol=2e-3)
 

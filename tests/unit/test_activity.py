@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import datetime, timedelta
 
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +10,7 @@ from weaksound.core.decoder import Event
 from weaksound.core.tables import table_writer, write_table
 from weaksound.figures.style import save_pages
 from weaksound.survey.activity import COLUMNS, Activity
+from weaksound.survey.calendar import Calendar
 from weaksound.survey.pages import survey_pages
 
 MINUTES = st.integers(0, 200)
@@ -18,8 +20,8 @@ MINUTES = st.integers(0, 200)
 def test_hours_are_those_of_a_count_minute_by_minute(late, before, during, after):
     start = datetime(2024, 12, 31, 22) + timedelta(minutes=late)
     onset, offset = before, before + during + 1
-    activity = Activity()
-    activity.add("a", start, 60 * (offset + after), [Event(60 * onset, 60 * offset, "dog")])
+    activity = Activity(Calendar())
+    activity.add("a", start, [(0, 60 * (offset + after))], [Event(60 * onset, 60 * offset, "dog")])
 
     def seconds_by_hour(first, last):
         times = [start + timedelta(minutes=n) for n in range(first, last)]
@@ -32,9 +34,25 @@ def test_hours_are_those_of_a_count_minute_by_minute(late, before, during, after
     ]
 
 
+@pytest.mark.parametrize(
+    ("start", "hours"),
+    [
+        ("2024-03-31T00:30Z", [("03-30", 1, 1800), ("03-30", 3, 3600), ("03-30", 4, 1800)]),
+        ("2024-10-27T00:30Z", [("10-26", 2, 5400), ("10-26", 3, 1800)]),
+        ("2024-06-01T05:30-04:00", [("05-31", 11, 1800), ("06-01", 12, 3600), ("06-01", 13, 1800)]),
+        ("2024-06-01T23:00", [("06-01", 0, 3600), ("06-01", 23, 3600)]),
+    ],
+    ids=["summer time begins", "it ends", "the day turns", "no offset"],
+)
+def test_two_hours_in_madrid_with_days_from_noon(start, hours):
+    activity = Activity(Calendar("Europe/Madrid", day_starts=12))
+    activity.add("a", datetime.fromisoformat(start), [(0, 7200)], [])
+    assert [(row[2][5:], row[3], row[6]) for row in activity.rows(["dog"], [])] == hours
+
+
 def test_a_class_that_was_not_looked_for_is_never_absent():
-    activity = Activity()
-    activity.add("a", None, 10, [])
+    activity = Activity(Calendar())
+    activity.add("a", None, [(0, 10)], [])
     rows = list(activity.rows(["dog", "owl"], ["owl"]))
     assert rows == [("dog", "a", "", "", 0, 0, 10), ("owl", "a", "", "", "", "", 10)]
 

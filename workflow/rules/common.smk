@@ -204,6 +204,8 @@ def default_targets(wildcards):
         names += ["curves.png", "provenance.html"]
     if entry.archive:
         names += ["detections.csv", "files.csv", "survey.csv", "survey.pdf"]
+        names += ["presence.csv", "presence_evidence.csv"]
+        names += ["presence.html", "presence_questions.csv"]
     if entry.audit:
         names += ["audit.html", "audit_questions.csv", "audit.csv"]
         names += ["audit_thresholds.csv"]

@@ -3,11 +3,14 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from weaksound.audio.provenance import provenance_of
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.predictor import Analysis, Predictor
+from weaksound.survey import raven
+from weaksound.survey.calendar import Calendar
 from weaksound.survey.event_table import COLUMNS, detection_rows
 
 
@@ -57,31 +60,23 @@ class Audacity(EventFormat):
 
 
 class Raven(EventFormat):
-    """A selection table. Its times run on from one file into the next, as Raven's do."""
+    """One selection table for all the files."""
 
-    header = (
-        *("Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)"),
-        *("High Freq (Hz)", "Begin Path", "File Offset (s)", "Annotation", "Score", "Notes"),
-    )
-    _selections, _elapsed = 0, 0.0
+    header = raven.COLUMNS
+
+    @cached_property
+    def _selections(self) -> raven.Selections:
+        return raven.Selections(self._decoder.doubtful_classes)
 
     def rows(self, analysis: Analysis, found: list[Detection]) -> list[list[object]]:
         """Return a selection for each event."""
-        band = 0, f"{min(self._predictor.top_hertz, analysis.sample_rate / 2):.0f}"
-        rows, doubtful = [], self._decoder.doubtful_classes
-        for (onset, offset, label), score in found:
-            self._selections += 1
-            selection = self._selections, "Spectrogram 1", 1
-            times = (f"{self._elapsed + time:.3f}" for time in (onset, offset))
-            where = str(analysis.path.absolute()), f"{onset:.3f}"
-            note = "class in doubt" if label in doubtful else ""
-            rows.append([*selection, *times, *band, *where, label, f"{score:.4f}", note])
-        self._elapsed += analysis.seconds
-        return rows
+        top = min(self._predictor.top_hertz, analysis.sample_rate / 2)
+        unheard = [(detection, False) for detection in found]
+        return self._selections.rows(analysis.path, analysis.seconds, top, unheard)
 
 
 class Csv(EventFormat):
-    """The columns of a survey's ``detections.csv``."""
+    """The columns of a survey's ``detections.csv``, but for `heard`."""
 
     header = COLUMNS
     delimiter = ","
@@ -92,7 +87,7 @@ class Csv(EventFormat):
         folder = named[0] if named else analysis.path.parent
         below = analysis.path.relative_to(folder).as_posix()
         site, start, _ = provenance_of(below, os.path.basename(os.path.abspath(folder)))
-        return detection_rows(str(analysis.path), site, start, found)
+        return detection_rows(str(analysis.path), site, start, found, Calendar())
 
 
 EVENT_FORMATS: dict[str, type[Audacity | Raven | Csv]] = {

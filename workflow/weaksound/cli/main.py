@@ -13,7 +13,6 @@ from typing import Any
 
 from weaksound.cli.options import between, thresholds
 from weaksound.cli.run import run_workflow
-from weaksound.cli.survey import survey
 from weaksound.core.errors import InputError
 from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
 
@@ -24,6 +23,8 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("run", help="run the workflow here; all arguments go to Snakemake")
     commands.add_parser("survey", help="find the events in a large folder of recordings")
+    commands.add_parser("listen", help="answer questions and browse the finds, in a browser")
+    commands.add_parser("add", help="add the answers that were saved from an offline page")
 
     inspect = commands.add_parser("inspect", help="summarise an HDF5 file, or show one segment")
     inspect.add_argument("file", type=Path, metavar="FILE.h5")
@@ -133,12 +134,12 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if argv[:1] == ["run"]:
         run_workflow(argv[1:])
-    if argv[:1] == ["survey"]:
-        survey(argv[1:])
-    collect_garbage_rarely()
-    keep_freed_memory()
-    options = vars(_parser().parse_args(argv))
     try:
+        if argv[:1] in (["survey"], ["listen"], ["add"]):  # these pass options on to Snakemake
+            return int(pkgutil.resolve_name(f"weaksound.cli.{argv[0]}:{argv[0]}")(argv[1:]))
+        collect_garbage_rarely()
+        keep_freed_memory()
+        options = vars(_parser().parse_args(argv))
         if (command := options.pop("command")) != "inspect":
             return _use_model(command, **options)
         from weaksound.cli.inspect import inspect

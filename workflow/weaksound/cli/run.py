@@ -78,14 +78,19 @@ def _refuse_broken_yaml(path: Path, content: bytes) -> None:
         raise InputError(f"{where}: not YAML ({cause}); check its quotes and spaces") from None
 
 
+def snakemake_command(arguments: list[str]) -> list[str]:
+    """Return the command that runs the packaged workflow."""
+    # Jobs look `python` up on the PATH, and must find this environment's.
+    path = [str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]
+    os.environ["PATH"] = os.pathsep.join(path)
+    arguments = with_readable_overlays(expand_names(arguments))
+    return [sys.executable, "-m", "snakemake", "-s", str(WORKFLOW_ROOT / "Snakefile"), *arguments]
+
+
 def run_workflow(arguments: list[str]) -> NoReturn:
     """Become Snakemake, so that signals and the exit status are its own."""
-    snakefile = str(WORKFLOW_ROOT / "Snakefile")
-    # Jobs look `python` up on the PATH, and must find this environment's.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     try:
-        arguments = with_readable_overlays(expand_names(arguments))
+        command = snakemake_command(arguments)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
-    command = [sys.executable, "-m", "snakemake", "-s", snakefile, *arguments]
-    os.execve(sys.executable, command, os.environ | {"PATH": path})
+    os.execv(sys.executable, command)

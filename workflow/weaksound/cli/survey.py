@@ -6,16 +6,34 @@ import json
 import math
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
+from weaksound.cli.listen import listen
 from weaksound.cli.options import between, thresholds
 from weaksound.cli.run import run_workflow
 
-_TARGETS = ("detections.csv", "files.csv", "survey.csv", "survey.pdf")
+_TARGETS = (
+    "detections.csv",
+    "files.csv",
+    "survey.csv",
+    "survey.pdf",
+    "presence.csv",
+    "presence_questions.csv",
+)
 _CHOICES_OF_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
-_OF_THE_ARCHIVE = ("timezone", "pattern")
-_OF_THE_SURVEY = ("threshold", "gap", "min_duration", "any_rate", "clips", "forget")
+_OF_THE_ARCHIVE = ("timezone", "pattern", "verdicts")
+_OF_THE_SURVEY = (
+    "threshold",
+    "gap",
+    "min_duration",
+    "any_rate",
+    "clips",
+    "forget",
+    "local_time",
+    "day_starts",
+)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -31,6 +49,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--timezone", metavar="UTC+2", help="that the recorders' clocks were set to"
     )
+    parser.add_argument("--local-time", metavar="Europe/Madrid", help="the reports' time zone")
+    parser.add_argument("--day-starts", type=int, metavar="HOUR", help="12 keeps a night whole")
+    parser.add_argument("--verdicts", metavar="TABLE", help="answers, which overrule the model")
+    parser.add_argument("--listen", action="store_true", help="do as `weaksound listen` does")
+    parser.add_argument("--raven", action="store_true", help="also export selection tables")
     parser.add_argument("--pattern", metavar="REGEX", help="that finds the site or time in a path")
     parser.add_argument(
         "--threshold", type=thresholds, metavar="T", help="of every class, or of some: dog=0.3"
@@ -93,12 +116,14 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
     else:
         rest += ["--config", *settings]
     targets = [f"reports/{target}" for target in _TARGETS]
-    return [*targets, *(["clips"] if parsed.clips is not None else []), *rest]
+    targets += ["clips"] * (parsed.clips is not None) + ["raven"] * parsed.raven
+    return rest if parsed.listen else [*targets, *rest]
 
 
-def survey(arguments: list[str]) -> NoReturn:
-    """Become Snakemake."""
-    run_workflow(snakemake_arguments(arguments))
+def survey(arguments: list[str]) -> int:
+    """Become Snakemake, or the listener's server."""
+    command: Callable[[list[str]], int] = listen if "--listen" in arguments else run_workflow
+    return command(snakemake_arguments(arguments))
 
 
 def _corpus_name(folder: Path) -> str:

@@ -1,12 +1,12 @@
 """A table of a listener's answers, as planning hands it to a job."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from weaksound.core.errors import some_of
+from weaksound.labels.hearings import hearing_of, judged_sounds
 from weaksound.labels.label import VERDICT_SECONDS, Label
 from weaksound.labels.ledger import Ledger
 
@@ -55,25 +55,29 @@ def spelt_as(answers: Iterable[Label], classes: list[str]) -> list[Label]:
 
 
 def latest(answers: list[Label]) -> list[Label]:
-    """Return the last answer on each recording, class and moment, and name those that conflict."""
-    about = defaultdict(list)
-    for label in answers:
-        about[label.recording, label.name].append(label)
-    if conflicts := [conflict for group in about.values() for conflict in _conflicts(group)]:
+    """Return the verdict on each recording, class and moment, and name rows that conflict."""
+    verdicts = [sound.verdict for sound in judged_sounds(answers)]
+    if conflicts := [*_corrections(answers), *_neighbours(verdicts)]:
         logger.warning("These verdicts conflict; correct one of each:%s", some_of(conflicts, 10))
-    last = {(label.recording, label.name, label.moment): label for label in answers}
-    return [last[key] for key in sorted(last)]
+    return verdicts
 
 
-def _conflicts(answers: list[Label]) -> list[str]:
-    """Name the answers on one recording and class that say both yes and no of the same sound."""
-    conflicts = []
-    for first, second in pairwise(sorted(answers, key=lambda label: label.moment)):
-        if first.present == second.present:
-            continue
-        both = f"{first.line} and {second.line} disagree on '{first.name}'"
-        if first.moment == second.moment:
-            conflicts.append(f"{both} at {first.moment:g} s; the later row counts")
-        elif second.onset - first.offset < VERDICT_SECONDS:
-            conflicts.append(f"{both} at {first.moment:g} and {second.moment:g} s; both count")
-    return conflicts
+def _corrections(answers: list[Label]) -> Iterator[str]:
+    earlier: dict[object, Label] = {}
+    for answer in answers:
+        first = earlier.get(hearing_of(answer), answer)
+        if first.present != answer.present:
+            yield f"{_both(first, answer)} at {first.moment:g} s; the later row counts"
+        earlier[hearing_of(answer)] = answer
+
+
+def _neighbours(verdicts: list[Label]) -> Iterator[str]:
+    for first, second in pairwise(verdicts):
+        is_alike = (first.recording, first.name) == (second.recording, second.name)
+        is_near = second.onset - first.offset < VERDICT_SECONDS
+        if is_alike and is_near and first.present != second.present:
+            yield f"{_both(first, second)} at {first.moment:g} and {second.moment:g} s; both count"
+
+
+def _both(first: Label, second: Label) -> str:
+    return f"{first.line} and {second.line} disagree on '{first.name}'"

@@ -22,7 +22,7 @@ class Label(NamedTuple):
     """An answer without edges has its `moment` as both."""
     present: bool | None = True
     """None where the class is neither present nor absent."""
-    origin: Literal["table", "exemplar", "answer"] = "table"
+    origin: Literal["table", "exemplar", "answer", "audit"] = "table"
     moment: float = 0
     """The time that a listener was asked about."""
     file: str = ""
@@ -31,6 +31,9 @@ class Label(NamedTuple):
     """The id of that recording's content, once it is known. It outranks `file`."""
     line: str = ""
     """The table and line of an answer, for messages."""
+    listener: str = ""
+    answered: str = ""
+    """Who gave an answer, and when, if its row says so."""
 
     @property
     def has_edges(self) -> bool:

@@ -129,9 +129,15 @@ def headed_sheet(path: Path, raw: list[Row], notes: list[str]) -> Sheet:
             )
         cells = (cells + [""] * len(header))[: len(header)]
         # Tables that were joined repeat their header.
-        if not all(key_of(cell) == key for cell, key in zip(cells, sheet.keys, strict=True)):
+        if not _repeats(cells, sheet.keys):
             sheet.rows.append(Row(line, cells))
     return sheet
+
+
+def _repeats(cells: list[str], keys: list[str]) -> bool:
+    """Whether a row is the header again, though that may have gained columns since."""
+    pairs = zip(cells, keys, strict=True)
+    return all(key_of(cell) == key or (n > 1 and not cell) for n, (cell, key) in enumerate(pairs))
 
 
 def _tidy_cell(cell: str) -> str:

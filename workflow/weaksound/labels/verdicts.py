@@ -1,7 +1,6 @@
-"""Reading a listener's verdicts, as the review page saves them or as a person edits them."""
+"""Reading a listener's verdicts, as they are written or as a person edits them."""
 
 from pathlib import Path
-from typing import Any
 
 from weaksound.core.errors import InputError
 from weaksound.labels.cells import (
@@ -23,18 +22,18 @@ _COLUMNS = {
     "present": ("present", "verdict"),
 }
 _EDGES = ("onset", "offset")
-ID_COLUMN = "recording_id"
+ABOUT_COLUMNS = ("recording_id", "listener", "answered")
 
 
 def read_verdicts(path: Path) -> tuple[list[Label], list[str]]:
     """Return the answers in the file's order, and notes on what was passed over."""
     if not path.stat().st_size:
         return [], []
-    sheet = read_sheet(path, _merit)
-    columns = _find_columns(sheet)
+    sheet = read_sheet(path, header_merit)
+    columns = find_columns(sheet)
     sheet.refuse_unreadable(columns.values())
     has_commas = any("," in cell for cell in sheet.column(columns["seconds"]))
-    id_column = sheet.find(ID_COLUMN)
+    about = [sheet.find(name) for name in ABOUT_COLUMNS]
     answers, undecided, odd_edges = [], [], []
     for line, cells in sheet.rows:
         name, label, time, answer = (cells[columns[column]] for column in _COLUMNS)
@@ -53,10 +52,14 @@ def read_verdicts(path: Path) -> tuple[list[Label], list[str]]:
         edges = _edges_around(seconds, onset, offset) if present else None
         if present and not edges and not (is_nothing(onset) and is_nothing(offset)):
             odd_edges.append(line)
-        recording = "" if id_column is None or is_nothing(cells[id_column]) else cells[id_column]
-        times = edges or (seconds, seconds)
+        recording, listener, answered = (
+            "" if index is None or is_nothing(cells[index]) else cells[index] for index in about
+        )
+        said = Label(label, *(edges or (seconds, seconds)), present, "answer", seconds, name)
         answers.append(
-            Label(label, *times, present, "answer", seconds, name, recording.lower(), source)
+            said._replace(
+                recording=recording.lower(), line=source, listener=listener, answered=answered
+            )
         )
     if undecided:
         sheet.notes.append(
@@ -70,36 +73,7 @@ def read_verdicts(path: Path) -> tuple[list[Label], list[str]]:
     return answers, [f"{path}: {note}" for note in sheet.notes]
 
 
-def read_whole_rows(path: Path) -> list[dict[str, Any]]:
-    """Return every row with every cell, so that the review page can write the table back.
-
-    A row has filename, class, seconds, present, onset and offset, and the user's own columns in
-    ``others``. A cell that is not understood, such as ``unsure``, stays as text.
-    """
-    if not path.stat().st_size:
-        return []
-    sheet = read_sheet(path, _merit)
-    columns = _find_columns(sheet)
-    other_columns: dict[str, int] = {}
-    for index, name in enumerate(sheet.header):
-        if index not in columns.values():
-            is_usable = name and name not in other_columns
-            other_columns[name if is_usable else f"{name or 'column'} {index + 1}"] = index
-    rows = []
-    for _, cells in sheet.rows:
-        row: dict[str, Any] = dict.fromkeys([*_COLUMNS, *_EDGES], "")
-        row |= {name: cells[index] for name, index in columns.items()}
-        for name in ("seconds", *_EDGES):
-            if (number := time_of(row[name])) is not None:
-                row[name] = number
-        if not _is_undecided(row["present"]) and (present := mark_of(row["present"])) is not None:
-            row["present"] = "yes" if present else "no"
-        row["others"] = {name: cells[index] for name, index in other_columns.items()}
-        rows.append(row)
-    return rows
-
-
-def _find_columns(sheet: Sheet) -> dict[str, int]:
+def find_columns(sheet: Sheet) -> dict[str, int]:
     """Return the place of each needed column, and of the edges if the table has them."""
     found = {name: sheet.find(*names) for name, names in _COLUMNS.items()}
     if missing := [name for name, index in found.items() if index is None]:
@@ -123,6 +97,7 @@ def _edges_around(seconds: float, onset: str, offset: str) -> tuple[float, float
     return (start, end) if is_near else None
 
 
-def _merit(cells: list[str]) -> int:
+def header_merit(cells: list[str]) -> int:
+    """Return how much a row looks like the header."""
     keys = set(map(key_of, cells))
     return sum(bool(keys & set(names)) for names in _COLUMNS.values())

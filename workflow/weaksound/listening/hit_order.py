@@ -3,10 +3,9 @@
 import numpy as np
 
 from weaksound.core.clips import Array
+from weaksound.survey.candidates import SAME_SOUND_SECONDS
 
-SAME_SOUND_SECONDS = 3
-"""A class is not asked about again this near to an answer, or to another question."""
-_YESES_BEFORE_DOUBT = 8
+YESES_BEFORE_DOUBT = 8
 _DOUBT_LOGIT = 1.5
 """Once a class has that many yeses, a hit above this logit would teach it little."""
 _SURE_LOSS = 0.5
@@ -17,7 +16,7 @@ _LIKENESS_LOSS = 1
 
 def worth_of(logits: Array, yeses: Array) -> Array:
     """Return the worth of (steps, classes) hits: at first the likeliest, and then the doubtful."""
-    beyond = (logits - _DOUBT_LOGIT).clip(0) * (yeses >= _YESES_BEFORE_DOUBT)
+    beyond = (logits - _DOUBT_LOGIT).clip(0) * (yeses >= YESES_BEFORE_DOUBT)
     return np.asarray(logits - (1 + _SURE_LOSS) * beyond)
 
 

@@ -4,24 +4,23 @@ from pathlib import Path
 
 import pandas as pd
 
-from weaksound.detector.search.files import SearchFiles
-from weaksound.detector.search.lesson import read_taught
+from weaksound.detector.search.lesson import Taught
 from weaksound.listening.hit_order import in_turn
-from weaksound.listening.hits import Hit, read_hits
+from weaksound.listening.hits import Hit, Hits
 from weaksound.listening.questions import PLACE, Questions
-from weaksound.models.stored import read_decoder
 
 _REASONS = {True: "The search found this moment.", False: "Nobody has tagged this recording."}
 _SEARCHED_SHARE = 2
 """A searched class has nothing but answers to learn from, so it gets more of the page."""
 
 
-def search_questions(files: SearchFiles, count: int) -> list[Questions]:
+def search_questions(
+    found: Hits, taught: list[Taught], classes: list[str], names: dict[str, str], count: int
+) -> list[Questions]:
     """Return those on the searched classes, and then those on the classes of the labels."""
-    classes, examples, parts = read_decoder(files.model).classes, examples_of(files.taught), []
-    found = read_hits(files.hits, len(classes), count)
+    examples, parts = examples_of(taught), []
     hits = pd.DataFrame(found.hits, columns=list(Hit._fields)).rename(columns={"label": "class"})
-    hits["path"] = [files.names.get(path, path) for path in hits["path"]]
+    hits["path"] = [names.get(path, path) for path in hits["path"]]
     for is_searched, reason in _REASONS.items():
         part = hits[hits["is_searched"] == is_searched]
         # Copies of a file count as one recording.
@@ -30,14 +29,13 @@ def search_questions(files: SearchFiles, count: int) -> list[Questions]:
         queue = part.iloc[in_turn(worth, labels, ids, seconds, found.vectors[part.index], count)]
         queue = queue.assign(audio=list(map(Path, queue["file"])), reason=reason)
         queue = queue[[*PLACE, "class", "seconds", "score", "reason"]]
-        tokens, share = (found.tokens, _SEARCHED_SHARE) if is_searched else ("", 1)
-        parts.append(Questions(queue, examples, tokens, classes, share))
+        parts.append(Questions(queue, examples, classes, _SEARCHED_SHARE if is_searched else 1))
     return parts
 
 
-def examples_of(taught: Path | None) -> pd.DataFrame:
+def examples_of(taught: list[Taught]) -> pd.DataFrame:
     """Return each class's first exemplar or yes."""
-    sounds = reversed(read_taught(taught) if taught else [])
+    sounds = reversed(taught)
     first = {sound.label.name: sound for sound in sounds if sound.label.present and sound.file}
     rows = []
     for name, sound in first.items():
@@ -46,5 +44,5 @@ def examples_of(taught: Path | None) -> pd.DataFrame:
         if label.origin == "exemplar":
             path = f"example: {Path(path).parent.name}/{Path(path).name}"
         seconds = round(min((label.onset + label.offset) / 2, facts.seconds), 2)
-        rows.append((path, sound.audio, facts.seconds, facts.id, facts.token, name, seconds, True))
+        rows.append((path, sound.audio, facts.seconds, facts.id, name, seconds, True))
     return pd.DataFrame(rows, columns=[*PLACE, "class", "seconds", "confirmed"])

@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from weaksound.corpus.files import CorpusFiles
+from weaksound.survey.calendar import Calendar
 from weaksound.tagging.fold_files import FoldFiles
 
 
 @dataclass(frozen=True)
-class AnswerFile:
-    """The table that a page adds its answers to."""
+class PageContext:
+    """What any page needs to know about its study."""
 
     corpus: str
-    setting: str
-    """The key in the corpus's entry that names the file. The download is called after it."""
-    path: str | None
-    """That key's value, if it has one."""
-    rows: list[dict[str, Any]]
-    """What the file holds now, as `read_whole_rows` gives it."""
+    title: str
+    archive: str | None
+    manifest: Path | None
+    calendar: Calendar
+    names: dict[str, str]
+    """What a page calls a file of the archive, where that is not its path."""
+    takes_new_classes: bool
+    megabytes: float
 
 
 @dataclass(frozen=True)

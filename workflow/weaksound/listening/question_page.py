@@ -1,8 +1,7 @@
-"""Building a page that asks a listener about any table of moments."""
+"""Building an offline page that asks a listener about any table of moments."""
 
 import json
 import logging
-import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,11 +15,12 @@ from weaksound.core.tables import write_table
 from weaksound.labels.answers import Answers
 from weaksound.labels.label import VERDICT_SECONDS
 from weaksound.labels.sheet import tidy
-from weaksound.labels.verdicts import ID_COLUMN
+from weaksound.listening.moments import Moment, Whereabouts
 from weaksound.listening.page.rendering import render
-from weaksound.listening.page.snippets import snippets
-from weaksound.listening.page_files import AnswerFile
+from weaksound.listening.page.snippets import snippets_around
+from weaksound.listening.page_files import PageContext
 from weaksound.listening.questions import Questions
+from weaksound.listening.queues import Queue
 
 logger = logging.getLogger(__name__)
 
@@ -29,51 +29,31 @@ def write_question_page(
     page: Path,
     table: Path,
     questions: Questions,
-    file: AnswerFile,
+    queue: Queue,
+    context: PageContext,
     answers: Answers,
-    *,
-    title: str,
-    why_empty: str,
-    apart_seconds: float,
-    megabytes: float,
-    former_key: str | None = None,
     threads: int = 1,
 ) -> None:
-    """Write the page, and list in `table` the first questions: as many as it had room for.
-
-    An answer settles its class's questions within `apart_seconds` of it. `former_key` is what pages
-    of the first release filed their answers under, in the browser.
-    """
-    queue, examples, tokens, classes, _ = questions
-    # Jobs before this one may have learned more ids than planning knew.
-    answered = {
-        (label.file, label.moment): label.recording
-        for label in answers.ledger.bound(answers.labels)
-    }
-    moments = queue[["path", "seconds", "recording"]].to_numpy()
-    queue = queue.assign(seconds=[_free_moment(answered, *moment) for moment in moments])
-    asked, shown = _with_snippets(queue, threads), _with_snippets(examples, threads)
+    """Write the page, and list in `table` the first questions: as many as it had room for."""
+    questions = questions._replace(queue=_apart_from_answers(questions.queue, answers))
+    whereabouts = Whereabouts(context)
+    asked, shown = (
+        _with_snippets(whereabouts.moments(rows), list(rows["audio"]), threads)
+        for rows in (questions.queue, questions.examples)
+    )
     data: dict[str, Any] = {
-        "title": title,
-        "classes": classes,
-        "whyEmpty": why_empty,
-        "apart": apart_seconds,
+        "title": f"{queue.title}: {context.title}",
+        "corpus": context.corpus,
+        "queue": queue._asdict(),
+        "classes": questions.classes,
+        "takesNewClasses": context.takes_new_classes and queue.table == "verdicts",
         "margin": VERDICT_SECONDS,
-        "file": {
-            "name": f"{file.setting}.csv",
-            "setting": f"corpora.{file.corpus}.{file.setting}",
-            "path": file.path,
-            "digest": digest_of(file.rows),
-        },
-        "verdicts": _with_ids(file.rows, answered),
-        # By these a browser finds the answers of earlier builds, and tells which is the newest.
-        "recordings": tokens.strip(),
-        "built": time.time(),
-        "formerKey": former_key,
+        # A browser keeps the page's answers under this.
+        "id": digest_of([context.corpus, queue.title, _places(questions.queue)]),
         "questions": [],
         "examples": [],
     }
-    room = megabytes * 1e6 - len(render(data).encode())
+    room = context.megabytes * 1e6 - len(render(data).encode())
     unshown = {example["class"]: example for example in shown}
     for question in asked:
         example = [unshown.pop(question["class"])] if question["class"] in unshown else []
@@ -82,48 +62,41 @@ def write_question_page(
             break
         data["questions"].append(question)
         data["examples"] += example
-    queue = queue.head(len(data["questions"]))
-    answers.ledger.note_questions(queue[["path", "seconds", "recording"]].to_numpy().tolist())
+    listed = questions.queue.head(len(data["questions"]))
+    answers.ledger.note_questions(listed[["path", "seconds", "recording"]].to_numpy().tolist())
     write_text(page, render(data))
-    write_table(table, queue[["path", "class", "seconds"]])
+    write_table(table, listed[["path", "class", "seconds"]])
 
 
-def _free_moment(
-    answered: dict[tuple[str, float], str], path: str, seconds: float, recording: str
-) -> float:
-    """Move a question aside from an answer on other audio that once had its file's name."""
-    while answered.get((tidy(path), seconds)) not in (None, "", recording):
-        seconds = round(seconds + 0.01, 2)
-    return seconds
+def _apart_from_answers(queue: pd.DataFrame, answers: Answers) -> pd.DataFrame:
+    """Move each question aside from an answer on other audio that once had its file's name."""
+    # Jobs before this one may have learned more ids than planning knew.
+    bound = answers.ledger.bound(answers.labels)
+    answered = {(label.file, label.moment): label.recording for label in bound}
+    moved = []
+    for path, seconds, recording in queue[["path", "seconds", "recording"]].to_numpy():
+        while answered.get((tidy(path), seconds)) not in (None, "", recording):
+            seconds = round(seconds + 0.01, 2)
+        moved.append(seconds)
+    return queue.assign(seconds=moved)
 
 
-def _with_ids(
-    rows: list[dict[str, Any]], answered: dict[tuple[str, float], str]
-) -> list[dict[str, Any]]:
-    """Return a table's rows, each with its recording's id where that is known."""
-    with_ids = []
-    for row in rows:
-        known = answered.get((row["filename"], row["seconds"]))
-        is_new = known and not row["others"].get(ID_COLUMN)
-        with_ids.append(row | {"others": row["others"] | {ID_COLUMN: known}} if is_new else row)
-    return with_ids
+def _places(queue: pd.DataFrame) -> list[str]:
+    return [str(place) for place in queue[["recording", "class", "seconds"]].to_numpy().tolist()]
 
 
-def _with_snippets(moments: pd.DataFrame, threads: int) -> list[dict[str, Any]]:
-    """Return the rows as the page has them, with sound and picture. Each file is decoded once."""
-    names = {"path": "filename", "recording": "recordingId", "token": "recording"}
-    rows = moments.rename(columns=names).to_dict("records")
+def _with_snippets(moments: list[Moment], audio: list[Any], threads: int) -> list[Moment]:
+    """Give each moment its sound. Each file is decoded once."""
     of_audio = defaultdict(list)
-    for number, row in enumerate(rows):
-        of_audio[row["audio"] if isinstance(row["audio"], Path) else number].append(row)
+    for number, sound in enumerate(audio):
+        of_audio[sound if isinstance(sound, Path) else number].append(number)
 
-    def add(group: list[dict[str, Any]]) -> None:
-        times = [row["seconds"] for row in group]
-        found = snippets(group[0]["audio"], group[0]["length"], times)
-        for row, snippet in zip(group, found, strict=True):
-            del row["audio"]
-            row.update(snippet._asdict())
+    def add(numbers: list[int]) -> None:
+        times, length = [moments[n]["seconds"] for n in numbers], moments[numbers[0]]["length"]
+        snippets = snippets_around(audio[numbers[0]], length, times)
+        for number, snippet in zip(numbers, snippets, strict=True):
+            moments[number]["snippet"] = snippet._asdict()
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(add, of_audio.values()))
-    return list(rows)
+    return moments

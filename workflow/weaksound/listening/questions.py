@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-PLACE = ["path", "audio", "length", "recording", "token"]
-"""A moment's recording: its name on the page, its sound, its seconds, its id and its token."""
+PLACE = ["path", "audio", "length", "recording"]
+"""A moment's recording: its name on the page, its sound, its seconds and its id."""
 
 
 class Questions(NamedTuple):
@@ -17,8 +17,6 @@ class Questions(NamedTuple):
     """In order: class, seconds and `PLACE`, and perhaps a score and a sentence of reason."""
     examples: pd.DataFrame
     """Of some classes: class, seconds, `PLACE` and confirmed."""
-    tokens: str
-    """Of all the recordings that it could ask about. A browser knows the study by them."""
     classes: list[str]
     share: float = 1
     """How many turns it has on a page, for each turn of questions with a share of 1."""
@@ -32,7 +30,6 @@ def merged(parts: list[Questions], count: int) -> Questions:
     return Questions(
         queue,
         examples[examples["class"].isin(queue["class"])],
-        " ".join(part.tokens for part in parts),
         list(dict.fromkeys(name for part in parts for name in part.classes)),
     )
 

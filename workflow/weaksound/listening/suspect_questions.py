@@ -14,8 +14,8 @@ from weaksound.tagging.suspects import APART_SECONDS
 _REASONS = {True: "The recording has this tag.", False: "The recording lacks this tag."}
 
 
-def suspect_questions(files: SuspectFiles, count: int) -> tuple[Questions, bool]:
-    """Ask about the moments of the most precise model that gives times, and say if there is one."""
+def suspect_questions(files: SuspectFiles, count: int) -> Questions:
+    """Ask about the moments of the most precise model that gives times."""
     corpus = Corpus.load(files.corpus)
     ranked = read_table(files.summary).sort_values("clip_map", ascending=False, kind="stable")
     for model in ranked["model"]:
@@ -25,17 +25,15 @@ def suspect_questions(files: SuspectFiles, count: int) -> tuple[Questions, bool]
     queue = queue.assign(reason=queue["tagged"].map(_REASONS))
     index = corpus.recordings
     rows = [
-        (facts.path, file, facts.seconds, facts.id, facts.token)
+        (facts.path, file, facts.seconds, facts.id)
         for facts, file in zip(indexed(index), locate(corpus.root, index), strict=True)
     ]
     places = pd.DataFrame(rows, columns=PLACE)
-    questions = Questions(
+    return Questions(
         queue[["path", "class", "seconds", "score", "reason"]].merge(places, how="left"),
         examples.merge(places, how="left", on="path"),
-        " ".join(places["token"]),
         corpus.classes,
     )
-    return questions, len(moments) > 0
 
 
 def plan_review(

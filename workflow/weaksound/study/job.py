@@ -65,12 +65,12 @@ class Job:
     @property
     def inputs(self) -> list[Path]:
         """The files of other jobs that it depends on."""
-        return list(dict.fromkeys([*_paths_in(self.arguments), *self.along_with]))
+        return list(dict.fromkeys([*paths_in(self.arguments), *self.along_with]))
 
     @property
     def products(self) -> list[Path]:
         """The files that it writes."""
-        return list(_paths_in(self.outputs))
+        return list(paths_in(self.outputs))
 
     @property
     def record(self) -> Path:
@@ -151,13 +151,14 @@ def _changed_files(stamps: dict[str, str]) -> list[str]:
     return [path for path, stamp in stamps.items() if stamp_of(path) != stamp]
 
 
-def _paths_in(value: object) -> Iterator[Path]:
+def paths_in(value: object) -> Iterator[Path]:
+    """Yield every `Path` in a value, however deep."""
     if isinstance(value, Path):
         yield value
     elif isinstance(value, dict):
-        yield from _paths_in(list(value.values()))
+        yield from paths_in(list(value.values()))
     elif is_dataclass(value):
-        yield from _paths_in([getattr(value, attribute.name) for attribute in fields(value)])
+        yield from paths_in([getattr(value, attribute.name) for attribute in fields(value)])
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from _paths_in(item)
+            yield from paths_in(item)

@@ -14,7 +14,7 @@ from weaksound.corpus.settings import CorpusSettings
 from weaksound.labels.exemplars import find_exemplars
 from weaksound.labels.facts import Fact
 from weaksound.labels.label import Label, timed
-from weaksound.labels.verdicts import read_verdicts, read_whole_rows
+from weaksound.labels.verdicts import read_verdicts
 from weaksound.study.settings import Study, once_per_study
 from weaksound.study.sources import is_folder, table_paths, users_file
 
@@ -57,14 +57,6 @@ def _read_answers(study: Study, setting: str) -> tuple[list[Label], list[str]]:
         return [], []
     with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
         return read_verdicts(path)
-
-
-def answer_table(study: Study, setting: str) -> list[dict[str, Any]]:
-    """Return all that such a file holds, with its notes and its undecided rows."""
-    if not (value := getattr(study.entry, setting)):
-        return []
-    with users_file(f"corpora.{study.corpus}.{setting}", value, folder=False) as path:
-        return read_whole_rows(path)
 
 
 @once_per_study

@@ -6,8 +6,16 @@ from functools import cached_property, wraps
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
+from zoneinfo import available_timezones
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from weaksound.core.contents import digest_of
 from weaksound.core.section import Listed, Name, Percent, Section, Several, Text, suggest
@@ -16,6 +24,7 @@ from weaksound.features.mel.spec import MelSettings
 from weaksound.features.registry import KINDS, FeatureKind
 from weaksound.models.registry import MODELS, Entry, Form
 from weaksound.paper.mixing.settings import LabelSettings, SegmentSettings
+from weaksound.survey.calendar import Calendar
 
 _T = TypeVar("_T")
 
@@ -73,6 +82,23 @@ class Survey(Section):
     clips: Annotated[int, Field(ge=1, le=10_000)] = 20
     forget: Listed[Text] = []
     """Folders or patterns below the archive, whose missing files are gone for good."""
+    local_time: Text | None = None
+    day_starts: Annotated[int, Field(ge=0, le=23)] = 0
+
+    @field_validator("local_time")
+    @classmethod
+    def _is_a_place(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        places = {place.casefold(): place for place in available_timezones()}
+        if (key := name.strip().replace(" ", "_").casefold()) not in places:
+            raise ValueError(f"'{name}' is no time zone; write it like Europe/Madrid or UTC")
+        return places[key]
+
+    @property
+    def calendar(self) -> Calendar:
+        """The clock and the days of the reports."""
+        return Calendar(self.local_time, self.day_starts)
 
     @property
     def decoding(self) -> dict[str, Any]:

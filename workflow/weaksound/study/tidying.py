@@ -10,7 +10,7 @@ from weaksound.study.settings import Study
 
 
 class Tidying:
-    """What one run does to a study's reports and clips, before its first job and after its last.
+    """What one run does to a study's reports and exports, before its first job and after its last.
 
     Both return lines for the user.
     """
@@ -18,7 +18,7 @@ class Tidying:
     def __init__(self, study: Study, copies: Path = Path("reports")) -> None:
         self._study, self._copies = study, copies
         self._reports = study.folder / "reports"
-        self._clips = study.folder / "clips"
+        self._exports = [study.folder / "clips", study.folder / "raven"]
         self._aside = study.folder / "outdated"
         self._as_planned = Freshness(study)
         self._wants_copies = False
@@ -59,14 +59,14 @@ class Tidying:
 
     def _results(self) -> list[Path]:
         reports = sorted(path for path in self._reports.glob("[!.]*") if path.is_file())
-        return [*reports, self._clips] if self._clips.is_dir() else reports
+        return [*reports, *(folder for folder in self._exports if folder.is_dir())]
 
     def _outdated(self, results: list[Path], freshness: Freshness) -> list[Path]:
         return [
             path
             for path in results
             if not freshness.is_fresh(path)
-            and (path == self._clips or authorship.is_pipelines(path, freshness.job_of(path)))
+            and (path in self._exports or authorship.is_pipelines(path, freshness.job_of(path)))
         ]
 
     def _set_aside(self, outdated: list[Path]) -> list[str]:

@@ -72,12 +72,12 @@ def audit_answers(study: Study) -> Answers:
 
 
 def digest_answers(answers: list[Label], ledger: Ledger) -> str:
-    """Return a digest of what some answers say, whatever their order and their lines."""
+    """Return a digest of what some answers say, whatever their lines."""
 
-    def moment(label: Label) -> tuple[str, str, float]:
-        """Return what two answers on one moment share, however they spell its file and class."""
+    def subject(label: Label) -> tuple[str, str]:
+        """Return what two answers on one sound share, however they spell its file and class."""
         bare_name = PureWindowsPath(label.file).name.partition(".")[0]
-        return bare_name.casefold(), label.name.casefold(), label.moment
+        return bare_name.casefold(), label.name.casefold()
 
     def said(label: Label) -> Label:
         """Leave out an id, unless it was edited: jobs learn the others, which changes nothing."""
@@ -85,8 +85,8 @@ def digest_answers(answers: list[Label], ledger: Ledger) -> str:
         return label._replace(line="", recording=label.recording if is_edited else "")
 
     known = ledger.read()
-    # Of two answers on one moment the later counts, so those must keep their order.
-    return digest_of(list(map(said, sorted(answers, key=moment))))
+    # Of two answers that disagree the later may count, so those must keep their order.
+    return digest_of(list(map(said, sorted(answers, key=subject))))
 
 
 def page_names(study: Study) -> dict[str, str]:

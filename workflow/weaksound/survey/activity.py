@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from weaksound.core.decoder import Event
+from weaksound.survey.calendar import Calendar
 
 COLUMNS = ("class", "site", "day", "hour", "events", "event_seconds", "recorded_seconds")
-_HOUR = 3600
 
 
 class _Cell(NamedTuple):
@@ -22,20 +22,28 @@ class _Cell(NamedTuple):
 class Activity:
     """An event counts in the hour of its onset, and its seconds in the hours that they fall in."""
 
-    def __init__(self) -> None:
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
         self._recorded: dict[_Cell, float] = defaultdict(float)
         self._events: dict[tuple[str, _Cell], int] = defaultdict(int)
         self._seconds: dict[tuple[str, _Cell], float] = defaultdict(float)
 
     def add(
-        self, site: str, start: datetime | None, seconds: float, events: Iterable[Event]
+        self,
+        site: str,
+        start: datetime | None,
+        usable: Iterable[tuple[float, float]],
+        events: Iterable[Event],
     ) -> None:
-        """Count a recording of this many `seconds`."""
-        for cell, part in _by_hour(site, start, 0, seconds):
-            self._recorded[cell] += part
+        """Count a recording, of which these stretches are `usable`."""
+        for begin, end in usable:
+            for cell, part in self._by_hour(site, start, begin, end):
+                self._recorded[cell] += part
         for onset, offset, label in events:
-            parts = list(_by_hour(site, start, min(onset, seconds), min(offset, seconds)))
+            parts = list(self._by_hour(site, start, onset, offset))
             self._events[label, parts[0][0]] += 1
+            # A listener may have heard it in an hour of which the model could use nothing.
+            self._recorded.setdefault(parts[0][0], 0)
             for cell, part in parts:
                 self._seconds[label, cell] += part
 
@@ -49,28 +57,28 @@ class Activity:
             for cell in cells:
                 count = self._events.get((label, cell), 0)
                 seconds = round(self._seconds.get((label, cell), 0), 3)
-                found = ("", "") if label in unproven else (count, seconds)
+                found = ("", "") if label in unproven and not count else (count, seconds)
                 yield label, *cell, *found, round(self._recorded[cell], 3)
 
+    def recorded_by_day(self) -> dict[tuple[str, str], float]:
+        """Return the seconds of each site and day, in order."""
+        totals: dict[tuple[str, str], float] = defaultdict(float)
+        for cell in sorted(self._recorded):
+            totals[cell.site, cell.day] += self._recorded[cell]
+        return totals
 
-def _by_hour(
-    site: str, start: datetime | None, begin: float, end: float
-) -> Iterator[tuple[_Cell, float]]:
-    """Yield the hours that a stretch of a recording lies in, each with its seconds there."""
-    if start is None:
-        yield _Cell(site), end - begin
-        return
-    into_hour = 60 * start.minute + start.second
-    first_hour, begin, end = (
-        start - timedelta(seconds=into_hour),
-        begin + into_hour,
-        end + into_hour,
-    )
-    number = int(begin // _HOUR)
-    while True:
-        hour = first_hour + timedelta(hours=number)
-        hour_ends = (number + 1) * _HOUR
-        yield _Cell(site, hour.date().isoformat(), hour.hour), min(end, hour_ends) - begin
-        if end <= hour_ends:
+    def events_by_day(self) -> dict[tuple[str, str, str], int]:
+        """Return the count of each class, site and day that has any."""
+        totals: dict[tuple[str, str, str], int] = defaultdict(int)
+        for (label, cell), count in self._events.items():
+            totals[label, cell.site, cell.day] += count
+        return totals
+
+    def _by_hour(
+        self, site: str, start: datetime | None, begin: float, end: float
+    ) -> Iterator[tuple[_Cell, float]]:
+        if start is None:
+            yield _Cell(site), end - begin
             return
-        begin, number = hour_ends, number + 1
+        for day, hour, seconds in self._calendar.hours(start, begin, end):
+            yield _Cell(site, day, hour), seconds

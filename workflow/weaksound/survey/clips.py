@@ -1,6 +1,7 @@
 """Exporting the best detections as short sound files."""
 
 import heapq
+import math
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -12,19 +13,17 @@ from weaksound.audio.wav_writing import write_wav
 from weaksound.audio.waveforms import read_excerpts
 from weaksound.core.decoder import Detection
 from weaksound.core.storage import staged_folder
-from weaksound.core.tables import read_table, write_table
-from weaksound.survey.findings import read_findings
+from weaksound.core.tables import write_table
+from weaksound.survey.event_table import read_detections
 
 _MARGIN_SECONDS, _LONGEST_SECONDS = 1, 10
 _COLUMNS = ["clip", "path", "clip_start", "onset", "offset", "class", "score"]
 
 
-def export_clips(
-    root: str, manifest: Path, findings: list[Path], count: int, *, folder: Path
-) -> None:
+def export_clips(root: str, detections: Path, count: int, *, folder: Path) -> None:
     """Write each class's `count` best detections to a folder of its own, and a table of them."""
     rows, folders = [], set[str]()
-    for label, best in sorted(_best(manifest, findings, count).items()):
+    for label, best in sorted(_best(detections, count).items()):
         name = _file_name(label)
         while name.casefold() in folders:  # two classes may differ only in what a name cannot hold
             name += "_"
@@ -45,17 +44,18 @@ def export_clips(
         write_table(staging / "clips.csv", table)
 
 
-def _best(
-    manifest: Path, findings: list[Path], count: int
-) -> dict[str, list[tuple[str, Detection]]]:
-    """Return each class's best detections with their files, the best first."""
-    best: dict[str, list[tuple[str, Detection]]] = defaultdict(list)
-    for finding in read_findings(findings, read_table(manifest)["path"]):
-        for detection in finding.detections:
-            best[detection.event.label].append((finding.path, detection))
-        for label in {detection.event.label for detection in finding.detections}:
-            best[label] = heapq.nlargest(count, best[label], key=lambda located: located[1].score)
-    return best
+def _best(detections: Path, count: int) -> dict[str, list[tuple[str, Detection]]]:
+    """Return each class's best detections with their files: the heard ones, and then by score."""
+    heaps = defaultdict[str, list[tuple[bool, float, int, str, Detection]]](list)
+    for row, (path, detection, is_heard) in enumerate(read_detections(detections)):
+        heap, score = (
+            heaps[detection.event.label],
+            0 if math.isnan(detection.score) else detection.score,
+        )
+        heapq.heappush(heap, (is_heard, score, -row, path, detection))
+        if len(heap) > count:
+            heapq.heappop(heap)
+    return {label: [entry[3:] for entry in sorted(heap)[::-1]] for label, heap in heaps.items()}
 
 
 def _file_name(text: str) -> str:

@@ -12,9 +12,11 @@ from weaksound.core.contents import stamp_of
 from weaksound.core.errors import InputError
 from weaksound.core.scores import Scores
 from weaksound.detector.scorer import Scorer
+from weaksound.detector.timing.steps import Steps
 from weaksound.models.stored import StoredModel
 from weaksound.store.folder import StoredFolder
 from weaksound.store.recording import OpenRecording, Recording
+from weaksound.survey.candidates import best_peaks
 from weaksound.survey.findings import FAILED, MISSING, SCORED, SILENT, Finding, write_findings
 
 
@@ -36,7 +38,10 @@ def detect(
         with _from_the_disk(batch, facts):
             found = scorer.events(*scored, decoder) if scored else []
         seconds = None if facts.fault else facts.seconds
-        return Finding(facts.path, seconds, status, notes, found, sorted(facts.ids), facts.since)
+        finding = Finding(facts.path, seconds, status, notes, found, sorted(facts.ids), facts.since)
+        steps = Steps.of(scored[1], 0, 0, facts.seconds) if scored else None
+        peaks = best_peaks(steps, decoder, found) if steps else []
+        return finding._replace(peaks=peaks, recording="" if facts.fault else facts.id)
 
     write_findings(findings, starmap(finding_of, scored_recordings(batch, scorer, for_events=True)))
 

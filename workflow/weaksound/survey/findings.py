@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from weaksound.core.decoder import Detection, Event
 from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic
 from weaksound.core.tables import printable
+from weaksound.survey.candidates import Peak
 
 SCORED, SILENT, FAILED, MISSING = "scored", "silent", "failed", "missing"
+COPY = "copy"
 
 
 class Finding(NamedTuple):
@@ -26,6 +29,17 @@ class Finding(NamedTuple):
     """This and the `ids` are its recording's, and tell whether a missing one has only moved."""
     unusable: Sequence[tuple[float, float]] = ()
     """The stretches, in seconds and in order, that do not count as recorded."""
+    peaks: Sequence[Peak] = ()
+    recording: str = ""
+    """The id that answers know it by."""
+
+    @property
+    def usable(self) -> list[tuple[float, float]]:
+        """The stretches that count as recorded."""
+        if self.status != SCORED or self.seconds is None:
+            return []
+        edges = [0, *chain(*self.unusable), self.seconds]
+        return [pair for pair in zip(edges[::2], edges[1::2], strict=True) if pair[1] > pair[0]]
 
 
 def write_findings(path: Path, findings: Iterable[Finding]) -> None:
@@ -67,6 +81,17 @@ def missing_paths(files: list[Path]) -> list[str]:
     ]
 
 
+def identities(files: list[Path]) -> dict[str, tuple[str, int]]:
+    """Return the id and the `since` of each scored file, by its path."""
+    found = {}
+    for file in files:
+        with file.open("rb") as lines:
+            for finding in (Finding(*json.loads(line)) for line in lines):
+                if finding.status == SCORED:
+                    found[printable(finding.path)] = finding.recording, finding.since
+    return found
+
+
 def findings_in(file: Path, status: str = "") -> Iterator[Finding]:
     """Yield those of one job as they were written, or just those of one status."""
     with file.open("rb") as lines:
@@ -77,4 +102,4 @@ def findings_in(file: Path, status: str = "") -> Iterator[Finding]:
 def _parse(line: bytes) -> Finding:
     finding = Finding(*json.loads(line))
     found = [Detection(Event(*event), score) for event, score in finding.detections]
-    return finding._replace(detections=found)
+    return finding._replace(detections=found, peaks=list(map(Peak._make, finding.peaks)))

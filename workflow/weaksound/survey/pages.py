@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from weaksound.figures.panels import short
 from weaksound.figures.style import new_figure
 
-_PAGE_WIDTH = 11.0
+PAGE_WIDTH = 11.0
 _MOST_SITES = 50
 _MOST_DAYS = 1000
 """Over a longer span, as one wrong clock gives, only the days that were recorded are drawn."""
@@ -37,14 +37,14 @@ class _Panel(NamedTuple):
 def survey_pages(survey: pd.DataFrame, title: str, notes: list[str]) -> Iterator[Figure]:
     """Yield a page on all sites together, and then one on each site if there are several."""
     if survey.empty:
-        yield _with_notes(new_figure(_PAGE_WIDTH, 2, f"{title}: no file could be scored"), notes)
+        yield with_notes(new_figure(PAGE_WIDTH, 2, f"{title}: no file could be scored"), notes)
         return
     if unproven := list(survey["class"][survey["events"].isna()].unique()):
         notes = [*notes, f"Not looked for, since the model showed no skill: {', '.join(unproven)}"]
     sites = list(survey.groupby("site")["recorded_seconds"].sum().nlargest(_MOST_SITES).index)
     if (count := survey["site"].nunique()) > len(sites):
         notes = [*notes, f"Of {count:,} sites, the {len(sites)} most recorded are drawn singly"]
-    columns = {"site": sorted(sites), "hour": range(24), "day": _days(survey["day"])}
+    columns = {"site": sorted(sites), "hour": range(24), "day": days_between(survey["day"])}
     if count == 1:
         yield _page(survey, f"{title}: site {sites[0]}", columns, notes)
         return
@@ -53,7 +53,8 @@ def survey_pages(survey: pd.DataFrame, title: str, notes: list[str]) -> Iterator
         yield _page(of_site, f"{title}: site {site}", columns | {"site": [site]}, notes)
 
 
-def _days(days: pd.Series) -> list[str]:
+def days_between(days: pd.Series) -> list[str]:
+    """Return the columns of a panel by day."""
     recorded = sorted(set(days) - {""})
     if not recorded:
         return []
@@ -69,7 +70,7 @@ def _page(
     panels = [panel for panel in panels if panel.hours.any()]
     rows_height = min(0.4 + 0.22 * len(totals), 100)
     figure = new_figure(
-        _PAGE_WIDTH, 3.1 + rows_height, f"{title}, {panels[0].hours.sum():,.1f} hours recorded"
+        PAGE_WIDTH, 3.1 + rows_height, f"{title}, {panels[0].hours.sum():,.1f} hours recorded"
     )
     widths = {"site": np.clip(0.5 * len(columns["site"]) ** 0.7, 0.5, 8), "hour": 4, "day": 5}
     tops, bottoms = figure.subplots(
@@ -95,7 +96,7 @@ def _page(
     figure.colorbar(
         bottoms[0].images[0], ax=[*tops, *bottoms], label="Events per hour recorded", pad=0.015
     )
-    return _with_notes(figure, [_KEY, *notes])
+    return with_notes(figure, [_KEY, *notes])
 
 
 def _panel(survey: pd.DataFrame, by: str, columns: Sequence[Any]) -> _Panel:
@@ -123,7 +124,8 @@ def _draw(panel: _Panel, top: Axes, bottom: Axes, norm: PowerNorm) -> None:
     bottom.set_yticks([])
 
 
-def _with_notes(figure: Figure, notes: list[str]) -> Figure:
+def with_notes(figure: Figure, notes: list[str]) -> Figure:
+    """Return the figure with some sentences at its foot."""
     text = textwrap.shorten(". ".join(notes) + ".", 900, placeholder=" …")
     figure.supxlabel(textwrap.fill(text, 180), fontsize=7.5)
     return figure

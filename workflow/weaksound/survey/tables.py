@@ -1,5 +1,6 @@
-"""The survey's three tables. Events pass through one file at a time."""
+"""The survey's tables. Events pass through one file at a time."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Callable
@@ -9,19 +10,37 @@ from typing import Any
 
 import pandas as pd
 
+from weaksound.core.decoder import Event
 from weaksound.core.logs import NOTE
+from weaksound.core.storage import write_text
 from weaksound.core.tables import printable, read_table, table_writer
+from weaksound.labels.answers import Answers
+from weaksound.labels.hearings import Judged
 from weaksound.models.stored import read_decoder
 from weaksound.store.folder import StoredFolder
 from weaksound.store.shard import remove_other_shards
-from weaksound.survey import activity
-from weaksound.survey import event_table as table
-from weaksound.survey.findings import MISSING, SCORED, missing_paths, read_findings
+from weaksound.survey import activity, event_table, presence_tables
+from weaksound.survey.calendar import Calendar
+from weaksound.survey.candidates import Candidates, Placed
+from weaksound.survey.copies import Listed, originals_of
+from weaksound.survey.findings import (
+    COPY,
+    MISSING,
+    SCORED,
+    Finding,
+    identities,
+    missing_paths,
+    read_findings,
+)
+from weaksound.survey.heard import judged_by_recording, overruled
 from weaksound.survey.manifest import describer
+from weaksound.survey.placing import placed
+from weaksound.survey.presence import ANSWERS_BETWEEN, Presence
 
 logger = logging.getLogger(__name__)
 
-_FILE_COLUMNS = ("path", "site", "time", "seconds", "status", "note")
+_FILE_COLUMNS = ("path", "site", "time", "seconds", "status", "note", "usable_seconds")
+_NO_OFFSET = "its offset is unknown, so its clock is taken for local time; set timezone"
 
 
 def tabulate(
@@ -31,13 +50,19 @@ def tabulate(
     decoding: dict[str, Any],
     pattern: str | None,
     timezone: str | None,
+    calendar: Calendar,
     *,
     archive: StoredFolder,
+    verdicts: Answers,
+    audit: Answers,
     detections: Path,
     files: Path,
     survey: Path,
+    presence: Path,
+    evidence: Path,
+    questions: Path,
 ) -> None:
-    """Write every event, the outcome for every file, and the counts by hour.
+    """Write every event, the outcome for every file, the counts by hour, and presence by day.
 
     It also clears away the files of shards that have been divided, which no job needs any more.
     """
@@ -45,37 +70,113 @@ def tabulate(
         read_table(manifest), findings, describer(archive.root, pattern, timezone)
     )
     decoder = read_decoder(Path(model)).overridden(**decoding)
-    counted, statuses = activity.Activity(), Counter[str]()
+    given, audited = placed(verdicts, archive)[0], placed(audit, archive)[0]
+    judged = judged_by_recording(given, audited, decoder.classes)
+    known = {name.casefold() for name in decoder.classes}
+    if unknown := {
+        label.name for label in (*given, *audited) if label.name.casefold() not in known
+    }:
+        logger.warning("The survey has no class for the answers on %s", ", ".join(sorted(unknown)))
+    tally = _Tally(calendar, judged, _originals(listed, findings))
     with (
-        table_writer(detections, table.COLUMNS) as write_detections,
+        table_writer(detections, [*event_table.COLUMNS, "heard"]) as write_detections,
         table_writer(files, _FILE_COLUMNS) as write_files,
     ):
         outcomes = read_findings(findings, listed["path"])
-        for file, found in zip(listed.itertuples(), outcomes, strict=True):
-            start = datetime.fromisoformat(file.time) if file.time else None
-            write_detections(table.detection_rows(file.path, file.site, start, found.detections))
-            seconds = file.seconds if found.seconds is None else found.seconds
-            length = "" if pd.isna(seconds) else f"{seconds:.3f}"
-            note = printable("; ".join(filter(None, [*found.notes, file.note])))
-            write_files([[file.path, file.site, file.time, length, found.status, note]])
-            statuses[found.status] += 1
-            if found.status == SCORED:
-                events = (detection.event for detection in found.detections)
-                counted.add(file.site, start, seconds, events)
+        for file, finding in zip(listed.itertuples(), outcomes, strict=True):
+            row, events = tally.add(file, finding)
+            write_files([row])
+            write_detections(events)
     with table_writer(survey, activity.COLUMNS) as write:
-        write(counted.rows(decoder.classes, decoder.unproven_classes))
+        write(tally.activity.rows(decoder.classes, decoder.unproven_classes))
+    records = Presence(tally.candidates, judged)
+    presence_tables.write_presence(presence, records, tally.activity, decoder)
+    presence_tables.write_evidence(evidence, records)
+    asked = records.questions(given[-ANSWERS_BETWEEN:])
+    write_text(questions, json.dumps(asked, default=datetime.isoformat))
 
     remove_other_shards([*findings, *archive.receipts, *archive.shard_files.values()])
+    _report(tally.statuses, files)
+    for warning in decoder.warnings:
+        logger.log(NOTE, "%s", warning)
+
+
+class _Tally:
+    """Adds up the files, and gives each its rows."""
+
+    def __init__(
+        self, calendar: Calendar, judged: dict[str, list[Judged]], originals: dict[str, str]
+    ) -> None:
+        self._calendar, self._judged, self._originals = calendar, judged, originals
+        self.activity, self.candidates = activity.Activity(calendar), Candidates(calendar)
+        self.statuses = Counter[str]()
+
+    def add(self, file: Any, finding: Finding) -> tuple[list[str], list[list[str]]]:
+        """Return the row of a file of the manifest, and those of its events."""
+        start = _start_of(file.time)
+        if original := self._originals.get(file.path):
+            finding = finding._replace(status=COPY, notes=[f"the same recording as {original}"])
+        self.statuses[finding.status] += 1
+        is_counted = finding.status not in (COPY, MISSING) and finding.seconds is not None
+        events = self._count(file, start, finding) if is_counted else []
+
+        notes = [*finding.notes, file.note]
+        if self._calendar.local_time and start and not start.tzinfo:
+            notes.append(_NO_OFFSET)
+        seconds = file.seconds if finding.seconds is None else finding.seconds
+        time = self._calendar.time(start)
+        return [
+            file.path,
+            file.site,
+            time.isoformat() if time else "",
+            "" if pd.isna(seconds) else f"{seconds:.3f}",
+            finding.status,
+            printable("; ".join(filter(None, notes))),
+            f"{sum(end - begin for begin, end in finding.usable):.3f}",
+        ], events
+
+    def _count(self, file: Any, start: datetime | None, finding: Finding) -> list[list[str]]:
+        seconds = finding.seconds or 0
+        verdicts = [sound.verdict for sound in self._judged.get(finding.recording, ())]
+        kept = overruled(finding.detections, verdicts, seconds)
+        found = [detection for detection, _ in kept]
+        events = [
+            Event(min(onset, seconds), min(offset, seconds), label)
+            for (onset, offset, label), _ in found
+        ]
+        self.activity.add(file.site, start, finding.usable, events)
+        if finding.peaks or verdicts:
+            place = Placed(file.path, finding.recording, seconds, file.site, start)
+            self.candidates.add(place, finding.peaks)
+        rows = event_table.detection_rows(file.path, file.site, start, found, self._calendar)
+        return [[*row, "yes" * is_heard] for row, (_, is_heard) in zip(rows, kept, strict=True)]
+
+
+def _start_of(time: str) -> datetime | None:
+    return datetime.fromisoformat(time) if time else None
+
+
+def _originals(listed: pd.DataFrame, findings: list[Path]) -> dict[str, str]:
+    known = identities(findings)
+    return originals_of(
+        Listed(path, known[path][0], _start_of(time), known[path][1])
+        for path, time in zip(listed["path"], listed["time"], strict=True)
+        if path in known
+    )
+
+
+def _report(statuses: Counter[str], files: Path) -> None:
     if missing := statuses[MISSING]:
         logger.warning(
             "%d files of earlier runs are missing, and count as not recorded; %s lists them. Their "
             "vectors are kept. If they are gone for good, name their folders as survey.forget",
             *(missing, files),
         )
-    if unscored := len(listed) - statuses[SCORED] - missing:
-        logger.warning("%d of %d files were not scored; %s says why", unscored, len(listed), files)
-    for warning in decoder.warnings:
-        logger.log(NOTE, "%s", warning)
+    if copies := statuses[COPY]:
+        logger.warning("%d files are copies, and do not count; %s says of which", copies, files)
+    total = statuses.total()
+    if unscored := total - statuses[SCORED] - missing - copies:
+        logger.warning("%d of %d files were not scored; %s says why", unscored, total, files)
 
 
 def _with_missing(

@@ -35,7 +35,7 @@ def new_classes(
         name = answer.name
         if name.casefold() in known or (wanted and name.casefold() not in allowed):
             continue
-        alike = [] if wanted else [other for other in certain if _are_alike(name, other)]
+        alike = [] if wanted else [other for other in certain if are_alike(name, other)]
         if name.casefold() in heard and not alike and not is_nothing(name):
             known[name.casefold()] = name
         elif answer.line not in joining:  # otherwise it is a class that was too rare to learn
@@ -47,7 +47,8 @@ def new_classes(
     return sorted(list(known.values())[len(labelled) :], key=str.casefold)
 
 
-def _are_alike(name: str, other: str) -> bool:
+def are_alike(name: str, other: str) -> bool:
+    """Whether one name looks like a misspelling of the other."""
     if name.isdigit() and name.lstrip("0") == other.lstrip("0"):  # a spreadsheet saves 001 as 1
         return True
     letters, other_letters = sorted(name.casefold()), sorted(other.casefold())

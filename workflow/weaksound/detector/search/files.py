@@ -42,5 +42,3 @@ class SearchFiles:
     model: Path
     taught: Path
     hits: list[Path]
-    names: dict[str, str]
-    """What the page calls a recording, where that is not its path."""

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from weaksound.audio.marking import marks_of, marks_of_file
 from weaksound.core.errors import InputError
@@ -31,7 +32,29 @@ from weaksound.store.recording import OpenRecording
 logger = logging.getLogger(__name__)
 
 
-def search(
+class Learned(NamedTuple):
+    """A final model, but for what tells its training audio."""
+
+    model: StoredModel
+    taught: list[Taught]
+    unmarked: list[Taught]
+    """Those whose recordings the fit to the labels has not marked."""
+
+
+def search(*, model: Path, taught: Path, **arguments: Any) -> None:
+    """Write what `learned` gives."""
+    stored, sounds, unmarked = learned(**arguments)
+    digests = (sound.recording.digest or sound.recording.bytes_digest for sound in sounds)
+    files = {sound.file: sound for sound in unmarked if sound.file}
+    replace(
+        stored,
+        digests=list(dict.fromkeys([*stored.digests, *digests])),
+        marks=[*stored.marks, *map(_marks_of, files.values())],
+    ).save(model)
+    write_taught(taught, sounds)
+
+
+def learned(
     base: Path | Untrained,
     corpus: CorpusAudio | None,
     exemplars: Exemplars | None,
@@ -43,9 +66,7 @@ def search(
     answers: Answers,
     lessons: Path,
     version: str,
-    model: Path,
-    taught: Path,
-) -> None:
+) -> Learned:
     """Add the new classes to `base`, and correct its own by the `answers` that it has not learned.
 
     The background comes from the `sampled` files of the `archive`, or else from the `corpus`.
@@ -96,17 +117,12 @@ def search(
         assert loaded is not None
         gathered = Gathered(list(from_corpus.values()), of_corpus, len(loaded.recordings))
     clips = read_exemplars(exemplars, added, scorer.least_rate, skip=skip) if exemplars else {}
-    stored, learned = _taught(stored, added, clips, gathered)
-    learned += [lesson.taught for name in classes for lesson in gathered.lessons[name]]
-    digests = (sound.recording.digest or sound.recording.bytes_digest for sound in learned)
-    stored = replace(stored, digests=list(dict.fromkeys([*stored.digests, *digests])))
-    # The fit to the labels has marked the corpus's recordings already.
-    of_the_corpus = {lesson.taught for lesson in from_corpus.values()}
-    sounds = {sound.file: sound for sound in learned if sound.file and sound not in of_the_corpus}
-    replace(stored, marks=[*stored.marks, *map(_marks_of, sounds.values())]).save(model)
-    write_taught(taught, learned)
+    stored, sounds = _taught(stored, added, clips, gathered)
+    sounds += [lesson.taught for name in classes for lesson in gathered.lessons[name]]
     if added:
         logger.log(NOTE, "Searching for %s", ", ".join(_tally(name, gathered) for name in added))
+    marked = {lesson.taught for lesson in from_corpus.values()}
+    return Learned(stored, sounds, [sound for sound in sounds if sound not in marked])
 
 
 def _taught(

@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from weaksound.audio.waveforms import Audio, Samples, read_excerpts
 from weaksound.core.clips import Array
+from weaksound.core.contents import stamp_of
 from weaksound.core.grid import Grid
 from weaksound.core.storage import create_hdf5, open_hdf5, write_text
 from weaksound.labels.label import Label, within
@@ -19,6 +21,7 @@ _CONTEXT_SECONDS = 20
 """Of vectors to either side. A step's score depends on no more than this."""
 _MARGIN_SECONDS, _LONGEST_SECONDS = 4, 60
 """Of the audio that is kept to either side of a sound, and of the sound itself."""
+_KEPT_IN_MEMORY = 5000
 _ABOUT = "The vectors and the audio around a listener's answer. `recording` says where from."
 
 
@@ -88,15 +91,9 @@ class Lessons:
         """Return an answer's lesson, if it is kept with today's vectors."""
         if not (path := self._file_of(label)).exists():
             return None
-        with open_hdf5(path, "lesson") as file:
-            if file.attrs["origin"] != self._origin:
-                return None
-            recording = Recording.parse(json.loads(file.attrs["recording"]))
-            (label,) = within([label], recording.path, recording.seconds)
-            taught = Taught(label, recording, str(path) if "samples" in file else "")
-            first_row, grid = int(file.attrs["first_row"]), Grid(*file.attrs["grid"].tolist())
-            context = file["vectors"][:].astype(np.float32)
-            return Lesson(taught, context, first_row, grid, file.attrs["group"])
+        origin, lesson = _read(path, stamp_of(path), label._replace(line=""))
+        taught = lesson.taught._replace(label=lesson.taught.label._replace(line=label.line))
+        return lesson._replace(taught=taught) if origin == self._origin else None
 
     def write(self, label: Label, lesson: Lesson) -> Lesson:
         """Keep the lesson of an answer, and return it as it is kept."""
@@ -151,6 +148,18 @@ class Lessons:
         # An id comes from a user's table, and must not be able to name another folder.
         name = "".join(filter(str.isalnum, label.recording))[:40]
         return self._folder / f"{name}_{label.onset:.3f}_{label.offset:.3f}.h5"
+
+
+@lru_cache(maxsize=_KEPT_IN_MEMORY)
+def _read(path: Path, _stamp: str, label: Label) -> tuple[str, Lesson]:
+    """Return a lesson with its origin. A listener's server learns from the same ones many times."""
+    with open_hdf5(path, "lesson") as file:
+        recording = Recording.parse(json.loads(file.attrs["recording"]))
+        (label,) = within([label], recording.path, recording.seconds)
+        taught = Taught(label, recording, str(path) if "samples" in file else "")
+        first_row, grid = int(file.attrs["first_row"]), Grid(*file.attrs["grid"].tolist())
+        context = file["vectors"][:].astype(np.float32)
+        return file.attrs["origin"], Lesson(taught, context, first_row, grid, file.attrs["group"])
 
 
 def write_taught(path: Path, taught: list[Taught]) -> None:

@@ -13,8 +13,8 @@ import numpy as np
 from weaksound.core.clips import Array
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.grid import Grid
+from weaksound.core.peaks import is_peak
 from weaksound.core.seeds import derive_seed
-from weaksound.listening.peaks import is_peak
 
 DETECTED = 0
 """The first stratum. The others are peaks outside events: near misses, faint ones, the rest."""

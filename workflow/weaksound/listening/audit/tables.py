@@ -15,10 +15,10 @@ from weaksound.labels.answers import Answers
 from weaksound.labels.label import Label
 from weaksound.listening.audit.estimates import Estimate, Stratum, estimate
 from weaksound.listening.audit.moments import DETECTED
-from weaksound.listening.audit.placing import placed
 from weaksound.listening.audit.sample import SCORE_BINS, Sample, bin_of
 from weaksound.models.stored import read_decoder
 from weaksound.store.folder import StoredFolder
+from weaksound.survey.placing import placed
 
 logger = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""A few seconds of a recording, as sound and as a picture that a page can embed."""
+"""A stretch of a recording, as a page takes it. The page draws its own pictures."""
 
 import base64
 import io
@@ -8,60 +8,56 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 import soxr
-from matplotlib.image import imsave
 
-from weaksound.audio.waveforms import Audio, read_excerpts
+from weaksound.audio.waveforms import Audio, Samples, read_excerpts
 from weaksound.core.clips import Array
-from weaksound.features.mel.extractor import Mel
 
-SECONDS = 4
-_MP3_RATES = (16_000, 24_000, 32_000, 44_100)
-_PEAK = 0.7
-_BANDS, _COLUMNS, _FRAME_SAMPLES = 128, 400, 512
-_RANGE_DB = 45
+_STATED_RATE = 48_000
+"""Browsers resample what they decode, unless it claims the rate that they are asked for."""
+_LEAST_RATE = 8000
+"""A browser plays nothing much slower."""
+_SECONDS, _MOST_SECONDS, _SAMPLES = 4, 16, 64_000
+"""An offline page has four seconds of a moment; or more, where that takes few samples."""
+_OFFLINE_BITS = 11
+"""66 dB, so that a hundred questions fit in an e-mail."""
 
 
 class Snippet(NamedTuple):
-    """`sound` and `picture` are data URLs, of `length` seconds from `start`."""
+    """Samples at `rate` from the second `start`, as FLAC in base 64."""
 
     start: float
-    length: float
-    sound: str
-    picture: str
+    rate: int
     top_hertz: float
+    flac: str
 
 
-def snippets(audio: Audio, duration: float, moments: list[float]) -> Iterator[Snippet]:
-    """Yield one around each of `moments`, in a recording of `duration` seconds."""
-    starts = np.minimum(np.array(moments) - SECONDS / 2, duration - SECONDS).clip(0).round(3)
-    excerpts, rate = read_excerpts(audio, np.column_stack([starts, starts + SECONDS]))
-    for start, samples in zip(starts.tolist(), excerpts, strict=True):
-        samples *= _PEAK / max(np.abs(samples).max(), 1e-30)
-        sound, picture = _sound(samples, rate), _picture(samples, rate)
-        yield Snippet(start, len(samples) / rate, sound, picture, rate / 2)
+def snippet_between(audio: Audio, start: float, end: float) -> Snippet:
+    """Return one for a page that can ask for more."""
+    start = max(start, _first_second(audio))
+    (samples,), rate = read_excerpts(audio, np.array([[start, end]]))
+    return _encoded(samples, rate, start, bits=16)
 
 
-def _sound(samples: Array, rate: int) -> str:
-    """MP3 is the one compressed format that every browser plays."""
-    new_rate = next((allowed for allowed in _MP3_RATES if allowed >= rate), _MP3_RATES[-1])
-    soundfile.write(
-        file := io.BytesIO(), soxr.resample(samples, rate, new_rate), new_rate, format="MP3"
-    )
-    return _data_url("audio/mpeg", file)
+def snippets_around(audio: Audio, duration: float, moments: list[float]) -> Iterator[Snippet]:
+    """Yield one for each moment of a recording that lasts `duration` seconds."""
+    starts = (np.array(moments) - _MOST_SECONDS / 2).clip(_first_second(audio))
+    excerpts, rate = read_excerpts(audio, np.column_stack([starts, starts + _MOST_SECONDS]))
+    seconds = min(max(_SAMPLES / rate, _SECONDS), _MOST_SECONDS)
+    for moment, read_from, samples in zip(moments, starts, excerpts, strict=True):
+        start = max(min(moment - seconds / 2, duration - seconds), read_from)
+        kept = samples[round((start - read_from) * rate) :][: round(seconds * rate)]
+        yield _encoded(kept, rate, float(start), _OFFLINE_BITS)
 
 
-def _picture(samples: Array, rate: int) -> str:
-    frame_ms, hop_ms = 1000 * max(0.023, _FRAME_SAMPLES / rate), 1000 * SECONDS / _COLUMNS
-    mel = Mel(
-        sample_rate=rate, bands=_BANDS, fmin=0, fmax=rate / 2, frame_ms=frame_ms, hop_ms=hop_ms
-    )
-    levels = 20 * np.log10(mel(samples).T + 1e-7)
-    # Half of each band's usual level is taken out, so that a rumble does not hide a faint call.
-    levels -= np.median(levels, axis=1, keepdims=True) / 2
-    low = max(np.percentile(levels, 20), levels.max() - _RANGE_DB)
-    imsave(file := io.BytesIO(), levels, low, cmap="magma", format="jpeg", origin="lower")
-    return _data_url("image/jpeg", file)
+def _first_second(audio: Audio) -> float:
+    """Return where its sound begins. A lesson keeps only a stretch of its recording."""
+    return audio.first / audio.sample_rate if isinstance(audio, Samples) else 0
 
 
-def _data_url(kind: str, file: io.BytesIO) -> str:
-    return f"data:{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+def _encoded(samples: Array, rate: int, start: float, bits: int) -> Snippet:
+    samples, new_rate = np.append(samples, np.float32(0)), max(rate, _LEAST_RATE)  # never empty
+    if new_rate != rate:
+        samples = soxr.resample(samples, rate, new_rate)
+    levels = np.rint(samples / max(np.abs(samples).max(), 1e-30) * (2 ** (bits - 1) - 1))
+    soundfile.write(file := io.BytesIO(), levels.astype(np.int16), _STATED_RATE, format="FLAC")
+    return Snippet(start, new_rate, rate / 2, base64.b64encode(file.getvalue()).decode())

@@ -23,7 +23,6 @@ from weaksound.study.steps.runs import model_code, model_file
 from weaksound.study.verdicts import (
     digest_answers,
     labelled_in_archive,
-    page_names,
     sorted_verdicts,
 )
 
@@ -97,7 +96,7 @@ def learn(study: Study, key: RunKey) -> Job:
         "weaksound.detector.search.learning:search",
         {
             "base": model_file(study, key) if has_labels else _untrained(study, key),
-            "corpus": _corpus_audio(study, key) if has_labels else None,
+            "corpus": corpus_audio(study, key) if has_labels else None,
             "exemplars": Exemplars(shown, exemplar_features.file(study, key)) if shown else None,
             "wanted": study.entry.classes,
             "skip": study.entry.bad_files == "skip",
@@ -127,7 +126,7 @@ def find_hits(study: Study, batch: int) -> Job:
     if study.entry.archive:
         audio = stored_archive(study, batches(study).get(batch, []))
     else:
-        audio = _corpus_audio(study, key)
+        audio = corpus_audio(study, key)
     labelled = labelled_in_archive(study)
     return Job(
         "weaksound.listening.hits:find_hits",
@@ -152,7 +151,7 @@ def search_files(study: Study) -> SearchFiles | None:
         return None
     numbers = list(batches(study)) if study.entry.archive else [WHOLE]
     hits = [find_hits.file(study, batch) for batch in numbers]
-    return SearchFiles(**learn.files(study, RunKey(name)), hits=hits, names=page_names(study))
+    return SearchFiles(**learn.files(study, RunKey(name)), hits=hits)
 
 
 def _kind(study: Study, key: RunKey) -> str:
@@ -168,7 +167,8 @@ def _device(study: Study, key: RunKey) -> str:
     return study.device_of(study.kind_of(_kind(study, key)))
 
 
-def _corpus_audio(study: Study, key: RunKey) -> CorpusAudio:
+def corpus_audio(study: Study, key: RunKey) -> CorpusAudio:
+    """Return the corpus, with the features that a model reads."""
     return CorpusAudio(corpus_files(study), recording_files(study, key)[_kind(study, key)])
 
 

@@ -1,5 +1,6 @@
 """From an archive's vectors to its events, and the reports on them."""
 
+import os
 from pathlib import Path
 
 from weaksound.study.archive import archive_root, batches, surveyor
@@ -8,6 +9,7 @@ from weaksound.study.settings import Study
 from weaksound.study.step import step
 from weaksound.study.steps.archive import features_use_gpu, manifest, shards_minutes, stored_archive
 from weaksound.study.steps.search import final_model
+from weaksound.study.verdicts import audit_answers, digest_answers, sorted_verdicts
 
 
 def scores_on_gpu(study: Study, **_: int) -> bool:
@@ -54,6 +56,9 @@ def scoring_job(study: Study, batch: int, function: str) -> Job:
         "detections": "reports/detections.csv",
         "files": "reports/files.csv",
         "survey": "reports/survey.csv",
+        "presence": "reports/presence.csv",
+        "evidence": "reports/presence_evidence.csv",
+        "questions": "archive/presence_questions.json",
     },
 )
 def tabulate_survey(study: Study) -> Job:
@@ -65,25 +70,29 @@ def tabulate_survey(study: Study) -> Job:
         "decoding": study.survey.decoding,
         "pattern": study.entry.archive_pattern,
         "timezone": study.entry.timezone,
+        "calendar": study.survey.calendar,
     }
+    answers = {"verdicts": sorted_verdicts(study), "audit": audit_answers(study)}
     return Job(
         "weaksound.survey.tables:tabulate",
         arguments,
         sources=stored_model(study),
-        options={"archive": stored_archive(study)},
+        watched={
+            name: digest_answers(table.labels, table.ledger) for name, table in answers.items()
+        },
+        options={"archive": stored_archive(study), **answers},
     )
 
 
 @step({"pages": "reports/survey.pdf"})
 def plot_survey(study: Study) -> Job:
-    """Draw the activity at each site."""
+    """Draw the presence and the activity at each site."""
     tables = tabulate_survey.files(study)
     arguments = {
-        "survey": tables["survey"],
-        "files": tables["files"],
+        **{name: tables[name] for name in ("survey", "files", "presence", "evidence")},
         "model": surveying_model(study),
         "title": study.title,
-        "timezone": study.entry.timezone,
+        "calendar": study.survey.calendar,
     }
     return Job("weaksound.survey.figure:plot", arguments)
 
@@ -93,11 +102,22 @@ def clips(study: Study) -> Job:
     """Export the best detections of each class."""
     arguments = {
         "root": archive_root(study),
-        "manifest": manifest.file(study),
-        "findings": _findings(study),
+        "detections": tabulate_survey.file(study),
         "count": study.survey.clips,
     }
     return Job("weaksound.survey.clips:export_clips", arguments)
+
+
+@step({"folder": "raven/"})
+def raven(study: Study) -> Job:
+    """Export the detections as Raven's selection tables."""
+    arguments = {
+        "root": os.path.abspath(archive_root(study)),
+        "manifest": manifest.file(study),
+        "detections": tabulate_survey.file(study),
+        "model": surveying_model(study),
+    }
+    return Job("weaksound.survey.raven:export_tables", arguments, sources=stored_model(study))
 
 
 def _findings(study: Study) -> list[Path]:

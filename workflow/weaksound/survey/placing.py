@@ -1,4 +1,4 @@
-"""Finding the recording that each of an audit's answers is about."""
+"""Finding the recording that each answer on an archive is about."""
 
 from weaksound.labels.answers import Answers
 from weaksound.labels.label import Label

@@ -1,0 +1,1 @@
+"""``weaksound listen``: a local server that asks, writes the answers down, and learns."""

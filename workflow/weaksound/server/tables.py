@@ -1,0 +1,135 @@
+"""The user's two tables of answers, as the server reads and changes them."""
+
+import threading
+from collections import defaultdict
+from typing import NamedTuple
+
+from weaksound.core.errors import InputError
+from weaksound.detector.search.classes import are_alike
+from weaksound.labels.answer_table import AnswerTable
+from weaksound.labels.cells import is_nothing
+from weaksound.labels.edits import AnswerRow, Edit
+from weaksound.labels.label import ROUNDING_SECONDS, Label
+from weaksound.labels.sheet import tidy
+from weaksound.server.known import Known
+from weaksound.survey.candidates import Placed
+
+
+class Index:
+    """Finds the recording that an answer is about."""
+
+    def __init__(self, known: Known) -> None:
+        self._known = known
+        self.by_name = {tidy(file.path): file for file in known.files}
+        self.by_id = {file.recording: file for file in reversed(known.files)}
+
+    def fits(self, known: Known) -> bool:
+        """Whether it still holds."""
+        return known.files is self._known.files and known.asked is self._known.asked
+
+    def file_of(self, answer: Label) -> Placed | None:
+        """Return None if that recording is gone."""
+        named = self.by_name.get(answer.file)
+        stated = answer.recording or self._known.asked.get((answer.file, answer.moment))
+        recording = self._known.former_ids.get(stated, stated) if stated else None
+        is_named = named and recording in (None, named.recording)
+        return named if is_named else self.by_id.get(recording or "")
+
+
+class Read(NamedTuple):
+    """One table at one time."""
+
+    rows: list[Label]
+    """As the file has them."""
+    placed: list[Label]
+    """Those whose recordings are here, with today's ids."""
+    about: dict[tuple[str, str], list[Label]]
+    """The rows by that id, and their class in lower case."""
+
+    def near(self, recording: str, label: str, seconds: float, reach: float) -> list[Label]:
+        """Return the rows on a class that lie within `reach` of a moment."""
+        rows = self.about.get((recording, label.casefold()), [])
+        return [row for row in rows if abs(row.moment - seconds) <= reach]
+
+
+class Tables:
+    """Every use looks at the files again, so that an edit by hand counts at once."""
+
+    def __init__(self, verdicts: AnswerTable, audit: AnswerTable, takes_new_classes: bool) -> None:
+        self.files, self._takes_new_classes = (
+            {"verdicts": verdicts, "audit": audit},
+            takes_new_classes,
+        )
+        self._lock, self._index = threading.RLock(), Index(Known())
+        self._read: dict[str, Read] = {}
+        self._given: dict[str, tuple[str, AnswerRow]] = {}
+        """The answers that this server has written, by when they were given."""
+
+    def index(self, known: Known) -> Index:
+        """Return that of the recordings that are `known`."""
+        with self._lock:
+            if not self._index.fits(known):
+                self._index, self._read = Index(known), {}
+            return self._index
+
+    def read(self, table: str, known: Known) -> Read:
+        """Return a table as it is now."""
+        with self._lock:
+            index, rows = self.index(known), self.files[table].read()
+            if table not in self._read or self._read[table].rows is not rows:
+                placed, about = [], defaultdict(list)
+                for row in rows:
+                    if file := index.file_of(row):
+                        placed.append(row._replace(recording=file.recording))
+                        about[file.recording, row.name.casefold()].append(row)
+                self._read[table] = Read(rows, placed, dict(about))
+            return self._read[table]
+
+    def classes(self, known: Known) -> list[str]:
+        """Return those of the model, and those that it has yet to learn."""
+        spelt = {name.casefold(): name for name in known.thresholds}
+        for row in self.read("verdicts", known).placed if self._takes_new_classes else ():
+            if row.present:
+                spelt.setdefault(row.name.casefold(), row.name)
+        return list(spelt.values())
+
+    def edit(self, table: str, edits: list[Edit], known: Known) -> None:
+        """Refuse an answer that would stop the pipeline, or else write them all down."""
+        with self._lock:
+            for edit in edits:
+                if edit.after:
+                    self._check(table, edit.after, known)
+            self.files[table].edit(edits)
+            for edit in edits:
+                self._given.pop(edit.before.answered if edit.before else "", None)
+                if edit.after and edit.after.answered:
+                    self._given[edit.after.answered] = table, edit.after
+
+    def vanished(self, known: Known) -> list[tuple[str, AnswerRow]]:
+        """Return the answers of this sitting that have left their table, as under an older save."""
+        with self._lock:
+            kept = {row.answered for table in self.files for row in self.read(table, known).rows}
+            return [given for when, given in self._given.items() if when not in kept]
+
+    def let_go(self, known: Known) -> None:
+        """Forget those."""
+        with self._lock:
+            for _, row in self.vanished(known):
+                del self._given[row.answered]
+
+    def _check(self, table: str, row: AnswerRow, known: Known) -> None:
+        where = Label(
+            row.label, 0, 0, moment=row.seconds, file=row.filename, recording=row.recording_id
+        )
+        file = self.index(known).file_of(where)
+        if not file or row.seconds > file.seconds + ROUNDING_SECONDS:
+            raise InputError(f"The study has no moment at {row.seconds:g} s of {row.filename}")
+        classes = self.classes(known)
+        if row.label.casefold() in map(str.casefold, classes):
+            return
+        if not (self._takes_new_classes and table == "verdicts" and row.present):
+            raise InputError(f"'{row.label}' is none of the classes, and none can be added here")
+        if is_nothing(row.label):
+            raise InputError(f"A table would read '{row.label}' as no class; choose another name")
+        if alike := [name for name in classes if are_alike(row.label, name)]:
+            raise InputError(f"'{row.label}' is too like '{alike[0]}'; choose another name")

@@ -1,0 +1,101 @@
+"""The moments at which a class is likeliest, also below its threshold."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from weaksound.core.decoder import Decoder, Detection
+from weaksound.core.peaks import is_peak
+from weaksound.detector.timing.steps import Steps
+from weaksound.survey.calendar import Calendar
+
+SAME_SOUND_SECONDS = 3
+"""A class is not asked about again this near to an answer, or to another question."""
+MOST_TRIES = 9
+"""A day is given up after so many of its sounds have been denied."""
+_LEAST_SHARE = 0.01
+"""Of its threshold. Below that a moment is not likely, unless its class is in doubt."""
+
+
+class Peak(NamedTuple):
+    """A moment of one recording."""
+
+    label: str
+    seconds: float
+    score: float
+
+
+class SiteDay(NamedTuple):
+    """One class at one site on one day. Recordings with no time share the day ""."""
+
+    label: str
+    site: str
+    day: str
+
+
+class Placed(NamedTuple):
+    """A recording of the survey."""
+
+    path: str
+    recording: str
+    """Its id."""
+    seconds: float
+    site: str
+    start: datetime | None
+
+
+class Candidate(NamedTuple):
+    """A peak, and where it lies."""
+
+    score: float
+    path: str
+    seconds: float
+
+
+def best_peaks(
+    steps: Steps, decoder: Decoder, found: Iterable[Detection] = (), count: int = MOST_TRIES
+) -> list[Peak]:
+    """Return up to `count` likely moments of each class. The events that were `found` are such."""
+    least = np.where(decoder.doubtful, 1e-12, _LEAST_SHARE * decoder.thresholds)
+    is_likely = is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS) & (steps.scores > least)
+    rows, columns = np.nonzero(is_likely)
+    times = np.minimum(steps.grid.centres(rows), steps.end).round(2).tolist()
+    of_class = defaultdict(list)
+    for column, time, score in zip(columns, times, steps.scores[rows, columns], strict=True):
+        of_class[decoder.classes[column]].append((float(f"{score:.4g}"), time))
+    # A timing network may find events where the steps have no peak.
+    without = [detection for detection in found if detection.event.label not in of_class]
+    for (onset, offset, label), score in without:
+        of_class[label].append((score, round((onset + offset) / 2, 2)))
+    return [
+        Peak(label, time, score)
+        for label, moments in of_class.items()
+        for score, time in heapq.nlargest(count, moments)
+    ]
+
+
+class Candidates:
+    """Keeps the best `count` of each site-day, and the recordings that it has been shown."""
+
+    def __init__(self, calendar: Calendar, count: int = MOST_TRIES) -> None:
+        self.calendar, self._count = calendar, count
+        self.files: dict[str, Placed] = {}
+        self.of_day: dict[SiteDay, list[Candidate]] = defaultdict(list)
+        """Each is a heap."""
+
+    def add(self, file: Placed, peaks: Iterable[Peak]) -> None:
+        """Take in one recording."""
+        self.files[file.path] = file
+        for label, seconds, score in peaks:
+            heap = self.of_day[self.day_of(file, label, seconds)]
+            heapq.heappush(heap, Candidate(score, file.path, seconds))
+            if len(heap) > self._count:
+                heapq.heappop(heap)
+
+    def day_of(self, file: Placed, label: str, seconds: float) -> SiteDay:
+        """Return the site-day that a moment belongs to."""
+        return SiteDay(label, file.site, self.calendar.day(file.start, seconds))
