@@ -37,8 +37,10 @@ def study(surveyed, here):
 def test_without_answers_nothing_is_claimed(study):
     _, questions, figures = build_audit(study[0])
     assert ",".join(figures) == (
-        "threshold,precision,precision_low,precision_high,recall,recall_low,recall_high,answers"
+        "threshold,precision,precision_low,precision_high,recall,recall_low,recall_high,answers,"
+        "unanswered,needs"
     )
+    assert figures["needs"].str.match("precision: about .* on detections .*; recall: about").all()
     assert figures[["precision", "recall"]].isna().all(axis=None)
     assert figures.filter(regex="low|high|answers").to_numpy().tolist() == [[0, 1, 0, 1, 0]] * 3
     assert list(questions["class"][:6]) == ["dog", "gate", "rain"] * 2
@@ -61,11 +63,14 @@ def test_answers_give_the_figures_and_never_train(study):
     # All ten events of each class were asked about, so there is no doubt left.
     assert figures.filter(like="precision").to_numpy().tolist() == [[0.6] * 3, [1] * 3, [1] * 3]
     assert figures["answers"].tolist() == [20] * 3
-    assert (figures["recall"] == 1).all()
+    # Ten answers on the other peaks cannot show that nothing was missed.
+    assert figures["recall"].isna().all()
+    assert figures["needs"].str.match(r"recall: about \d+ more answers \(0 on detections").all()
     assert figures["recall_low"].between(0.01, 0.9).all()
     reached = pd.read_csv(REPORTS / "audit_thresholds.csv").set_index("class")
     assert reached["threshold"][1:].tolist() == [0.5, 0.5]
-    assert not reached.loc["dog", "precision"] < 0.9
+    assert reached.loc["dog", ["threshold", "precision"]].isna().all()
+    assert reached["answers"].tolist() == [10] * 3
 
 
 def test_answers_still_count_after_retraining_and_new_audio_widens_the_intervals(study, here):

@@ -1,29 +1,28 @@
 """An audit's figures: at the survey's thresholds, and at those that reach a precision."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from weaksound.core.clips import Array
+from weaksound.core.decoder import Decoder
 from weaksound.core.errors import some_of
 from weaksound.core.logs import NOTE
 from weaksound.core.tables import write_table
 from weaksound.labels.answers import Answers
 from weaksound.labels.label import Label
-from weaksound.listening.audit.estimates import Estimate, Stratum, estimate
-from weaksound.listening.audit.moments import DETECTED
-from weaksound.listening.audit.sample import SCORE_BINS, Sample, bin_of
+from weaksound.listening.audit.estimates import Estimate
+from weaksound.listening.audit.evidence import Evidence
+from weaksound.listening.audit.needs import needs_of_figures, needs_of_threshold
+from weaksound.listening.audit.sample import SCORE_BINS, Sample
 from weaksound.models.stored import read_decoder
 from weaksound.store.folder import StoredFolder
 from weaksound.survey.placing import placed
 
 logger = logging.getLogger(__name__)
-
-_LEAST_ANSWERS = 5
-"""Fewer would reach any precision by luck."""
 
 
 def tabulate(
@@ -41,26 +40,39 @@ def tabulate(
     decoder = read_decoder(Path(model)).overridden(**decoding)
     sample = Sample.load(samples, len(decoder.classes))
     labels, strays = placed(answers, archive)
-    moments, as_surveyed, at_precision = sample.answered(labels, decoder.classes), [], []
+    as_surveyed, at_precision = audit_tables(sample, labels, decoder, precision)
+    write_table(table, as_surveyed)
+    write_table(thresholds, at_precision)
+    for note in answers.notes:
+        logger.warning("%s", note)
+    _account_for(labels, strays, decoder.classes, used=int(as_surveyed["answers"].sum()))
+
+
+def audit_tables(
+    sample: Sample, answers: list[Label], decoder: Decoder, precision: float
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return each class's figures at the survey's threshold, and at one with the `precision`."""
+    moments, as_surveyed, at_precision = sample.answered(answers, decoder.classes), [], []
     for column, (name, threshold) in enumerate(
         zip(decoder.classes, decoder.thresholds, strict=True)
     ):
-        of_class = _OfClass(
-            moments[moments["column"] == column], sample.sizes[column], sample.event_scores[column]
+        of_class = moments[moments["column"] == column]
+        evidence = Evidence(
+            of_class["stratum"].to_numpy(),
+            of_class["score"].to_numpy(),
+            of_class["answer"].to_numpy(),
+            sample.sizes[column],
+            sample.event_scores[column],
         )
-        as_surveyed.append((name, threshold, *of_class.estimate(0)))
-        if (lowest := of_class.lowest_bin_with(precision)) is None:
-            at_precision.append((name, *[np.nan] * len(Estimate._fields), as_surveyed[-1][-1]))
+        figures = evidence.estimate()
+        as_surveyed.append((name, threshold, *figures, needs_of_figures(evidence, figures)))
+        lowest, figures = evidence.at_precision(precision)
+        if lowest is None:
+            at_precision.append((name, np.nan, *figures, needs_of_threshold(evidence, precision)))
         else:
-            at_precision.append(
-                (name, max(threshold, lowest / SCORE_BINS), *of_class.estimate(lowest))
-            )
-    for path, rows in ((table, as_surveyed), (thresholds, at_precision)):
-        figures = pd.DataFrame(rows, columns=["class", "threshold", *Estimate._fields])
-        write_table(path, _rounded_outwards(figures))
-    for note in answers.notes:
-        logger.warning("%s", note)
-    _account_for(labels, strays, decoder.classes, used=sum(row[-1] for row in as_surveyed))
+            needs = needs_of_figures(evidence, figures, lowest)
+            at_precision.append((name, max(threshold, lowest / SCORE_BINS), *figures, needs))
+    return _table_of(as_surveyed), _table_of(at_precision)
 
 
 def _account_for(answers: list[Label], strays: list[Label], classes: list[str], used: int) -> None:
@@ -91,40 +103,9 @@ def _account_for(answers: list[Label], strays: list[Label], classes: list[str], 
         )
 
 
-class _OfClass:
-    """One class's sample, for any threshold at or above the survey's."""
-
-    def __init__(self, moments: pd.DataFrame, sizes: Array, event_scores: Array) -> None:
-        strata, answers = moments["stratum"].to_numpy(), moments["answer"].to_numpy()
-        self._answers, self._event_scores = answers[strata == DETECTED], event_scores
-        self._bins = bin_of(moments["score"].to_numpy()[strata == DETECTED])
-        self._others = [
-            Stratum.of(size, answers[strata == stratum])
-            for stratum, size in enumerate(sizes.tolist())
-            if stratum != DETECTED
-        ]
-
-    def estimate(self, lowest_bin: int) -> Estimate:
-        """Those of a random sample that reach a score are a random sample of all that do."""
-        size = int(self._event_scores[:lowest_bin].sum())
-        dropped = Stratum.of(size, self._answers[self._bins < lowest_bin])
-        return estimate(self._kept(lowest_bin), [dropped, *self._others])
-
-    def lowest_bin_with(self, precision: float) -> int | None:
-        for lowest in [0, *np.unique(self._bins[self._answers == 1]).tolist()]:
-            kept = self._kept(lowest)
-            has_enough = kept.answers >= min(_LEAST_ANSWERS, max(kept.size, 1))
-            if has_enough and kept.yes >= precision * kept.answers:
-                return lowest
-        return None
-
-    def _kept(self, lowest_bin: int) -> Stratum:
-        size = int(self._event_scores[lowest_bin:].sum())
-        return Stratum.of(size, self._answers[self._bins >= lowest_bin])
-
-
-def _rounded_outwards(figures: pd.DataFrame) -> pd.DataFrame:
+def _table_of(rows: Sequence[tuple[Any, ...]]) -> pd.DataFrame:
     """Round to four decimals, so that no interval gets narrower."""
+    figures = pd.DataFrame(rows, columns=["class", "threshold", *Estimate._fields, "needs"])
     lows = np.floor(figures.filter(like="_low") * 1e4) / 1e4
     highs = np.ceil(figures.filter(like="_high") * 1e4) / 1e4
     return figures.assign(**lows, **highs).round(4)
