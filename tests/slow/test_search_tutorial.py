@@ -46,4 +46,5 @@ def test_one_clip_leads_to_a_survey_and_its_audit(here):
     answer(pd.read_csv("reports/audit_questions.csv").head(20), truth, "audit.csv")
     run(figures)
     (owl,) = pd.read_csv("reports/audit.csv").itertuples()
-    assert (owl.precision, owl.precision_low, owl.recall, owl.answers) == (1, 1, 1, 20)
+    assert (owl.precision, owl.precision_low, owl.recall_high, owl.answers) == (1, 1, 1, 20)
+    assert owl.needs.startswith("recall: about")

@@ -67,4 +67,4 @@ def _expected(evidence: Evidence) -> Array:
         is_in = evidence.strata == stratum
         distances = abs(evidence.scores[is_in, None] - evidence.scores[is_in & is_answered])
         expected[is_in] = evidence.answers[is_in & is_answered][distances.argmin(axis=1)]
-    return expected
+    return np.asarray(expected)
