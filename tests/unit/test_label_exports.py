@@ -331,3 +331,59 @@ def test_a_formula_without_a_value_is_named_where_it_matters(column, cell, cause
     with pytest.raises(InputError, match=rf"tags\.xlsx, line 2: .*{cause}"):
         tags_in(workbook(["file", column, "cat"], ["a.wav", cell, 1]))
     assert tags_in(workbook(["file", "tags", "notes"], ["a.wav", "dog", cell])) == [["dog"]]
+
+
+@pytest.mark.parametrize("other", ["Analyst", "Quality"])
+def test_what_stands_beside_the_labels_of_one_table_is_no_label_in_another(other, caplog):
+    unnamed = raven(["Annotation", other], (1, 2, "", "QX"), (3, 4, "", "QX"))
+    named = {"b.txt": raven(["Annotation", other], (2, 3, "wren", "QX"))}
+    for table in (unnamed, raven([other], (1, 2, "QX"), (3, 4, "QX"))):
+        caplog.clear()
+        assert events({"a.txt": table} | named) == {"a.wav": [], "b.wav": [("wren", 2, 3)]}
+        assert "2 rows have no label, and count as no event: labels/a.txt" in caplog.text
+    with pytest.raises(InputError, match="a.txt: it is not clear which column holds the label"):
+        events({"a.txt": unnamed, "b.txt": raven(["Annotation"], (2, 3, "wren"))})
+
+
+def test_a_selection_in_a_later_file_does_not_land_in_the_first():
+    columns, first = ["File Offset (s)", "Species"], (1.00004, 2, 1, "owl")
+    assert events({"a.txt": raven(columns, first)}) == {"a.wav": [("owl", 1, 1.99996)]}
+    with pytest.raises(InputError, match="a.txt, line 3: .* later file of a sequence"):
+        events({"a.txt": raven(columns, first, (9, 10, 3, "frog"))})
+
+
+DAS = "name,start_seconds,stop_seconds\n"
+AUDITION = "Name\tStart\tDuration\tTime Format\tType\tDescription\n"
+CHIRPITY = (
+    "File,Detection start,Detection end,Common name,Latin name,Confidence,Label,Comment,"
+    "Call count,File offset,Start (s),Latitude,Longitude,Place,Model\n"
+    "/data/audio/a.wav,{},{},rooster,Gallus gallus,confirmed,Song,,1,00:01:1.5,61.5,50,1,Yard,x\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a_annotations.csv", DAS + "rooster,61.5,62.25\ndog,,0.0\ncat,nan,nan\n"),
+        ("a.csv", AUDITION + "rooster\t1:01.500\t0:00.750\tdecimal\tCue\tfar off\n"),
+        ("a.csv", AUDITION + "rooster\t0:01:01.500\t0:00.750\tdecimal\tCue\t\n"),
+        ("a.csv", AUDITION + "rooster\t2952000\t36000\t48000 Hz\tCue\t\n"),
+        ("export.csv", CHIRPITY.format("2024-05-01 23:59:59.500", "2024-05-02 00:00:00.250")),
+    ],
+)
+def test_das_audition_and_chirpity_need_no_setting(name, text):
+    assert events({name: text}) == {"a.wav": [("rooster", 61.5, 62.25)]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (DAS + "dog,,3.5\n", "line 2: '' is no time"),
+        (AUDITION + "dog\t00:00:01:15\t00:00:00:10\t30 fps\tCue\t\n", "line 2: .* to Decimal"),
+        (CHIRPITY.format("2024-05-01 02:00", "2024-05-01 02:01"), "line 2: .* drop the seconds"),
+        (CHIRPITY.format("2024-05-01 02:00:09", "2024-05-01 02:00:06"), "line 2: it ends before"),
+    ],
+)
+def test_their_times_that_cannot_be_read_are_named(text, message):
+    with pytest.raises(InputError, match=message):
+        events({"a.csv": text})

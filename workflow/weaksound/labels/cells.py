@@ -16,7 +16,8 @@ _NUMBERED = {1.0: True, 0.0: False, -1.0: False}
 # What R, pandas, databases and people write where there is nothing to say.
 _NOTHING = re.compile(r"|[-–—?.]+|[#<]?n/?a>?|nan|null|none|\\n|no ?call|character\(0\)|set\(\)")
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
+_CLOCK = re.compile(r"\d+:[0-5]\d:[0-5]\d([.,]\d+)?")
+_MINUTES = re.compile(r"\d+:[0-5]\d[.,]\d+")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """A number whose mark may be a decimal one, or may not."""
 # As Python, numpy, JSON and R write a list.
@@ -58,9 +59,10 @@ def number_of(cell: str) -> float | None:
 
 
 def time_of(cell: str) -> float | None:
-    """Return the seconds in a number, or in h:mm:ss. 1:30 is none: it may be minutes or hours."""
-    if match := _CLOCK.fullmatch(cell):
-        return 3600 * int(match[1]) + 60 * int(match[2]) + float(match[3].replace(",", "."))
+    """Return the seconds in a number, h:mm:ss or m:ss.mmm. 1:30 may be minutes or hours."""
+    if _CLOCK.fullmatch(cell) or _MINUTES.fullmatch(cell):
+        parts = reversed(cell.replace(",", ".").split(":"))
+        return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600), strict=False))
     number = number_of(cell)
     return number if number is not None and 0 <= number < 1e9 else None
 

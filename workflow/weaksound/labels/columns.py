@@ -65,10 +65,23 @@ def find_roles(sheet: Sheet, given: Columns) -> dict[str, int]:
     return roles
 
 
-def assign_roles(sheet: Sheet, given: Columns, key: str) -> Roles:
-    """Return each column's role. `given` is the setting `key`; the rest follows from the table."""
+def keys_beside_labels(sheets: list[Sheet]) -> set[str]:
+    """Return the columns that some timed table fills beside one that is named for labels."""
+    names, beside = set(keys_of(f"{layouts.TAG_NAMES} {layouts.EVENT_NAMES}")), set[str]()
+    for sheet in (sheet for sheet in sheets if sheet.timed):
+        filled = {key for index, key in enumerate(sheet.keys) if any(sheet.column(index))}
+        if filled & names:
+            beside |= filled - names
+    return beside
+
+
+def assign_roles(sheet: Sheet, given: Columns, key: str, beside: set[str]) -> Roles:
+    """Return each column's role. `given` is the setting `key`; the rest follows from the table.
+
+    `beside` are the `keys_beside_labels` of all the tables that it came with.
+    """
     try:
-        return _assign_roles(sheet, given)
+        return _assign_roles(sheet, given, beside)
     except _Doubt as doubt:
         cause, setting, *line = doubt.args
         where = f"{sheet.path}, line {line[0]}" if line else sheet.path
@@ -83,7 +96,7 @@ def names_audio(cell: str) -> bool:
     return "." in cell and is_audio(PurePosixPath(PureWindowsPath(cell).name))
 
 
-def _assign_roles(sheet: Sheet, given: Columns) -> Roles:
+def _assign_roles(sheet: Sheet, given: Columns, beside: set[str]) -> Roles:
     roles = find_roles(sheet, given)
     if not sheet.timed:
         roles = {role: index for role, index in roles.items() if role not in _TIMES}
@@ -99,7 +112,7 @@ def _assign_roles(sheet: Sheet, given: Columns) -> Roles:
     ignored = {*map(key_of, given.ignore), *keys_of(layout_of(sheet).roles.get("ignore", ""))}
     free = [i for i, name in enumerate(sheet.header) if name and sheet.keys[i] not in ignored]
     free = [index for index in free if index not in roles.values()]
-    lists, marks = _label_columns(sheet, free, given)
+    lists, marks = _label_columns(sheet, free, given, beside)
     if "present" in roles and not (lists or sheet.timed or given.present):
         marks.append(roles.pop("present"))  # among columns of classes, it is one more
     if not (sheet.timed or lists or any(mark_of(c) for i in marks for c in sheet.column(i))):
@@ -138,7 +151,9 @@ def _file_column(sheet: Sheet, named: int | None, given: Columns) -> int | None:
     return named
 
 
-def _label_columns(sheet: Sheet, free: list[int], given: Columns) -> tuple[list[int], list[int]]:
+def _label_columns(
+    sheet: Sheet, free: list[int], given: Columns, beside: set[str]
+) -> tuple[list[int], list[int]]:
     """Return the columns that hold labels, and those that are each one class."""
     label = sheet.find(given.label or "")
     tags = [index for name in given.tags if (index := sheet.find(name)) is not None]
@@ -149,7 +164,7 @@ def _label_columns(sheet: Sheet, free: list[int], given: Columns) -> tuple[list[
         chosen = _by_name(sheet, free, layout_of(sheet).roles.get("label", ""))
         chosen = chosen or _by_name(sheet, free, layouts.TAG_NAMES)
         if sheet.timed:
-            return (chosen, []) if chosen else _event_columns(sheet, free, given)
+            return (chosen, []) if chosen else _event_columns(sheet, free, given, beside)
         chosen = chosen or _loose_columns(sheet, free) or _class_columns(sheet, free)
     marks = [index for index in chosen if _is_ticked(sheet, index)]
     return [index for index in chosen if index not in marks], marks
@@ -195,24 +210,30 @@ def _class_columns(sheet: Sheet, free: list[int]) -> list[int]:
     return classes
 
 
-def _event_columns(sheet: Sheet, free: list[int], given: Columns) -> tuple[list[int], list[int]]:
+def _event_columns(
+    sheet: Sheet, free: list[int], given: Columns, beside: set[str]
+) -> tuple[list[int], list[int]]:
     """Return the one column that can hold the label, or else those of classes; perhaps none."""
     free = [index for index in free if not MEASURE.fullmatch(sheet.header[index])]
     filled = [index for index in free if any(sheet.column(index))]
-    named = [index for index in filled if sheet.keys[index] in keys_of(layouts.EVENT_NAMES)]
+    for_labels = [index for index in free if sheet.keys[index] in keys_of(layouts.EVENT_NAMES)]
+    named = [index for index in for_labels if index in filled]
+    if not named:  # what stands beside the labels in another table is no label here
+        filled = [index for index in filled if sheet.keys[index] not in beside]
     possible = [index for index in filled if _may_be_class(sheet, index)]
     texts = [
         i for i in possible if any(cell and number_of(cell) is None for cell in sheet.column(i))
     ]
     texts = [index for index in texts if not _is_ticked(sheet, index)]
-    if filled and not given.label:
+    # An empty column for labels leaves open whether another holds them, or nobody gave any.
+    if filled and not given.label and (named or not for_labels):
         if len(named or texts) == 1:
             return named or texts, []
         if possible and not (named or texts) and not layout_of(sheet).times_run_on:
             return [], _class_columns(sheet, free)
     if filled:
         _ask("it is not clear which column holds the label", "label: COLUMN")
-    return [], []
+    return for_labels[:1], []
 
 
 def _may_be_class(sheet: Sheet, index: int) -> bool:

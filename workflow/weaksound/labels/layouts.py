@@ -8,7 +8,8 @@ NAMES = {
     "slice_file_name sound_file item_id ytid begin_file begin_path",
     "onset": "begin_time_s begin_time onset onset_s start start_time start_s start_time_s "
     "start_seconds start_time_seconds begin",
-    "offset": "end_time_s offset offset_s end end_time end_s end_seconds end_time_seconds stop",
+    "offset": "end_time_s offset offset_s end end_time end_s end_seconds end_time_seconds stop "
+    "stop_seconds",
     "duration": "duration duration_s",
     "present": "present presence verdict",
     "group": "group groups",
@@ -27,7 +28,8 @@ BOOKKEEPING = re.compile(
     r"(clip)?(start|begin|end|stop(?=.))(time)?(s|sec|seconds)?|onset|offset|duration|length"
     r"|seconds|time|date|year|month|week|day|hour|fold|split|take|id|index|unnamed\d+|channels?"
     r"|samplerate|lat(itude)?|lon(gitude)?|rating|(manually)?(checked|reviewed)|manuallyverified"
-    r"|(dataset|class|label)id|site(id)?|notes?|remarks?|comments?|annotator|observer"
+    r"|(dataset|class|label)id|site(id)?|notes?|remarks?|comments?"
+    r"|annotator|observer|analyst|reviewer|listener|initials"
 )
 MEASURE = re.compile(  # of the name as it is written, with its unit
     r".*\((m?s|k?hz.*|db.*|u|bits|samples|frames|%)\)|selection|view|channel|(begin|end) .+"
@@ -79,6 +81,15 @@ LAYOUTS = {
     ),
     "Raven": Layout(
         "begin_time_s", {"file": "begin_file begin_path", "genus": "genus"}, times_run_on=True
+    ),
+    # These three also have a rewrite in exports.py.
+    "DAS": Layout("name start_seconds stop_seconds", {"label": "name"}),
+    "Audition": Layout(
+        "name start duration time_format", {"label": "name", "ignore": "time_format type"}
+    ),
+    "Chirpity": Layout(
+        "detection_start detection_end common_name start_s",
+        {"label": "common_name", "ignore": "detection_start detection_end file_offset call_count"},
     ),
     "genus and species": Layout("genus species", {"genus": "genus"}),
 }

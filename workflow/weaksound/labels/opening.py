@@ -7,6 +7,7 @@ from weaksound.audio.discover import find_files
 from weaksound.core.errors import InputError
 from weaksound.labels.cells import is_nothing, time_of
 from weaksound.labels.columns import find_roles, layout_of, names_audio
+from weaksound.labels.exports import make_plain
 from weaksound.labels.layouts import LABEL_FOLDERS, NAMES, NO_LABELS, TAG_NAMES
 from weaksound.labels.named_columns import Columns
 from weaksound.labels.sheet import (
@@ -96,6 +97,7 @@ def _timed_sheet(path: Path, given: Columns) -> Sheet:
         best = above[-1]  # a header of unknown names
     sheet = headed_sheet(path, rows[best:], notes)
     sheet.timed = True
+    make_plain(sheet)
     return sheet
 
 

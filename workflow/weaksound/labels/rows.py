@@ -19,7 +19,13 @@ from weaksound.labels.cells import (
     spellings,
     tags_of,
 )
-from weaksound.labels.columns import Roles, assign_roles, layout_of, refuse_absent_columns
+from weaksound.labels.columns import (
+    Roles,
+    assign_roles,
+    keys_beside_labels,
+    layout_of,
+    refuse_absent_columns,
+)
 from weaksound.labels.facts import Fact, Facts
 from weaksound.labels.label import FOREVER, Label, timed
 from weaksound.labels.matching import is_absolute
@@ -27,6 +33,7 @@ from weaksound.labels.named_columns import Columns
 from weaksound.labels.sheet import Sheet
 
 _UNNAMED = ""
+_ROUNDING_SECONDS = 0.1
 
 
 def facts_of(sheets: list[Sheet], given: Columns, key: str, classes: list[str]) -> Facts:
@@ -35,7 +42,9 @@ def facts_of(sheets: list[Sheet], given: Columns, key: str, classes: list[str]) 
     If no label has a name, they are all of the one class in `classes`, or else of ``event``.
     """
     refuse_absent_columns(sheets, given, key)
-    rows = [row for sheet in sheets for row in _facts(sheet, assign_roles(sheet, given, key))]
+    beside, rows = keys_beside_labels(sheets), list[Fact]()
+    for sheet in sheets:
+        rows += _facts(sheet, assign_roles(sheet, given, key, beside))
     noted = defaultdict(list)
     for sheet in sheets:
         for note in sheet.notes:
@@ -153,6 +162,11 @@ def _times_by_file(row: _Row, starts: dict[str, float]) -> list[tuple[str | None
     if offset < onset:
         raise InputError(f"{row.source}: it ends at {offset:g} s, before it starts; correct it")
     reached = {_file_of(row): _start_of_file(row)}
+    if reached.get(None, 0) > _ROUNDING_SECONDS:
+        raise InputError(
+            f"{row.source}: by its File Offset it lies in a later file of a sequence, but the "
+            "table names no files; add Raven's Begin File measurement"
+        )
     if _runs_on(row):
         later = {name: start for name, start in starts.items() if onset < start <= offset}
         if (last := _bare(row.of["end_file"])) not in map(_bare, later):
