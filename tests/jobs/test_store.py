@@ -55,7 +55,7 @@ def test_a_survey_of_any_size_has_few_jobs_and_each_reads_only_its_own_files(her
         if path.name != job.products[0].name:
             path.unlink()
     Path("results/mine/archive/manifest.json").unlink()
-    monkeypatch.setattr("weaksound.study.archive.find_audio", None)
+    monkeypatch.setattr("weaksound.study.archive.find_all_audio", None)
     use_listing(on_a_node := settings_with(SURVEY))
     job_making(on_a_node, job.products[0]).execute()
     assert job.is_current()

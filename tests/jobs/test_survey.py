@@ -196,6 +196,9 @@ def test_the_pattern_zone_and_decoder_need_no_audio(overlay, decoded):
     assert run(overlay) == ["manifest", "tabulate_survey"]
     first = read_table(REPORTS / "files.csv").iloc[0]
     assert (first["site"], first["time"]) == ("00", "2024-05-01T05:59:54-05:00")
+    overlay = with_entry(overlay, clocks={"00": {"add_seconds": 6}})
+    assert run(overlay) == ["manifest", "tabulate_survey"]
+    assert read_table(REPORTS / "files.csv")["time"][0] == "2024-05-01T06:00:00-05:00"
     overlay["survey"] = {"threshold": 0.5, "min_duration": 5}
     assert run(overlay) == ["detect", "tabulate_survey"]
     assert read_table(REPORTS / "detections.csv").empty

@@ -39,6 +39,11 @@ def decode(path: Path) -> AbstractContextManager[Decoded]:
             is_plain = magic in _PLAIN or (magic == b"OggS" and is_one_intact_stream(file))
     except OSError as error:
         raise BadRecordingError(f"unreadable ({error.strerror})") from None
+    if magic == b"WAac":
+        raise BadRecordingError(
+            "unreadable (WAC is Wildlife Acoustics' own format; convert it to WAV with their "
+            "Kaleidoscope)"
+        )
     if is_unfinished and magic == b"FORM":
         raise BadRecordingError("unreadable (its header counts only part of it; export it again)")
     if is_plain and magic in _OF_MANY_CODECS:

@@ -1,7 +1,9 @@
 """Finding the audio files of a folder. The Snakefile imports this, so it stays light."""
 
 import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 # Formats that cannot be decoded are listed too, so that they are reported and not lost.
@@ -14,6 +16,13 @@ _AUDIO_SUFFIXES = frozenset(
         "wac w4v sud pcm gsm dss ds2",
     )
     for suffix in kind.split()
+)
+# The end of 5100.230714123005 is no suffix.
+_SUFFIX = re.compile(r"\.\d?[A-Za-z]\w*")
+_AUDIO_MAGIC = re.compile(
+    rb"(RIFF|RIFX|RF64)....WAVE|FORM....AIF|fLaC|OggS|caff|WAac|....ftypM4A"
+    rb"|ID3[\x02-\x04]|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]",
+    re.DOTALL,
 )
 # An archive is often a whole disk, on which some of these cannot even be opened.
 _SYSTEM_FOLDERS = ("__MACOSX", "$RECYCLE.BIN", "System Volume Information", "lost+found")
@@ -31,6 +40,19 @@ def is_audio(path: PurePosixPath) -> bool:
 def find_audio(root: Path) -> list[str]:
     """Return the sorted relative paths of the recordings below `root`."""
     return find_files(root, is_audio)
+
+
+def find_all_audio(root: Path) -> list[str]:
+    """Also return those that have no suffix, as a recorder leaves the file that it was writing."""
+    return find_files(root, lambda path: is_audio(path) or _is_bare_audio(root, path))
+
+
+def _is_bare_audio(root: Path, path: PurePosixPath) -> bool:
+    """Whether a file has no suffix, and starts as audio does. No other file is opened."""
+    if not _SUFFIX.fullmatch(path.suffix) and os.path.isfile(root / path):
+        with suppress(OSError), open(root / path, "rb", buffering=0) as file:
+            return bool(_AUDIO_MAGIC.match(file.read(12)))
+    return False
 
 
 def find_files(root: Path, is_wanted: Callable[[PurePosixPath], bool]) -> list[str]:

@@ -1,84 +1,164 @@
-"""Where and when a recording was made, as far as its path says."""
+"""Where and when a recording was made, from its path, its header and the user's settings."""
 
+import os
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta, timezone
-from pathlib import PurePosixPath
-from typing import NamedTuple
+from collections.abc import Mapping
+from datetime import datetime, timedelta, timezone
+from pathlib import PurePath, PurePosixPath
+from typing import Annotated, NamedTuple
 
-CLOCK_PARTS = ("year", "month", "day", "hour", "minute", "second")
+from pydantic import AfterValidator, Field
+
+from weaksound.audio.sites import site_of
+from weaksound.audio.start_times import (
+    CLOCK_PARTS,
+    NAME,
+    UNSET_CLOCK_YEAR,
+    Stated,
+    readings_of,
+    start_from,
+    stated_starts,
+    zone_of,
+)
+from weaksound.core.section import Section
+
 PATTERN_PARTS = ("site", "time", *CLOCK_PARTS)
 """The parts of a corpus's `pattern` that describe the files of its archive."""
 
-# AudioMoth writes 20240501_063000.WAV. Song Meter adds a prefix, and may have $ in the middle.
-_DATE_AND_TIME = re.compile(r"(?<!\d)(\d{8})[_$T](\d{6})(?!\d)")
-# Early AudioMoths write the seconds since 1970 in UTC, in hexadecimal. These are 2017 to 2029.
-_HEXADECIMAL_SECONDS = re.compile(r"(5[89A-F]|6[0-9A-F])[0-9A-F]{6}\.WAV")
-_OFFSET = re.compile(r"UTC(?:([+-])(0?\d|1[0-4])(?::([0-5]\d))?)?")
-_UNSET_CLOCK_YEAR = 1970
-_DIGITS_OF_A_TIME = {12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_SLACK = timedelta(seconds=5)
+"""A recorder names a file a moment before it starts to fill it."""
+_CENTURY_SECONDS = 100 * 366 * 86_400
+_ALL_SITES = "*"
+
+
+def _checked_offset(text: str) -> str:
+    zone_of(text)
+    return text
+
+
+Offset = Annotated[str, AfterValidator(_checked_offset)]
+
+
+class Clock(Section):
+    """How to correct a recorder that was set wrongly."""
+
+    timezone: Offset | None = None
+    """The offset that its clock really showed, whatever its files state."""
+    add_seconds: Annotated[float, Field(ge=-_CENTURY_SECONDS, le=_CENTURY_SECONDS)] = 0
 
 
 class Provenance(NamedTuple):
-    """A recording's site and its start, and what is odd about its name."""
+    """A recording's site and its start, and what is odd about them."""
 
     site: str
     start: datetime | None
     notes: list[str]
 
 
-def zone_of(text: str) -> timezone:
-    """Read a time zone such as ``UTC``, ``UTC+2`` or ``UTC-03:30``."""
-    if not (match := _OFFSET.fullmatch(text)):
-        raise ValueError(
-            f"should be like UTC, UTC+2 or UTC-03:30, not {text!r}. Give the offset that the "
-            "recorders' clocks were set to, since they do not follow summer time"
-        )
-    offset = timedelta(hours=int(match[2] or 0), minutes=int(match[3] or 0))
-    return timezone(-offset if match[1] == "-" else offset)
-
-
 def provenance_of(
-    path: str, folder_name: str, pattern: str | None = None, zone: timezone | None = None
+    path: str,
+    root: str | os.PathLike[str],
+    headers: Mapping[str, str],
+    pattern: str | None = None,
+    zone: timezone | None = None,
+    clocks: Mapping[str, Clock] | None = None,
 ) -> Provenance:
-    """Describe the file at `path` below a folder. A start has a zone only if that is known.
+    """Describe the file at `path` below `root`. A start has an offset only if that is known.
 
-    The site is the first folder of `path`, or `folder_name` if it has none. What `pattern` finds
-    takes the place of that, and of the time in a recorder's file name.
+    What `pattern` finds takes the place of the site, and of the time in the file's name. `zone`
+    is for a file that states no offset, and `clocks` overrule one that does.
     """
-    folders, parts, notes = PurePosixPath(path).parts[:-1], {}, []
+    parts, notes = {}, []
     if pattern:
         if match := re.search(pattern, unicodedata.normalize("NFC", path)):
             parts = {name: text for name, text in match.groupdict().items() if text}
         else:
             notes.append("its path misses the pattern")
-    site = parts.get("site") or (folders[0] if folders else folder_name)
-    try:
-        start = _start_of(PurePosixPath(path).name, parts)
-    except ValueError:
-        return Provenance(site, None, [*notes, "its path holds no valid date and time"])
-    if start and start.year == _UNSET_CLOCK_YEAR:
+    stated = stated_starts(PurePosixPath(path).name, headers)
+    if not parts.keys().isdisjoint(("time", "year")):
+        stated = _with_pattern(parts, stated, notes)
+    start = _agreed_start(stated, zone, notes)
+
+    known = None if start is None or start.year == UNSET_CLOCK_YEAR else start
+    site = parts.get("site") or site_of(PurePosixPath(path), PurePath(os.path.abspath(root)), known)
+    fitting = [clocks[key] for key in clock_keys(path, site) if key in clocks] if clocks else []
+    if start:
+        start = _on_clock(start, zone, fitting[0] if fitting else Clock(), notes)
+    if start and start.year == UNSET_CLOCK_YEAR:
         return Provenance(site, None, [*notes, "the recorder's clock was not set"])
-    if start and zone:
-        start = start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)
     return Provenance(site, start, notes)
 
 
-def _start_of(name: str, parts: dict[str, str]) -> datetime | None:
+def clock_keys(path: str, site: str) -> list[str]:
+    """Return the keys of `clocks` that apply to a file. The first that is given counts."""
+    keys = [*map(str, PurePosixPath(path).parents[:-1]), site, _ALL_SITES]
+    return [unicodedata.normalize("NFC", key) for key in keys]
+
+
+def _with_pattern(parts: dict[str, str], stated: list[Stated], notes: list[str]) -> list[Stated]:
+    """Put the pattern's time in the name's place. If they are one, it keeps the name's offset."""
     if "time" in parts:
-        return _from_digits(re.sub(r"\D", "", parts["time"]))
-    if "year" in parts:
-        year, month, day, hour = (int(parts.get(part, "")) for part in CLOCK_PARTS[:4])
-        minute, second = (int(parts.get(part, 0)) for part in CLOCK_PARTS[4:])
-        return datetime(year + 2000 if year < 100 else year, month, day, hour, minute, second)
-    if match := _DATE_AND_TIME.search(name):
-        return _from_digits(match[1] + match[2])
-    if _HEXADECIMAL_SECONDS.fullmatch(name):
-        return datetime.fromtimestamp(int(name[:8], 16), UTC)
-    return None
+        readings = readings_of(parts["time"])
+    else:
+        readings = list(filter(None, [start_from(parts)]))
+    clocks = [found.start.replace(microsecond=0, tzinfo=None) for found in stated if found.start]
+    readings = [reading for reading in readings if reading in clocks] or readings
+    if len(readings) > 1:
+        notes.append(f"its time may also be {readings[1]}; name the year's digits in the pattern")
+    start = next(iter(readings), None)
+    named = next((found.start for found in stated if found.field == NAME), None)
+    if start and named and abs(named.replace(tzinfo=None) - start) < timedelta(minutes=1):
+        start = start.replace(microsecond=named.microsecond, tzinfo=named.tzinfo)
+    return [Stated(NAME, start), *(found for found in stated if found.field != NAME)]
 
 
-def _from_digits(digits: str) -> datetime:
-    if len(digits) not in _DIGITS_OF_A_TIME:
-        raise ValueError(f"{digits} is no date and time")
-    return datetime.strptime(digits, _DIGITS_OF_A_TIME[len(digits)])
+def _agreed_start(stated: list[Stated], zone: timezone | None, notes: list[str]) -> datetime | None:
+    """Return the most trusted start, with what the others add to it. Note those that differ."""
+    for found in stated:
+        if found.start is None:
+            where = "path" if found.field == NAME else found.field
+            notes.append(f"its {where} holds no valid date and time")
+    valid = [(found, found.start) for found in stated if found.start]
+    if not valid:
+        return None
+    # Someone who knew better has replaced the time of a clock that was not set.
+    valid = [(found, time) for found, time in valid if time.year != UNSET_CLOCK_YEAR] or valid
+    (first, start), *others = valid
+
+    with_offset = next((time for _, time in others if time.tzinfo), None)
+    if first.is_instant and (with_offset or zone):
+        start = start.astimezone(with_offset.tzinfo if with_offset else zone)
+    elif with_offset and not start.tzinfo:
+        is_renamed = zone and _agree(start.replace(tzinfo=zone), with_offset)
+        start = start.replace(tzinfo=zone if is_renamed else with_offset.tzinfo)
+    for found, time in others:
+        if not _agree(start, time):
+            notes.append(f"its {found.field} says {time}, but its {first.field} is used")
+        elif time.second == start.second and not start.microsecond:
+            start = start.replace(microsecond=time.microsecond)
+    return start
+
+
+def _agree(start: datetime, other: datetime) -> bool:
+    """Compare two instants; or two readings of a clock, if one has no offset."""
+    if not (start.tzinfo and other.tzinfo):
+        start, other = start.replace(tzinfo=None), other.replace(tzinfo=None)
+    return abs(start - other) <= _SLACK
+
+
+def _on_clock(start: datetime, zone: timezone | None, clock: Clock, notes: list[str]) -> datetime:
+    """Apply the user's settings to the start that a file states."""
+    if clock.timezone:
+        zone = zone_of(clock.timezone)
+        if start.tzinfo and start.tzinfo != zone:
+            notes.append(f"it states {start.tzinfo}, which clocks replaces by {zone}")
+        start = start.replace(tzinfo=zone)
+    elif not start.tzinfo:
+        start = start.replace(tzinfo=zone)
+    elif zone and start.tzinfo != zone:
+        notes.append(f"it states {start.tzinfo}, so the timezone {zone} is not used")
+    if clock.add_seconds:
+        notes.append(f"clocks moves its time by {clock.add_seconds:+.12g} s")
+        start += timedelta(seconds=clock.add_seconds)
+    return start

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
-from weaksound.audio.discover import find_audio
+from weaksound.audio.discover import find_all_audio
 from weaksound.cli.workers import worker_pool
 from weaksound.core.decoder import Decoder
 from weaksound.core.errors import InputError
@@ -40,7 +40,8 @@ def audio_files(paths: list[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder")
-        if not (found := [path / name for name in find_audio(path)] if path.is_dir() else [path]):
+        found = [path / name for name in find_all_audio(path)] if path.is_dir() else [path]
+        if not found:
             raise InputError(f"{path}: no audio file in this folder")
         files += found
     return files

@@ -1,11 +1,11 @@
 """The formats in which ``weaksound predict`` prints."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from weaksound.audio.headers import read_headers
 from weaksound.audio.provenance import provenance_of
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.predictor import Analysis, Predictor
@@ -86,7 +86,7 @@ class Csv(EventFormat):
         named = [path for path in self._audio if path in analysis.path.parents]
         folder = named[0] if named else analysis.path.parent
         below = analysis.path.relative_to(folder).as_posix()
-        site, start, _ = provenance_of(below, os.path.basename(os.path.abspath(folder)))
+        site, start, _ = provenance_of(below, folder, read_headers(analysis.path))
         return detection_rows(str(analysis.path), site, start, found, Calendar())
 
 

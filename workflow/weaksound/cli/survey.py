@@ -36,6 +36,13 @@ _OF_THE_SURVEY = (
 )
 
 
+def _correction(text: str) -> tuple[str, dict[str, str]]:
+    site, _, fix = text.rpartition("=")
+    if not site or not fix:
+        raise argparse.ArgumentTypeError(f"should be like marsh=UTC+2 or marsh=-90, not {text!r}")
+    return site, {"timezone" if fix[0].isalpha() else "add_seconds": fix}
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "weaksound survey",
@@ -46,8 +53,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--timezone", metavar="UTC+2", help="of the files that state none")
     parser.add_argument(
-        "--timezone", metavar="UTC+2", help="that the recorders' clocks were set to"
+        "--clock",
+        action="append",
+        type=_correction,
+        default=[],
+        metavar="SITE=FIX",
+        help="correct a site's clock: its true offset (marsh=UTC+2), or seconds to add (marsh=-90)",
     )
     parser.add_argument("--local-time", metavar="Europe/Madrid", help="the reports' time zone")
     parser.add_argument("--day-starts", type=int, metavar="HOUR", help="12 keeps a night whole")
@@ -101,6 +114,8 @@ def snakemake_arguments(arguments: list[str]) -> list[str]:
 
     folder, name = os.path.abspath(parsed.folder), _corpus_name(parsed.folder)
     entry = {"archive": folder, "title": os.path.basename(folder)} | given(*_OF_THE_ARCHIVE)
+    for site, fix in parsed.clock:
+        entry.setdefault("clocks", {}).setdefault(site, {}).update(fix)
     survey = {"model": os.path.abspath(parsed.model)} | given(*_OF_THE_SURVEY)
     config = {"corpus": name, "corpora": {name: entry}, "survey": survey}
     settings = [

@@ -2,11 +2,13 @@
 
 import os
 import re
+import unicodedata
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from weaksound.audio.provenance import CLOCK_PARTS, PATTERN_PARTS, zone_of
+from weaksound.audio.provenance import PATTERN_PARTS, Clock, Offset
+from weaksound.audio.start_times import CLOCK_PARTS
 from weaksound.core.section import Section, Text
 from weaksound.labels.named_columns import Columns
 
@@ -32,7 +34,8 @@ class CorpusSettings(Section):
     verdicts: Text | None = None
     audit: Text | None = None
     archive: Text | None = None
-    timezone: Text | None = None
+    timezone: Offset | None = None
+    clocks: dict[Text, Clock] = {}
     columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
@@ -60,12 +63,11 @@ class CorpusSettings(Section):
             raise ValueError("a time needs at least the parts year, month, day and hour; add them")
         return pattern
 
-    @field_validator("timezone")
+    @field_validator("clocks")
     @classmethod
-    def _is_an_offset(cls, timezone: str | None) -> str | None:
-        if timezone:
-            zone_of(timezone)
-        return timezone
+    def _are_spelt_as_paths(cls, clocks: dict[str, Clock]) -> dict[str, Clock]:
+        keys = (unicodedata.normalize("NFC", key).replace("\\", "/").strip("/") for key in clocks)
+        return dict(zip(keys, clocks.values(), strict=True))
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:

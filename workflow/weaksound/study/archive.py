@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from weaksound.audio.discover import find_audio
+from weaksound.audio.discover import find_all_audio
 from weaksound.core.contents import digest_of, stamp_of
 from weaksound.core.errors import InputError
 from weaksound.core.section import suggest
@@ -64,7 +64,7 @@ def archive_shards(study: Study) -> Shards:
         # An archive may hold the working directory. Exported clips and exemplars are no recordings.
         clips = map(os.path.expanduser, filter(None, [study.folder.parent, study.entry.exemplars]))
         left_out = tuple(f"{os.path.relpath(excluded, root)}/" for excluded in clips)
-        names = [name for name in find_audio(folder) if not name.startswith(left_out)]
+        names = [name for name in find_all_audio(folder) if not name.startswith(left_out)]
     if not names:
         raise InputError(f"{key}: no audio file in {root}; correct it")
     name_of = {os.path.join(root, name): name for name in names}

@@ -46,7 +46,12 @@ def manifest(study: Study) -> Job:
     entry, shards = study.entry, archive_shards(study)
     return Job(
         "weaksound.survey.manifest:manifest",
-        {"root": archive_root(study), "pattern": entry.archive_pattern, "timezone": entry.timezone},
+        {
+            "root": archive_root(study),
+            "pattern": entry.archive_pattern,
+            "timezone": entry.timezone,
+            "clocks": entry.clocks,
+        },
         watched={"files": digest_of(branches(study))},
         options={"shards": shards, "listing": listing_folder(study)},
         kept=[listing_folder(study) / INDEX],

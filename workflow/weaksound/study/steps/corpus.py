@@ -140,7 +140,7 @@ def _listing(study: Study) -> dict[str, Any]:
         )
     unread = dict.fromkeys(("title", "homepage", "folds", "checksum", "timezone", "archive"))
     entry = labelled_entry(study).model_copy(
-        update=unread | {"pattern": study.entry.source_pattern}
+        update=unread | {"pattern": study.entry.source_pattern, "clocks": {}}
     )
     return {"name": study.corpus, "entry": entry, "root": audio_root(study)}
 
