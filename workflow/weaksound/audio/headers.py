@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-import av
 import guano
 
 from weaksound.audio.wav_layout import chunks_of
@@ -35,15 +34,24 @@ def read_headers(path: str | os.PathLike[str]) -> Headers:
     headers: Headers = {}
     if not os.path.isfile(path):  # opening a pipe would wait for ever
         return headers
-    with suppress(OSError, av.FFmpegError), open(path, "rb") as file:
+    with suppress(OSError), open(path, "rb") as file:
         magic = file.read(12)
         if magic[8:] == b"WAVE":
             headers.update(_wav_fields(file))
         elif magic.startswith(b"fLaC"):
-            file.seek(0)
-            with av.open(file, "r", format="flac", metadata_errors="ignore") as container:
-                headers.update((name.lower(), text) for name, text in container.metadata.items())
+            headers.update(_flac_comments(file))
     return {name: text for name, text in headers.items() if text}
+
+
+def _flac_comments(file: BinaryIO) -> Headers:
+    import av  # late, since it takes longer to import than a WAV file takes to score
+
+    file.seek(0)
+    try:
+        with av.open(file, "r", format="flac", metadata_errors="ignore") as container:
+            return {name.lower(): text for name, text in container.metadata.items()}
+    except av.FFmpegError:
+        return {}
 
 
 def _wav_fields(file: BinaryIO) -> Iterator[tuple[str, str]]:
