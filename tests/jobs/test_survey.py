@@ -205,6 +205,13 @@ def test_the_pattern_zone_and_decoder_need_no_audio(overlay, decoded):
     assert decoded == []
 
 
+def test_the_clock_of_a_missing_file_is_corrected_too(overlay):
+    min(Path("season/001").iterdir()).unlink()
+    run(with_entry(overlay, clocks={"001": {"add_seconds": 6}}))
+    first = read_table(REPORTS / "files.csv").iloc[0]
+    assert (first["status"], first["time"]) == ("missing", "2024-05-01T06:00:00")
+
+
 def test_the_archive_may_be_the_source(overlay, caplog):
     shutil.move("season", "recordings")
     run(with_entry(overlay, archive="recordings"))

@@ -66,7 +66,7 @@ def manifest(
 
 
 def describer(
-    root: str, pattern: str | None, timezone: str | None, clocks: dict[str, Clock] | None = None
+    root: str, pattern: str | None, timezone: str | None, clocks: dict[str, Clock]
 ) -> Callable[..., tuple[str, str, str, str]]:
     """Return what gives a file's path, site, time and note, as a table has them.
 

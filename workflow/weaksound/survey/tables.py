@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from weaksound.audio.provenance import Clock
 from weaksound.core.decoder import Event
 from weaksound.core.logs import NOTE
 from weaksound.core.storage import write_text
@@ -51,6 +52,7 @@ def tabulate(
     pattern: str | None,
     timezone: str | None,
     calendar: Calendar,
+    clocks: dict[str, Clock],
     *,
     archive: StoredFolder,
     verdicts: Answers,
@@ -67,7 +69,7 @@ def tabulate(
     It also clears away the files of shards that have been divided, which no job needs any more.
     """
     listed = _with_missing(
-        read_table(manifest), findings, describer(archive.root, pattern, timezone)
+        read_table(manifest), findings, describer(archive.root, pattern, timezone, clocks)
     )
     decoder = read_decoder(Path(model)).overridden(**decoding)
     given, audited = placed(verdicts, archive)[0], placed(audit, archive)[0]

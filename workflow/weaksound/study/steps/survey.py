@@ -71,6 +71,7 @@ def tabulate_survey(study: Study) -> Job:
         "pattern": study.entry.archive_pattern,
         "timezone": study.entry.timezone,
         "calendar": study.survey.calendar,
+        "clocks": study.entry.clocks,
     }
     answers = {"verdicts": sorted_verdicts(study), "audit": audit_answers(study)}
     return Job(
