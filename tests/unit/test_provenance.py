@@ -187,7 +187,8 @@ def test_a_date_or_data_is_no_site_but_a_number_is(site, folders):
     [
         ("/fen", "20240501/20240501_063000.WAV", "fen"),
         ("/fen/2024/Data", "20240501_063000.WAV", "fen"),
-        ("/fen", "Data/SM3__0__20150501$063000.wav", "SM3"),
+        ("/fen", "2015/Data/SM3__0__20150501$063000.wav", "SM3"),
+        ("/fen", "Data/SM3__0__20150501$063000.wav", "fen"),
         ("/fen", "2023/5100.230714123005.wav", "5100"),
         ("/all", "2024/fen/20000101_000553.wav", "fen"),
         ("/all", "2024/fen/untimed.wav", "fen"),

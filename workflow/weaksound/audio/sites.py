@@ -29,12 +29,13 @@ _RECORDER = re.compile(r"(?!\d{8}[-_T])(.+?)(__[01]_|_0\+1)?[-_.](\d{8}|\d{4}-\d
 def site_of(path: PurePath, root: PurePath, start: datetime | None) -> str:
     """Return the site of the file at `path` below `root`. Its `start` tells a date from a number.
 
-    If none of its folders is a site, that is the recorder in its name, or else the root.
+    Below mere dates, that is the recorder in its name. Failing that, it is the root.
     """
     folders = path.parts[:-1]
     if places := _places(folders, start):
         return places[0]
-    if folders and (recorder := _RECORDER.match(path.name)):
+    is_one_card = all(map(_SAYS_WHAT.fullmatch, folders))
+    if not is_one_card and (recorder := _RECORDER.match(path.name)):
         return recorder[1]
     names = (name for name in reversed(root.parts[1:]) if name != "Data")
     return next((name for name in names if not _says_when(name, start)), root.name)

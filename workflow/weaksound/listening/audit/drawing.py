@@ -44,7 +44,6 @@ def draw(
             steps.scores, steps.grid, steps.end, finding.detections, decoder, (by_content, by_path)
         )
         pending.append((facts, moments))
-        drawn.tokens.append(facts.token)
         if (count := count + len(moments.lots)) > _MOMENTS_AT_ONCE:
             drawn.add(pending)
             pending, count = [], 0

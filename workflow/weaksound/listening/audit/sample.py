@@ -16,7 +16,7 @@ from weaksound.listening.audit.moments import DETECTED, MOST_ASKED, Moments
 from weaksound.store.recording import Recording
 
 SCORE_BINS = 1000
-_OF_A_RECORDING = {"path": object, "length": float, "recording": object, "token": object}
+_OF_A_RECORDING = {"path": object, "length": float, "recording": object}
 _OF_A_MOMENT = {
     "column": int,
     "stratum": int,
@@ -39,8 +39,6 @@ class Sample:
     """(classes, strata)."""
     event_scores: Array
     """(classes, `SCORE_BINS`): how many events have each score."""
-    tokens: list[str]
-    """Of each recording that was scored."""
 
     @classmethod
     def empty(cls, classes: int) -> "Sample":
@@ -50,7 +48,6 @@ class Sample:
             moments,
             np.zeros((classes, len(MOST_ASKED)), int),
             np.zeros((classes, SCORE_BINS), int),
-            [],
         )
 
     def add(self, files: list[tuple[Recording, Moments]]) -> None:
@@ -61,24 +58,23 @@ class Sample:
         np.add.at(self.event_scores, (new.columns[is_event], bin_of(new.scores[is_event])), 1)
         numbers = np.repeat(range(len(files)), [len(moments.lots) for _, moments in files])
         lowest = _lowest(pd.DataFrame(dict(zip(_OF_A_MOMENT, new, strict=True)), numbers))
-        rows = [(facts.path, facts.seconds, facts.id, facts.token) for facts, _ in files]
+        rows = [(facts.path, facts.seconds, facts.id) for facts, _ in files]
         self._keep(lowest.join(pd.DataFrame(rows, columns=list(_OF_A_RECORDING))))
 
     def save(self, path: Path) -> None:
         """Write it as JSON."""
         counts = self.sizes.tolist(), self.event_scores.tolist()
-        write_text(path, json.dumps([self.moments.to_dict("list"), *counts, " ".join(self.tokens)]))
+        write_text(path, json.dumps([self.moments.to_dict("list"), *counts]))
 
     @classmethod
     def load(cls, paths: Iterable[Path], classes: int) -> "Sample":
         """Return the sum of some saved ones."""
         total = cls.empty(classes)
         for path in paths:
-            moments, sizes, event_scores, tokens = json.loads(path.read_bytes())
+            moments, sizes, event_scores = json.loads(path.read_bytes())
             total._keep(pd.DataFrame(moments))
             total.sizes += sizes
             total.event_scores += event_scores
-            total.tokens.append(tokens)
         return total
 
     def answered(self, answers: list[Label], classes: list[str]) -> pd.DataFrame:

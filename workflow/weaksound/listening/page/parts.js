@@ -101,7 +101,7 @@ class PagedList {
   constructor(section, load, draw, whyEmpty) {
     Object.assign(this, { section, load, draw, whyEmpty });
     for (const field of section.querySelectorAll(".toolbar :is(input, select)")) {
-      field.addEventListener("input", () => attempt(() => this.show(0)));
+      field.addEventListener(field.matches("select") ? "change" : "input", () => attempt(() => this.show(0)));
     }
   }
 
