@@ -102,7 +102,7 @@ comparison:  # every model in the same cells
 sweep: {}
 measure: accuracy  # what Figures 1 and 2 and the sweep draw; or mixture_map, event_f1, psds1, psds2
 
-review:  # reports/review.html ends at whichever comes first
+review:  # an offline page ends at whichever comes first
   questions: 100
   megabytes: 25
 

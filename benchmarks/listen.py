@@ -48,7 +48,7 @@ class Page:
             time.sleep(0.05)
 
     def answer(self, queue: str, class_of: dict[str, str]) -> float:
-        """Return the seconds from an answer to the next question's sound, with none fetched ahead."""
+        """Return the seconds from an answer to the next sound, with none fetched ahead."""
         asked = self.ask("view", queue=queue)["questions"][0]
         row = {name: asked[name] for name in ("filename", "class", "seconds", "recording_id")}
         row |= {"present": class_of[row["filename"]] == row["class"], "answered": str(time.time())}

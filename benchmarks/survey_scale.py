@@ -121,7 +121,8 @@ def measure_merges(hours: int) -> None:
     for (batch, members), content in zip(batches(study).items(), cycle(hits)):
         shards = [shard for number in members for shard in branches(study)[number].shards]
         paths = (path for shard in shards for path in archive_shards(study)[shard])
-        findings = (like._replace(path=path) for path, like in zip(paths, cycle(found)))
+        pairs = zip(paths, cycle(found))
+        findings = (like._replace(path=path, recording=path) for path, like in pairs)
         write_findings(survey.detect.file(study, batch), findings)
         search.find_hits.file(study, batch).write_bytes(content)
     for receipt in archive.stored_archive(study).receipts:

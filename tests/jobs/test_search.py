@@ -81,7 +81,7 @@ def test_exemplars_and_an_archive_make_a_study_whose_answers_train_it(here):
         re.search('id="data">(.*?)</script>', (REPORTS / "review.html").read_text())[1]
     )
     assert [own["filename"] for own in data["examples"]] == [
-        f"example: exemplars/{name}.wav" for name in ("dog", "gate")
+        f"exemplars/{name}.wav" for name in ("dog", "gate")
     ]
 
     ran, second = build_review(overlay)

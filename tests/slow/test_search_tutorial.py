@@ -7,7 +7,10 @@ import pytest
 
 from field import FIELD_RATE, scene
 from helpers import ENV, code_blocks, write_audio
-from listening import answer
+from listening import is_heard
+from serving import Served, row_for, wait_until
+from weaksound.labels.answers import latest
+from weaksound.labels.verdicts import read_verdicts
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("tutorial")]
 
@@ -28,23 +31,32 @@ def test_one_clip_leads_to_a_survey_and_its_audit(here):
     write_audio(here / "exemplars/owl.wav", scene([(1, "dog")], 2.5, 99), FIELD_RATE)
     (here / "owl.yaml").write_text(code_blocks(PAGE, "yaml")[0])
 
-    def run(commands):
-        subprocess.run(["bash", "-ec", commands], env=ENV, check=True)
+    listening, survey = code_blocks(PAGE, "sh")
+    with Served(*listening.split()[1:]) as server:
 
-    first_round, second_round, survey, audit, figures = code_blocks(PAGE, "sh")
-    run(first_round)
-    assert answer(pd.read_csv("reports/questions.csv").head(20), truth)["present"][:5].all()
-    run(second_round)
-    assert pd.read_csv("reports/questions.csv").merge(pd.read_csv("verdicts.csv")).empty
-    run(survey)
+        def answer(queue, table="verdicts"):
+            """Return None if the queue is empty."""
+            for asked in server.view(queue)["questions"][:1]:
+                heard = is_heard(truth, asked["filename"], "owl", asked["seconds"])
+                assert server.post("edit", table=table, edits=[{"after": row_for(asked, heard)}]).ok
+                return heard
+            return None
+
+        assert all([answer("search") for _ in range(15)][:5])
+        while answer("presence") is not None:
+            pass
+        verdicts = latest(read_verdicts(here / "owl.verdicts.csv")[0])
+        wait_until(lambda: server.view("search")["lessons"] == len(verdicts))
+        for _ in range(20):
+            answer("audit", "audit")
+    subprocess.run(["bash", "-ec", survey], env=ENV, check=True)
+    presence = pd.read_csv("reports/presence.csv").query("status != 'not_found'")
+    assert (len(presence), set(presence["status"])) == (len(rows), {"confirmed"})
     found = pd.read_csv("reports/detections.csv")
     assert sorted(zip(found["path"], found["onset"].round(), strict=True)) == sorted(
-        own[:2] for own in rows
+        row[:2] for row in rows
     )
     assert (here / "reports/survey.pdf").read_bytes().startswith(b"%PDF")
-    run(audit)
-    answer(pd.read_csv("reports/audit_questions.csv").head(20), truth, "audit.csv")
-    run(figures)
     (owl,) = pd.read_csv("reports/audit.csv").itertuples()
     assert (owl.precision, owl.precision_low, owl.recall_high, owl.answers) == (1, 1, 1, 20)
     assert owl.needs.startswith("recall: about")

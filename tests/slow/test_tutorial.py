@@ -54,10 +54,11 @@ def folder(tmp_path_factory):
 
     overlay = code_blocks(PAGE, "yaml")[0].replace("# exemplars", "exemplars")
     (folder / "garden.yaml").write_text(overlay)
-    first, *rest = code_blocks(PAGE, "sh")
+    first, _listening, *rest = code_blocks(PAGE, "sh")  # test_listen.py has that command
     subprocess.run(["bash", "-ec", first], cwd=folder, env=ENV, check=True)
     shutil.copytree(folder / "reports", folder / "first")
-    (folder / "verdicts.csv").write_text("filename,class,seconds,present\n0.wav,gate,0.9,yes\n")
+    verdicts = "filename,class,seconds,present\n0.wav,gate,0.9,yes\n"
+    (folder / "garden.verdicts.csv").write_text(verdicts)
     printed = subprocess.check_output(["bash", "-ec", "".join(rest)], cwd=folder, env=ENV)
     (folder / "printed.txt").write_bytes(printed)
     return folder

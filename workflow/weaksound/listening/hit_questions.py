@@ -42,7 +42,7 @@ def examples_of(taught: list[Taught]) -> pd.DataFrame:
         label, facts, _ = sound
         path = facts.path
         if label.origin == "exemplar":
-            path = f"example: {Path(path).parent.name}/{Path(path).name}"
+            path = f"{Path(path).parent.name}/{Path(path).name}"
         seconds = round(min((label.onset + label.offset) / 2, facts.seconds), 2)
         rows.append((path, sound.audio, facts.seconds, facts.id, name, seconds, True))
     return pd.DataFrame(rows, columns=[*PLACE, "class", "seconds", "confirmed"])

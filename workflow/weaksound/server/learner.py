@@ -85,6 +85,8 @@ class Learner:
             self._catch_up(request)
         except (InputError, OSError) as error:
             logger.error("%s", problem := str(error))
+            if self._catalogue is None:
+                problem += "\nMend that, and start weaksound listen again."
         self._rounds += 1
         self._tell(rounds=self._rounds, problem=problem, status=self._scanning_status())
 

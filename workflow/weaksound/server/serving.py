@@ -1,8 +1,8 @@
 """Putting the server together, and running it."""
 
-import getpass
 import html
 import logging
+import os
 import secrets
 import threading
 import webbrowser
@@ -52,7 +52,7 @@ def serve(launch: Launch, port: int, *, opens: bool) -> None:
         "takesNewClasses": context.takes_new_classes,
         "margin": VERDICT_SECONDS,
         "mostSeconds": MOST_SECONDS,
-        "listener": getpass.getuser(),
+        "listener": os.environ.get("USER", ""),
     }
     secret = secrets.token_urlsafe(24)
     app = create_app(desk, render(data, served=True), secret)

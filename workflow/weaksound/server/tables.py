@@ -64,6 +64,8 @@ class Tables:
         self._read: dict[str, Read] = {}
         self._given: dict[str, tuple[str, AnswerRow]] = {}
         """The answers that this server has written, by when they were given."""
+        self._replaced: set[AnswerRow] = set()
+        """An undo may bring these back, though their recordings may be gone."""
 
     def index(self, known: Known) -> Index:
         """Return that of the recordings that are `known`."""
@@ -97,11 +99,13 @@ class Tables:
         """Refuse an answer that would stop the pipeline, or else write them all down."""
         with self._lock:
             for edit in edits:
-                if edit.after:
+                if edit.after and edit.after not in self._replaced:
                     self._check(table, edit.after, known)
             self.files[table].edit(edits)
             for edit in edits:
-                self._given.pop(edit.before.answered if edit.before else "", None)
+                if edit.before:
+                    self._given.pop(edit.before.answered, None)
+                    self._replaced.add(edit.before)
                 if edit.after and edit.after.answered:
                     self._given[edit.after.answered] = table, edit.after
 

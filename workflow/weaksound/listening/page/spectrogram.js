@@ -1,6 +1,6 @@
 // Drawing a stretch of sound, with frames that suit how far it is zoomed in time and in frequency.
 
-const RANGE_DB = 45;
+const RANGE_DB = 55;
 const MOST_FRAMES_IN_A_COLUMN = 6;
 const SHADES = [[0, 0, 4], [81, 18, 124], [183, 55, 121], [252, 137, 97], [252, 253, 191]];
 
