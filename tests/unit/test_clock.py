@@ -106,7 +106,7 @@ def test_an_ogg_is_read_on_after_damage_that_is_longer_than_a_page(tmp_path):
 
 
 def test_damage_to_a_format_without_timestamps_says_what_it_may_do(tmp_path):
-    path = damage(write_audio(tmp_path / "a.mp3", NOISE, RATE), 10_000, 5000)
+    path = damage(encode(tmp_path / "a.aac", codec="aac"), 10_000, 5000)
     assert "what follows them may come early" in notes_of(path)[0]
 
 

@@ -47,12 +47,15 @@ def with_gaps(
         heard, silence = heard + stamped.length, silence + gap
         yield gap, stamped.frame
     if silence:
-        notes.append(
-            f"{silence / rate:.2f} s of it are missing, first at {first_gap:.1f} s; "
-            "silence takes their place"
-        )
+        assert first_gap is not None
+        notes.append(note_on_gaps(silence / rate, first_gap))
     if first_leap:
         notes.append(f"{first_leap}, which is too far to be a gap; what follows is joined on")
+
+
+def note_on_gaps(seconds: float, first: float) -> str:
+    """Say how much is missing in all, and where the first gap lies."""
+    return f"{seconds:.2f} s of it are missing, first at {first:.1f} s; silence takes their place"
 
 
 def _gaps(frames: Iterable[Stamped[_Frame]], rate: int) -> Iterator[tuple[int, Stamped[_Frame]]]:

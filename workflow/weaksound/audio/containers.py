@@ -3,20 +3,24 @@
 libsndfile is the faster, but stops at the length in a header, which for a stream may be a guess.
 """
 
+import os
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
 from weaksound.audio.decoded import BadRecordingError, Decoded
+from weaksound.audio.headers import read_headers
 from weaksound.audio.ogg_layout import is_one_intact_stream
+from weaksound.audio.time_expansion import restore_rate, true_rate
+from weaksound.audio.triggered import opens_as_triggered, restore_skips, says_triggered
 from weaksound.audio.wav_layout import holds_uncounted_audio
 from weaksound.core.clips import Array
 
-__all__ = ["BadRecordingError", "Decoded", "decode"]
+__all__ = ["BadRecordingError", "Decoded", "decode", "length_and_rate"]
 
 _BLOCK_SAMPLES = 1 << 20
 _STEP_OF_16_BITS = np.float32(2**-15)
@@ -30,8 +34,35 @@ _SAMPLE_BYTES = {"PCM_S8": 1, "PCM_U8": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4
 _UNKNOWN_SIZE, _UNKNOWN_FRAMES = 0x7FFF0000, 2**63 - 1
 
 
-def decode(path: Path) -> AbstractContextManager[Decoded]:
-    """Open a recording by its contents, whatever its suffix."""
+@contextmanager
+def decode(path: Path) -> Iterator[Decoded]:
+    """Open a recording by its contents, whatever its suffix, and put it on its true clock."""
+    with _as_stored(path) as sound:
+        headers = read_headers(path)
+        restore_rate(sound, headers)
+        if says_triggered(path, headers.get("comment", "")):
+            sound.is_gated = True
+        if sound.is_gated or opens_as_triggered(path):
+            restore_skips(sound)
+        yield sound
+
+
+def length_and_rate(path: Path) -> tuple[float, int] | None:
+    """Return the true seconds and sample rate, if a header tells. Only a triggered file is read."""
+    if not os.path.isfile(path):
+        return None
+    with suppress(soundfile.LibsndfileError, TypeError, BadRecordingError):
+        with soundfile.SoundFile(os.fsencode(path)) as stored:
+            headers = read_headers(path)
+            samples, rate = stored.frames, true_rate(stored.samplerate, headers)
+        if says_triggered(path, headers.get("comment", "")) or opens_as_triggered(path):
+            with decode(path) as sound:
+                samples = sum(map(len, sound.blocks))
+        return samples / rate, rate
+    return None
+
+
+def _as_stored(path: Path) -> AbstractContextManager[Decoded]:
     try:
         with path.open("rb") as file:
             magic = file.read(4)
@@ -83,7 +114,7 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
         return read(end - start)
 
     try:
-        with soundfile.SoundFile(path) as sound:
+        with soundfile.SoundFile(os.fsencode(path)) as sound:
             stated = seconds = sound.frames / sound.samplerate * (sound.frames < _UNKNOWN_FRAMES)
             if (cut := _CUT_IN_LOG.search(sound.extra_info)) and int(cut[1]) < _UNKNOWN_SIZE:
                 stated *= int(cut[1]) / max(int(cut[2]), 1)
@@ -96,6 +127,6 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
                 and path.stat().st_size > sound.frames * sound.channels * width + _HEADER_BYTES
             ):
                 notes.append("its header counts only part of it; only that part is read")
-            yield Decoded(sound.samplerate, blocks(), stated, seconds, notes, stretch)
+            yield Decoded(path, sound.samplerate, blocks(), stated, seconds, notes, stretch)
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None

@@ -3,7 +3,7 @@
 import mmap
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,8 +12,9 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from weaksound.audio.clock import Stamped, with_gaps
-from weaksound.audio.decoded import BadRecordingError, Decoded
+from weaksound.audio.clock import Stamped, note_on_gaps, with_gaps
+from weaksound.audio.decoded import BadRecordingError, Decoded, StoredClock
+from weaksound.audio.mp3_layout import Mended, mended
 from weaksound.core.clips import Array
 
 # No playlists: those could make FFmpeg open other files, or addresses.
@@ -34,23 +35,49 @@ def with_ffmpeg(path: Path, block_samples: int, *, is_unfinished: bool) -> Itera
     """Open a recording's first audio track. An unfinished WAV is read to the end of its file."""
     notes = ["its header counts only part of it; all of it is read"] * is_unfinished
     try:
-        with _open(path, is_unfinished=is_unfinished) as container:
+        with ExitStack() as stack:
+            container = stack.enter_context(_open(path, is_unfinished=is_unfinished))
             streams, kind = container.streams.audio, _kind_of(container)
             if not streams or streams[0].codec_context is None or not streams[0].channels:
                 raise BadRecordingError("unreadable (it holds no audio that can be decoded)")
-            stream, rate = streams[0], streams[0].rate
+            mp3 = stack.enter_context(mended(path)) if kind == "mp3" else Mended(path)
+            if mp3.lost:
+                container = stack.enter_context(_open(mp3.path))
+                notes += _notes_on(mp3)
+            stream = container.streams.audio[0]
             if len(streams) > 1:
                 notes.append(f"only the first of its {len(streams)} audio tracks is read")
             # An MP3 that states its encoder's delay also states its length.
             is_stated = kind in ("flac", "mov", "wav") or (kind == "mp3" and stream.start_time)
             stated = float((stream.duration or 0) * (stream.time_base or 0)) if is_stated else 0
-            frames = with_gaps(_stamped_frames(container, notes), rate, notes)
-            blocks = _blocks(frames, rate, block_samples // stream.channels)
             is_regular = cache(partial(_counts_samples, path, container))
             stretch = partial(_stretch, path, is_regular)
-            yield Decoded(rate, blocks, stated or None, stated, notes, stretch)
+            sound = Decoded(path, stream.rate, iter(()), stated or None, stated, notes, stretch)
+            if mp3.lost:
+                sound.stored_clock, sound.is_gated = StoredClock(skips=mp3.lost), False
+            frames = with_gaps(_stamped_frames(container, notes), stream.rate, notes)
+            size = block_samples // stream.channels
+            sound.blocks = _blocks(_noting_gaps(frames, sound), stream.rate, size)
+            yield sound
     except av.FFmpegError as error:
         raise BadRecordingError(f"unreadable ({error.strerror})") from None
+
+
+def _notes_on(mp3: Mended) -> list[str]:
+    first = mp3.lost[0][0]
+    guessed = f"how much is missing can only be estimated, so times after {first:.1f} s may be off"
+    gaps = note_on_gaps(sum(end - start for start, end in mp3.lost), first)
+    return [gaps] if mp3.is_exact else [gaps, guessed]
+
+
+def _noting_gaps(
+    frames: Iterable[tuple[int, av.AudioFrame | None]], sound: Decoded
+) -> Iterator[tuple[int, av.AudioFrame | None]]:
+    """Pass the frames on. The zeros of a recording that has a gap are not taken for a gate's."""
+    for gap, frame in frames:
+        if gap and sound.is_gated is None:
+            sound.is_gated = False
+        yield gap, frame
 
 
 def _open(path: Path, *, is_unfinished: bool = False) -> InputContainer:
@@ -91,17 +118,22 @@ def _stamped_frames(
     stream, kind = container.streams.audio[0], _kind_of(container)
     samples_per_tick = float(stream.rate * (stream.time_base or 0))
     damaged, follows_damage, has_begun = 0, False, False
+    counted = 0  # the samples so far, with those of the frames that could not be decoded
     for packet in _packets(container):
         try:
             frames = packet.decode()
         except av.FFmpegError:
             damaged, follows_damage = damaged + 1, True
+            if bytes(packet).startswith(b"\xff"):  # a frame, and no tag between joined streams
+                counted += round((packet.duration or 0) * samples_per_tick)
             continue
         for frame in frames:
             start = None
             if frame.pts is not None and kind not in _WITHOUT_TIMESTAMPS:
                 start = round(frame.pts * samples_per_tick)
-            if start and follows_damage and _is_a_burst(frame):
+            elif kind == "mp3" and has_begun:
+                start = counted
+            if start and follows_damage and kind != "mp3" and _is_a_burst(frame):
                 continue
             if start and not has_begun and follows_damage:
                 # FFmpeg takes a FLAC to start at its first intact frame.
@@ -110,9 +142,11 @@ def _stamped_frames(
             elif start and not has_begun and start > _LATE_START_SECONDS * stream.rate:
                 notes.append(f"its clock starts at {start / stream.rate:.1f} s, which counts as 0")
             yield Stamped(frame, start, frame.samples, follows_damage or kind == "flac")
+            counted = counted * has_begun + frame.samples
             follows_damage, has_begun = False, True
     if damaged:
-        effect = ", so what follows them may come early" * (kind in _WITHOUT_TIMESTAMPS)
+        is_unknown = kind in _WITHOUT_TIMESTAMPS and kind != "mp3"
+        effect = ", so what follows them may come early" * is_unknown
         notes.append(f"{damaged} damaged packets of it are left out{effect}")
 
 

@@ -10,9 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from weaksound.audio.channels import Channels
 from weaksound.audio.containers import BadRecordingError, Decoded, decode
+from weaksound.audio.health import SILENT, Health, Unusable, notes_on
 from weaksound.audio.marking import marks_of
-from weaksound.audio.waveforms import mono_blocks
+from weaksound.audio.waveforms import as_mono
 from weaksound.core.clips import Array
 from weaksound.core.marks import Marks
 
@@ -20,7 +22,6 @@ from weaksound.core.marks import Marks
 _LARGEST_SAMPLE = 1e16
 _MISSING_SECONDS = 0.1
 """Encoders pad, so a header may be off by this much."""
-SILENT = "silent (every sample is zero)"
 
 
 class TooLongError(BadRecordingError):
@@ -50,7 +51,8 @@ class CheckedAudio:
     """An open recording that raises `BadRecordingError` as soon as a fault shows."""
 
     def __init__(self, sound: Decoded, max_minutes: float, *, digests: bool = True) -> None:
-        self._sound, self._max_minutes = sound, max_minutes
+        self.sound, self._max_minutes = sound, max_minutes
+        self.channels, self._health = Channels(sound), Health(sound.sample_rate)
         self.sample_rate, self.notes = sound.sample_rate, sound.notes
         self.samples, self.energy = 0, 0.0
         self._digest = hashlib.sha256() if digests else None
@@ -68,7 +70,7 @@ class CheckedAudio:
 
     def blocks(self, progress: Callable[[float], object] = lambda seconds: None) -> Iterator[Array]:
         """Yield the mono samples, and tell `progress` the seconds of each block."""
-        for block in mono_blocks(self._sound):
+        for block in as_mono(self._judged(), self.sample_rate):
             self.energy += float(np.einsum("t,t", block, block, dtype=np.float64))
             if not self.energy < _LARGEST_SAMPLE**2:
                 raise BadRecordingError("non-finite (holds NaN, infinite or absurd samples)")
@@ -80,10 +82,24 @@ class CheckedAudio:
             yield block
         if not self.samples:
             raise BadRecordingError("empty (no samples)")
-        if (stated := self._sound.stated_seconds) and stated - self.seconds > _MISSING_SECONDS:
+        if (stated := self.sound.stated_seconds) and stated - self.seconds > _MISSING_SECONDS:
             self.notes.append(
                 f"cut off (its header says {stated:.1f} s, and {self.seconds:.1f} s are there)"
             )
+
+    def health(self) -> tuple[list[Unusable], list[str]]:
+        """Return what does not count as recorded, and notes on it, once all is read."""
+        unusable = self._health.unusable(is_gated=self.sound.is_gated)
+        dead = [self.channels.heard[channel] + 1 for channel in self._health.dead_channels()]
+        return unusable, [
+            *notes_on(unusable, self.seconds),
+            *(f"channel {channel} is dead; the rest is heard" for channel in dead),
+        ]
+
+    def _judged(self) -> Iterator[Array]:
+        for block in self.channels.blocks():
+            self._health.add(block)
+            yield block
 
     def _check_length(self, seconds: float) -> None:
         if seconds / 60 > self._max_minutes:

@@ -1,19 +1,17 @@
 """Decoding recordings to mono waveforms."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import soxr
 
+from weaksound.audio.channels import Channels, mean_of
 from weaksound.audio.containers import BadRecordingError, Decoded, decode
 from weaksound.core.clips import Array, Rows
 from weaksound.core.errors import InputError
 
-_CANCELLED = 0.1
-"""Channels cancel if their mean has less than this share of the power that unrelated ones leave."""
 _OFFSET_SHARE = 0.5
 """An offset counts if it is above this share of the recording's usual level."""
 _OFFSET_STRETCHES, _OFFSET_SECONDS = 32, 0.02
@@ -40,28 +38,17 @@ Audio: TypeAlias = Path | Samples
 
 def mono_blocks(sound: Decoded) -> Iterator[Array]:
     """Yield an open file's samples in bounded blocks: one channel, centred on zero."""
+    return as_mono(Channels(sound).blocks(), sound.sample_rate)
+
+
+def as_mono(blocks: Iterable[Array], sample_rate: int) -> Iterator[Array]:
+    """Yield the mean of each (time, channels) block, less any offset."""
     offset = None
-    for block in _one_channel(sound):
+    for channels in blocks:
+        block = mean_of(channels)
         if offset is None:  # one for the whole file, since a step would be a click
-            offset = _offset_of(block, sound.sample_rate)
+            offset = _offset_of(block, sample_rate)
         yield block - offset if offset else block
-
-
-def _one_channel(sound: Decoded) -> Iterator[Array]:
-    """Yield the channels' mean; or the first loud channel, once they are seen to cancel."""
-    chosen = None
-    for block in sound.blocks:
-        if (channels := block.shape[1]) == 1:
-            yield block[:, 0]
-            continue
-        mean = np.einsum("tc->t", block / channels)
-        if chosen is None:
-            with np.errstate(all="ignore"):  # absurd samples are refused later
-                powers = np.array([channel @ channel for channel in block.T])
-                if mean @ mean < _CANCELLED * powers.mean() / channels:
-                    chosen = int(np.argmax(powers >= powers.max() / 2))
-                    sound.notes.append(f"its channels cancel; channel {chosen + 1} is used alone")
-        yield mean if chosen is None else np.ascontiguousarray(block[:, chosen])
 
 
 def _offset_of(block: Array, sample_rate: int) -> float:
@@ -116,12 +103,12 @@ def read_excerpts(audio: Audio, spans: Array) -> tuple[list[Array], int]:
 def _excerpts(path: Path, spans: Array) -> tuple[list[Array], int]:
     with decode(path) as sound:
         edges = np.rint(spans * sound.sample_rate).astype(int)
-        excerpts = []
+        channels, excerpts = Channels(sound), []
         for start, end in edges.tolist():
             if (block := sound.stretch(start, end)) is None:
                 return _cut(mono_blocks(sound), edges), sound.sample_rate
-            piece = replace(sound, blocks=iter([block]))
-            excerpts += _cut(mono_blocks(piece), np.array([[0, end - start]]))
+            piece = as_mono([channels.of_stretch(block)], sound.sample_rate)
+            excerpts += _cut(piece, np.array([[0, end - start]]))
         return excerpts, sound.sample_rate
 
 

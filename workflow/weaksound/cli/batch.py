@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tqdm import tqdm
 
+from weaksound.audio.chosen_channel import Channel, hearing
 from weaksound.audio.discover import find_all_audio
 from weaksound.cli.workers import worker_pool
 from weaksound.core.decoder import Decoder
@@ -24,6 +25,7 @@ class ModelChoice(NamedTuple):
     plugins: tuple[str, ...]
     any_rate: bool
     digests: bool = False
+    channel: Channel = None
 
 
 @cache
@@ -87,6 +89,7 @@ def _analyse(
     choice: ModelChoice, decoder: Decoder | None, faint: bool, file: Path
 ) -> Analysis | InputError:
     try:
-        return opened(choice).analyse(file, decoder, faint=faint)
+        with hearing(choice.channel):
+            return opened(choice).analyse(file, decoder, faint=faint)
     except InputError as error:
         return error

@@ -11,7 +11,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from weaksound.cli.options import between, thresholds
+from weaksound.audio.chosen_channel import Channel
+from weaksound.cli.options import add_channel, between, thresholds
 from weaksound.cli.run import run_workflow
 from weaksound.core.errors import InputError
 from weaksound.core.short_lived import collect_garbage_rarely, keep_freed_memory
@@ -115,10 +116,17 @@ def _add_model_arguments(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--any-rate", action="store_true", help="also score files of too low a sample rate"
     )
+    add_channel(command)
 
 
 def _use_model(
-    command: str, model: Path, device: str, plugins: list[str], any_rate: bool, **options: Any
+    command: str,
+    model: Path,
+    device: str,
+    plugins: list[str],
+    any_rate: bool,
+    channel: Channel,
+    **options: Any,
 ) -> int:
     # Before numpy loads. Files side by side scale far better than threads within one file.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -126,7 +134,7 @@ def _use_model(
 
     opened.cache_clear()
     run: Callable[..., int] = pkgutil.resolve_name(f"weaksound.cli.{command}:{command}")
-    return run(ModelChoice(model, device, tuple(plugins), any_rate), **options)
+    return run(ModelChoice(model, device, tuple(plugins), any_rate, channel=channel), **options)
 
 
 def main(argv: list[str] | None = None) -> int:

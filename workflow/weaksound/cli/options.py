@@ -41,3 +41,14 @@ def check_plot(plot: Path) -> None:
     """Refuse a picture of a format that cannot be written."""
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"--plot: {plot} should end in .png, .pdf or .svg")
+
+
+def add_channel(command: argparse.ArgumentParser) -> None:
+    """Give a command the option ``--channel``."""
+
+    def channel(text: str) -> float | str:
+        return text if text == "mix" else between(1, 1024, int)(text)
+
+    command.add_argument(
+        "--channel", type=channel, metavar="N", help="the one to hear, from 1; or mix, for all"
+    )

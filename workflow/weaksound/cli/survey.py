@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from weaksound.cli.listen import listen
-from weaksound.cli.options import between, thresholds
+from weaksound.cli.options import add_channel, between, thresholds
 from weaksound.cli.run import run_workflow
 
 _TARGETS = (
@@ -23,7 +23,7 @@ _TARGETS = (
     "presence_questions.csv",
 )
 _CHOICES_OF_CORES = ("-c", "--cores", "-j", "--jobs", "--profile")
-_OF_THE_ARCHIVE = ("timezone", "pattern", "verdicts")
+_OF_THE_ARCHIVE = ("timezone", "channel", "pattern", "verdicts")
 _OF_THE_SURVEY = (
     "threshold",
     "gap",
@@ -89,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar="SITE",
         help="a folder whose missing files are gone for good",
     )
+    add_channel(parser)
     parser.add_argument("--device", choices=("cpu", "cuda"))
     parser.add_argument(
         "--plugin",

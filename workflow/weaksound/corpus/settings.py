@@ -36,6 +36,7 @@ class CorpusSettings(Section):
     archive: Text | None = None
     timezone: Offset | None = None
     clocks: dict[Text, Clock] = {}
+    channel: Annotated[int, Field(ge=1, strict=True)] | Literal["mix"] | None = None
     columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"

@@ -1,16 +1,21 @@
 """Reading the stored recordings of an archive, or of exemplars."""
 
+import logging
 import os
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from weaksound.core.errors import some_of
+from weaksound.labels.answers import Answers
 from weaksound.labels.label import Label
 from weaksound.store.receipt import Receipt
 from weaksound.store.recording import OpenRecording, Recording
 from weaksound.store.shard import open_shard
 from weaksound.store.tree import shard_of
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -40,11 +45,42 @@ class StoredFolder:
                         rows = shard.rows(facts.key) if facts.key in shard.places else {}
                         yield OpenRecording(facts, Path(self.root, facts.path), rows, shard.grids)
 
+    def on_true_clock(self, answers: Answers) -> Answers:
+        """Move the answers that were given while their file was played as it is stored."""
+        moved, bound = {}, []
+        for label, facts in self._find(answers.labels, answers.in_archive).items():
+            if _is_on_old_clock(label, facts):
+                assert facts.old_clock is not None
+                times = label.onset, label.offset, label.moment
+                onset, offset, moment = (round(facts.old_clock.true_time(at), 3) for at in times)
+                moved[label] = label._replace(
+                    onset=onset, offset=offset, moment=moment, recording=facts.id
+                )
+                bound.append(label._replace(recording=facts.bytes_id))
+        answers.ledger.note_answers(bound)
+        if lines := [
+            f"{old.line}: {old.moment:g} s is {new.moment:g} s of {new.recording}"
+            for old, new in moved.items()
+        ]:
+            logger.warning(
+                "%d answers are on triggered, slowed or damaged files, whose times an earlier "
+                "release had wrong. They follow their sounds. A row that gives a true time needs "
+                "the recording_id shown here:%s",
+                len(lines),
+                some_of(lines, 10),
+            )
+        return replace(answers, labels=[moved.get(label, label) for label in answers.labels])
+
     def find(self, answers: Iterable[Label], paths: dict[str, str]) -> dict[Label, Recording]:
         """Return the recording of each answer that has one here: by its id, or else by its name.
 
         `paths` says where the names lead. Other shards are read only for one that has moved.
+        An answer that has yet to be put `on_true_clock` has none, since it would miss its sound.
         """
+        found = self._find(answers, paths).items()
+        return {label: facts for label, facts in found if not _is_on_old_clock(label, facts)}
+
+    def _find(self, answers: Iterable[Label], paths: dict[str, str]) -> dict[Label, Recording]:
         answers = list(answers)
         named = self.recordings({paths[label.file] for label in answers if label.file in paths})
         at_path = {
@@ -70,3 +106,8 @@ class StoredFolder:
                 if name not in found or found[name].state != "present":
                     found[name] = recording.facts
         return found
+
+
+def _is_on_old_clock(answer: Label, facts: Recording) -> bool:
+    """Since the clock was mended, every question has had the id of the samples."""
+    return facts.old_clock is not None and answer.recording in ("", facts.bytes_id)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from weaksound.audio.probe import SILENT, checked_audio
+from weaksound.audio.probe import CheckedAudio, checked_audio
 from weaksound.audio.waveforms import Audio, Samples
 from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.extractor import Extractor
 from weaksound.features.kinds import make_extractor, stream_all
-from weaksound.store.recording import OpenRecording, Recording, key_of_samples
+from weaksound.store.recording import OpenRecording, Recording, key_of_samples, todays_reading
 from weaksound.store.sources import RowSource
 from weaksound.store.spooled_rows import SpooledRows
 from weaksound.store.writing import checked_rows
@@ -76,11 +76,8 @@ class AudioReader:
                     rows[name].append(piece)
                 for _ in blocks:  # with no source, nothing has read them
                     pass
-            notes = (*sound.notes, *[SILENT] * (not sound.energy))
-            key = key_of_samples(sound.digest, rate)
-            facts = Recording(str(path), sound.digest, sound.seconds, rate, notes, key=key)
             audio: Audio = Samples(kept, rate) if len(kept) == sound.samples else path
-            yield OpenRecording(facts, audio, rows, self.grids)
+            yield OpenRecording(facts_of(sound), audio, rows, self.grids)
 
     def pieces(self, blocks: Iterable[Array], sample_rate: int) -> Iterator[tuple[str, Array]]:
         """Yield the rows of some mono audio in bounded pieces, each with its source's name."""
@@ -94,6 +91,30 @@ class AudioReader:
     def _dtype_of(self, name: str) -> type[np.float16 | np.float32]:
         """Vectors are of bounded length, and features of any size."""
         return np.float16 if self._rounds and self._sources[name].projection else np.float32
+
+
+def decoded_whole(path: Path) -> CheckedAudio:
+    """Read a file only for what that tells of it, or raise `BadRecordingError`."""
+    with checked_audio(path, max_minutes=60 * MAX_HOURS) as sound:
+        for _ in sound.blocks():
+            pass
+    return sound
+
+
+def facts_of(audio: CheckedAudio) -> Recording:
+    """Return what is known of a file that has been read to its end."""
+    unusable, notes = audio.health()
+    return Recording(
+        str(audio.sound.path),
+        audio.digest,
+        audio.seconds,
+        audio.sample_rate,
+        (*audio.notes, *notes),
+        key=key_of_samples(audio.digest, audio.sample_rate),
+        unusable=tuple(unusable),
+        is_blank=not audio.energy,
+        reading=todays_reading(),
+    )
 
 
 def _keeping(blocks: Iterable[Array], kept: SpooledRows) -> Iterator[Array]:

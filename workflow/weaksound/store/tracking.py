@@ -8,8 +8,8 @@ from pathlib import Path
 from weaksound.audio.containers import BadRecordingError
 from weaksound.core.contents import digest_file, stamp_of
 from weaksound.store.filling import Filler
-from weaksound.store.reader import AudioReader
-from weaksound.store.recording import Recording
+from weaksound.store.reader import decoded_whole, facts_of
+from weaksound.store.recording import Recording, todays_reading
 from weaksound.store.tree import key_of, lies_within
 
 
@@ -39,7 +39,7 @@ class Tracker:
             old for earlier in filler.earlier[::-1] for old in earlier.recordings if not old.fault
         ]
         self._by_bytes = {old.bytes_digest: old for old in met}
-        self._by_digest = {old.digest: old for old in met}
+        self._by_digest = {old.digest: old for old in met if not old.is_blank}
         self._examined: dict[str, Recording] = {}
 
     def add(self, path: str) -> None:
@@ -113,14 +113,41 @@ class Tracker:
         is_unchanged = here is not None and here.stamp == stamp
         bytes_digest = here.bytes_digest if here and is_unchanged else _digest(file, stamp)
         known = self._examined.get(bytes_digest) or self._by_bytes.get(bytes_digest)
-        if known is None or not self._filler.copy(known.key):
+        if known is not None and known.reading != todays_reading():
+            known = _read_again(file, known)
+        if known is None:
             known = self._filler.compute(file)
-        elif not known.digest:  # its rows were stored before its samples were told
-            with AudioReader({}).read(file) as decoded:
-                known = known._replace(digest=decoded.facts.digest)
+        elif not self._filler.copy(known.key):
+            known = _tied(self._filler.compute(file), known)
         _require_unchanged(file, stamp)
         self._examined[bytes_digest] = known._replace(bytes_digest=bytes_digest)
         return self._examined[bytes_digest]
+
+
+def _read_again(file: Path, known: Recording) -> Recording:
+    """Return today's facts of a file that was decoded in another way, and keep what ties answers.
+
+    Its key changes only if its samples do, so that no other rows are computed again.
+    """
+    audio = decoded_whole(file)
+    fresh = facts_of(audio)
+    if known.digest:
+        has_old_rows = known.key == known.bytes_digest and known.digest == fresh.digest
+        return _tied(fresh, known)._replace(key=known.key if has_old_rows else fresh.key)
+    # A release that told no samples left out no channel for its hiss, and played a file as stored.
+    is_on_time = (known.seconds, known.sample_rate) == (fresh.seconds, fresh.sample_rate)
+    if is_on_time and not audio.channels.is_overruled:
+        return fresh._replace(key=known.key)
+    return (
+        fresh
+        if is_on_time or fresh.is_blank
+        else fresh._replace(old_clock=audio.sound.stored_clock)
+    )
+
+
+def _tied(fresh: Recording, known: Recording) -> Recording:
+    """Keep what answers know a file by, also when another of its channels is heard."""
+    return fresh._replace(digest=known.digest, old_clock=known.old_clock)
 
 
 def _digest(file: Path, stamp: str) -> str:

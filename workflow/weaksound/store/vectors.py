@@ -76,7 +76,7 @@ def _store(
                 tracker.add(path)
             tracker.add_absent(asked_about)
         held = [
-            (recording.path, recording.key, recording.fault, recording.state)
+            (recording.path, recording.key, recording.fault, recording.state, recording.notes)
             for recording in filler.writer.recordings
         ]
         shard_files.append(str(file))

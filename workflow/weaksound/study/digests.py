@@ -69,12 +69,24 @@ def plugin_digest(*codes: str | type) -> str:
 
 
 @cache
-def _digest(*names: str, unfollowed: tuple[str, ...] = _SETTINGS) -> str:
-    pending, texts = [_find(name) for name in names], {}
+def reaches(function: str, module: str) -> bool:
+    """Whether the logic behind ``module:name`` takes in one of this library's modules."""
+    texts = _texts((function.partition(":")[0],), _SETTINGS)
+    return any(found.name == f"weaksound.{module}" for found in texts)
+
+
+def _texts(names: tuple[str, ...], unfollowed: tuple[str, ...]) -> dict[_Module, str]:
+    pending, texts = [_find(name) for name in names], dict[_Module, str]()
     while pending:
         if (module := pending.pop()) not in texts and not _is_among(module.name, unfollowed):
             texts[module], imported = _parse(module)
             pending += imported
+    return texts
+
+
+@cache
+def _digest(*names: str, unfollowed: tuple[str, ...] = _SETTINGS) -> str:
+    texts = _texts(names, unfollowed)
     logic = sorted(text for module, text in texts.items() if text and _is_logic(module.name))
     return hashlib.sha256("\0".join(logic).encode()).hexdigest()[:16] if logic else ""
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from weaksound.audio.chosen_channel import Channel, hearing
 from weaksound.core.contents import content_of, digest_of, stamp_of
 from weaksound.core.errors import InputError, some_of
 from weaksound.core.plugins import load_plugins
@@ -61,6 +62,8 @@ class Job:
     logic: str = ""
     """A digest of the code that decides its results."""
     plugins: tuple[str, ...] = ()
+    channel: Channel = None
+    """The user's choice, if it decodes audio."""
 
     @property
     def inputs(self) -> list[Path]:
@@ -80,7 +83,8 @@ class Job:
     @property
     def signature(self) -> dict[str, Any]:
         """All that its outputs depend on, besides the contents of its inputs and sources."""
-        parts = {"arguments": self.arguments, "watched": self.watched}
+        parts: dict[str, Any] = {"arguments": self.arguments, "watched": self.watched}
+        parts |= {"channel": self.channel} if self.channel else {}
         return {"revision": REVISION, "logic": self.logic, **to_jsonable_python(parts)}
 
     def is_current(self) -> bool:
@@ -107,7 +111,7 @@ class Job:
         before = {path: stamp_of(path) for path in self.sources}
         read = {"inputs": _contents(self.inputs), "sources": self._digest_sources()}
         keywords = self.arguments | self.outputs | self.limits | self.options | options
-        with precision_of(self.folder):
+        with precision_of(self.folder), hearing(self.channel):
             leeway = pkgutil.resolve_name(self.function)(**keywords) or {}
         if changed := _changed_files(before):
             raise InputError(f"These files changed while being read. Run again.{some_of(changed)}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from weaksound.study.budget import Work
-from weaksound.study.digests import logic_digest
+from weaksound.study.digests import logic_digest, reaches
 from weaksound.study.job import Job
 from weaksound.study.plan import RunKey
 from weaksound.study.settings import Study
@@ -54,6 +54,7 @@ class Step:
     def __call__(self, study: Study, *args: Any, **kwargs: Any) -> Job:
         """Plan one job."""
         job = self.plan(study, *args, **kwargs)
+        decodes = reaches(job.function, "audio.channels")
         return replace(
             job,
             rule=self.name,
@@ -62,6 +63,7 @@ class Step:
             logic=logic_digest(job.function, *job.code),
             code=(),  # a job is pickled, and a plug-in's class cannot be read before it is loaded
             plugins=tuple(study.plugins),
+            channel=study.entry.channel if decodes else None,
         )
 
     def patterns(self, study: Study, folder: str = "") -> list[str]:

@@ -158,7 +158,8 @@ def _with_lost_files(
         with suppress(InputError, OSError, KeyError), open_shard(file) as shard:
             for facts in shard.recordings:
                 names = lost & {tidy(facts.path), tidy(facts.first_path)}
-                ids |= dict.fromkeys(names, facts.id) if not facts.fault else {}
+                known_by = facts.bytes_id if facts.old_clock else facts.id
+                ids |= dict.fromkeys(names, known_by) if not facts.fault else {}
     rows = [row._replace(recording=row.recording or ids.get(row.file, "")) for row in rows]
     strays = [row for row in rows if row.line in nowhere and not row.recording]
     if strays and study.entry.bad_files != "skip":

@@ -6,9 +6,10 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from weaksound.audio import probe
 from weaksound.audio.containers import BadRecordingError
+from weaksound.audio.health import CLIPPED, joined, usable_between
 from weaksound.core.contents import stamp_of
+from weaksound.core.decoder import Detection
 from weaksound.core.errors import InputError
 from weaksound.core.scores import Scores
 from weaksound.detector.scorer import Scorer
@@ -38,7 +39,9 @@ def detect(
         with _from_the_disk(batch, facts):
             found = scorer.events(*scored, decoder) if scored else []
         seconds = None if facts.fault else facts.seconds
-        finding = Finding(facts.path, seconds, status, notes, found, sorted(facts.ids), facts.since)
+        found, ids = _in_usable_stretches(found, facts), sorted(facts.ids)
+        unusable = joined(facts.unusable)
+        finding = Finding(facts.path, seconds, status, notes, found, ids, facts.since, unusable)
         steps = Steps.of(scored[1], 0, 0, facts.seconds) if scored else None
         peaks = best_peaks(steps, decoder, found) if steps else []
         return finding._replace(peaks=peaks, recording="" if facts.fault else facts.id)
@@ -52,8 +55,9 @@ def outcome_of(facts: Recording, scorer: Scorer) -> tuple[str, list[str]]:
         return MISSING, ["its file is gone, or could not be read this time"]
     if facts.fault:
         return FAILED, [facts.fault]
-    if probe.SILENT in facts.notes:
-        return SILENT, list(facts.notes)
+    if not usable_between(0, facts.seconds, facts.unusable):
+        is_clipped = any(stretch.cause == CLIPPED for stretch in facts.unusable)
+        return FAILED if is_clipped else SILENT, list(facts.notes)
     try:
         scorer.check_rate(facts.sample_rate)
     except BadRecordingError as cause:
@@ -84,6 +88,18 @@ def scored_recordings(
                     "that gives times, such as pretrained or mil"
                 )
             yield facts, (recording, scorer.score(recording))
+
+
+def _in_usable_stretches(found: list[Detection], facts: Recording) -> list[Detection]:
+    """Cut each event down to its longest part that counts as recorded, if it has one."""
+    if not facts.unusable:
+        return found
+    kept = []
+    for event, score in found:
+        if parts := usable_between(event.onset, event.offset, facts.unusable):
+            onset, offset = max(parts, key=lambda part: part[1] - part[0])
+            kept.append(Detection(event._replace(onset=onset, offset=offset), score))
+    return sorted(kept)
 
 
 @contextmanager

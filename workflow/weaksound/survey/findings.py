@@ -102,4 +102,5 @@ def findings_in(file: Path, status: str = "") -> Iterator[Finding]:
 def _parse(line: bytes) -> Finding:
     finding = Finding(*json.loads(line))
     found = [Detection(Event(*event), score) for event, score in finding.detections]
-    return finding._replace(detections=found, peaks=list(map(Peak._make, finding.peaks)))
+    unusable, peaks = list(map(tuple, finding.unusable)), list(map(Peak._make, finding.peaks))
+    return finding._replace(detections=found, unusable=unusable, peaks=peaks)

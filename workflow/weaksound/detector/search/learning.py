@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from weaksound.audio.chosen_channel import chosen_channel
 from weaksound.audio.marking import marks_of, marks_of_file
 from weaksound.core.errors import InputError
 from weaksound.core.logs import NOTE
@@ -74,6 +75,7 @@ def learned(
     """
     for note in answers.notes:
         logger.warning("%s", note)
+    answers = archive.on_true_clock(answers) if archive else answers
     stored = StoredModel.load(base) if isinstance(base, Path) else without_classes(base)
     labelled = {name.casefold() for name in stored.classes}
     labels = [
@@ -100,7 +102,8 @@ def learned(
     from_corpus, from_archive = answered.in_corpus(elsewhere, of_corpus), dict[Label, Lesson]()
     if archive:
         rest = [label for label in labels if label not in from_corpus]
-        kept = Lessons(lessons, f"{source.key}-{version}")
+        channel = chosen_channel()
+        kept = Lessons(lessons, f"{source.key}-{version}" + f"-{channel}" * bool(channel))
         from_archive = answered.in_archive(
             rest, answers.in_archive, archive, kept, lambda: scorer.reader
         )
