@@ -2,13 +2,17 @@
 
 import av
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
 from recorder_files import BUFFER, TRIGGERED, as_integers, triggered, write_wav
 from weaksound.audio import containers
-from weaksound.audio.containers import length_and_rate
+from weaksound.audio.containers import true_length
 from weaksound.audio.waveforms import read_excerpts, read_waveform
+from weaksound.corpus.reviewing import bound_to_corpus
+from weaksound.labels.editor_times import with_true_times
+from weaksound.labels.label import Label
 from weaksound.store.reader import decoded_whole, facts_of
 
 RATE = 32_000
@@ -32,7 +36,7 @@ def test_a_triggered_file_is_what_its_recorder_heard(tmp_path, name, comment):
     (excerpt,), _ = read_excerpts(path, np.array([[6.0, 7.0]]))
     np.testing.assert_array_equal(excerpt * 32768, HEARD[6 * RATE : 7 * RATE])
     assert excerpt.any()
-    assert length_and_rate(path) == (len(HEARD) / RATE, RATE)
+    assert true_length(path)[:2] == (len(HEARD) / RATE, RATE)
     assert facts(path).notes == ("triggered; the 40.9 s that its recorder skipped are put back",)
     assert not facts(path).unusable
 
@@ -77,7 +81,7 @@ def test_last_bits_before_zeros_are_no_marker(tmp_path):
 def test_time_expansion_is_undone(tmp_path, stored_rate, guano, rate):
     path = write_wav(tmp_path / "a.wav", samples := as_integers(NOISE), stored_rate, guano=guano)
     found = facts(path)
-    assert (found.seconds, found.sample_rate) == length_and_rate(path) == (len(NOISE) / rate, rate)
+    assert (found.seconds, found.sample_rate) == true_length(path)[:2] == (len(NOISE) / rate, rate)
     assert len(found.notes) == (rate != stored_rate)
     (excerpt,), _ = read_excerpts(path, np.array([[0.25, 0.5]]))
     np.testing.assert_array_equal(excerpt * 32768, samples[rate // 4 : rate // 2])
@@ -145,3 +149,25 @@ def test_tags_between_joined_mp3s_are_no_damage(tmp_path):
     path.write_bytes(2 * (data + b"TAG".ljust(128, b" ")))
     assert facts(path).seconds == pytest.approx(12, abs=0.15)
     assert not any("missing" in note for note in facts(path).notes)
+
+
+@pytest.mark.parametrize("is_from_an_editor", [False, True])
+def test_timed_labels_lie_on_their_sounds_whichever_clock_they_are_on(tmp_path, is_from_an_editor):
+    slowed = write_wav(tmp_path / "a.wav", as_integers(NOISE), RATE, guano="TE: 10")
+    gated = write_wav(tmp_path / "b.wav", STORED, RATE, TRIGGERED)
+    plain = write_wav(tmp_path / "c.wav", as_integers(NOISE), RATE)
+    skipped = (7 * BUFFER - 256) / RATE
+    true = {slowed: (0.02, 0.04), gated: (0.6 + skipped, 0.9 + skipped), plain: (1, 2)}
+    given = {slowed: (0.2, 0.4), gated: (0.6, 0.9), plain: (1, 2)} if is_from_an_editor else true
+    found = with_true_times({file: [Label("bat", *times)] for file, times in given.items()})
+    for file, (label,) in found.items():
+        assert (label.onset, label.offset) == pytest.approx(true[file])
+
+
+def test_a_corpus_s_verdict_on_such_a_file_counts_only_with_its_id(tmp_path, caplog):
+    write_wav(tmp_path / "a.wav", STORED, RATE, TRIGGERED)
+    audio = pd.DataFrame({"path": ["a.wav"], "digest": ["abc"]})
+    old = Label("bat", 1, 1, True, "answer", 1, "a.wav", line="line 2")
+    new = old._replace(recording="rabc", line="line 3")
+    assert bound_to_corpus([old, new], {}, tmp_path, audio, skip=False) == [new]
+    assert "give it the recording_id rabc" in caplog.text

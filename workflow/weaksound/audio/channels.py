@@ -52,11 +52,11 @@ class Channels:
                     f"it has {count} channels, and so no channel {self._choice}"
                 )
             self.heard = [self._choice - 1]
-        elif self._choice is None and (not is_opening or is_lopsided(block)):
-            if (hissing := hissing_channel(self._sound.path)) is not None:
-                self.heard.remove(hissing)
-                self.is_overruled = True
-                self._note(f"channel {hissing + 1} only hisses, and is left out")
+        may_hiss = self._choice is None and (not is_opening or is_lopsided(block))
+        if may_hiss and (hissing := hissing_channel(self._sound.path)) is not None:
+            self.heard.remove(hissing)
+            self.is_overruled = True
+            self._note(f"channel {hissing + 1} only hisses, and is left out")
 
     def _take(self, block: Array) -> Array:
         return block if len(self.heard) == block.shape[1] else block[:, self.heard]

@@ -8,11 +8,12 @@ import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
 
-from weaksound.audio.decoded import BadRecordingError, Decoded
+from weaksound.audio.decoded import BadRecordingError, Decoded, StoredClock
 from weaksound.audio.headers import read_headers
 from weaksound.audio.ogg_layout import is_one_intact_stream
 from weaksound.audio.time_expansion import restore_rate, true_rate
@@ -20,7 +21,7 @@ from weaksound.audio.triggered import opens_as_triggered, restore_skips, says_tr
 from weaksound.audio.wav_layout import holds_uncounted_audio
 from weaksound.core.clips import Array
 
-__all__ = ["BadRecordingError", "Decoded", "decode", "length_and_rate"]
+__all__ = ["BadRecordingError", "Decoded", "Length", "decode", "true_length"]
 
 _BLOCK_SAMPLES = 1 << 20
 _STEP_OF_16_BITS = np.float32(2**-15)
@@ -47,18 +48,27 @@ def decode(path: Path) -> Iterator[Decoded]:
         yield sound
 
 
-def length_and_rate(path: Path) -> tuple[float, int] | None:
-    """Return the true seconds and sample rate, if a header tells. Only a triggered file is read."""
+class Length(NamedTuple):
+    """How long a recording truly is."""
+
+    seconds: float
+    sample_rate: int
+    stored_clock: StoredClock
+
+
+def true_length(path: Path) -> Length | None:
+    """Return it if a header tells. Only the samples of a triggered file are read."""
     if not os.path.isfile(path):
         return None
     with suppress(soundfile.LibsndfileError, TypeError, BadRecordingError):
         with soundfile.SoundFile(os.fsencode(path)) as stored:
-            headers = read_headers(path)
-            samples, rate = stored.frames, true_rate(stored.samplerate, headers)
+            samples, stored_rate = stored.frames, stored.samplerate
+        rate = true_rate(stored_rate, headers := read_headers(path))
+        clock = StoredClock(expansion=rate / stored_rate)
         if says_triggered(path, headers.get("comment", "")) or opens_as_triggered(path):
             with decode(path) as sound:
-                samples = sum(map(len, sound.blocks))
-        return samples / rate, rate
+                samples, clock = sum(map(len, sound.blocks)), sound.stored_clock
+        return Length(samples / rate, rate, clock)
     return None
 
 

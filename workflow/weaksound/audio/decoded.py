@@ -20,6 +20,11 @@ class StoredClock(NamedTuple):
     skips: tuple[tuple[float, float], ...] = ()
     """The true start and end of each stretch that it does not hold, in order."""
 
+    @property
+    def is_true(self) -> bool:
+        """Whether they do not differ."""
+        return self.expansion == 1 and not self.skips
+
     def true_time(self, stored_seconds: float) -> float:
         """Return when the sound at some seconds into the stored samples was recorded."""
         seconds = stored_seconds / self.expansion

@@ -80,7 +80,7 @@ class Health:
     def _judge(self, block: Array, window: int) -> None:
         states = np.array([_states_of(channel.reshape(-1, window)) for channel in block.T.copy()])
         self._states.append(states.min(axis=0))
-        is_alive = (states < _FAINT).any(axis=1)
+        is_alive = np.asarray((states < _FAINT).any(axis=1))
         if self._is_alive is not None and len(self._is_alive) == len(is_alive):
             is_alive |= self._is_alive
         self._is_alive = is_alive

@@ -15,6 +15,8 @@ from weaksound.core.clips import Array
 _FRAME, _BANDS, _FRAMES_IN_A_CELL = 512, 16, 8
 _SAMPLED_CELLS = 32
 _LEAST_POWER = 1e-20
+_DITHER = 2e-6
+"""The power of a cell of white noise at -80 dB, which drowns nothing."""
 _LOUDER = 4
 """In power: 6 dB, which the two halves of a stereo pair seldom differ by."""
 _STANDS_OUT = 6
@@ -60,7 +62,7 @@ def _loud_channel(block: Array) -> int | None:
     cells = block[: count * length].reshape(count, length, -1)[:: max(1, count // _SAMPLED_CELLS)]
     floors = [np.median(_floor(_cells(channel.ravel()))) for channel in np.moveaxis(cells, 2, 0)]
     second, first = np.argsort(floors)[-2:]
-    return int(first) if floors[first] > _LOUDER * floors[second] else None
+    return int(first) if floors[first] > max(_LOUDER * floors[second], _DITHER) else None
 
 
 def _loud_and_rest(block: Array, loud: int) -> tuple[Array, Array]:

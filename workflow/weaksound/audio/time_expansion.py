@@ -9,7 +9,7 @@ _HIGHEST_SLOWED_RATE = 64_000
 
 
 def true_rate(stored_rate: int, headers: Headers) -> int:
-    """Return the rate that was recorded at. Some writers state a factor, and yet store that rate."""
+    """Return the rate that was recorded at. Some writers state a factor, yet store that rate."""
     factor = _number(headers.get("GUANO TE") or headers.get("wamd time expansion", ""))
     is_stated_as_true = _number(headers.get("GUANO Samplerate", "")) == stored_rate
     if is_stated_as_true and stored_rate > _HIGHEST_SLOWED_RATE:

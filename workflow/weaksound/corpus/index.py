@@ -22,7 +22,7 @@ from weaksound.corpus.annotations import annotation_table
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.listing import Listing
 from weaksound.corpus.splits import QUARTERS
-from weaksound.labels.facts import ListedFile
+from weaksound.labels.editor_times import with_true_times
 from weaksound.labels.label import unsure, within
 
 logger = logging.getLogger(__name__)
@@ -152,8 +152,11 @@ def annotate(name: str, root: Path, listing: Listing, audio: pd.DataFrame) -> Co
     """Return the corpus of the usable recordings in `audio`, in that order."""
     _refuse_classes_of_low_rate(root, listing, audio)
     entry_of = {entry.path: entry for entry in listing.entries}
+    listed, files = [entry_of[path] for path in audio["path"]], locate(root, audio)
+    labels = with_true_times({file: e.labels for file, e in zip(files, listed, strict=True)})
     entries = [
-        _within(entry_of[path], seconds) for path, seconds in audio[["path", "seconds"]].values
+        replace(entry, labels=tuple(within(labels[file], entry.path, seconds)))
+        for entry, file, seconds in zip(listed, files, audio["seconds"], strict=True)
     ]
     known = pd.DataFrame(
         [(e.path, "|".join(e.classes), e.group, e.official_fold) for e in entries],
@@ -193,7 +196,3 @@ def _rate_of(path: Path) -> float:
     with suppress(BadRecordingError), checked_audio(path, max_minutes=math.inf) as sound:
         return sound.sample_rate
     return math.inf
-
-
-def _within(file: ListedFile, seconds: float) -> ListedFile:
-    return replace(file, labels=tuple(within(file.labels, file.path, seconds)))

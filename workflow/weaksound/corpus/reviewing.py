@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from weaksound.audio.containers import true_length
 from weaksound.audio.discover import find_audio
 from weaksound.core.errors import InputError, some_of
 from weaksound.corpus.listing import Listing
@@ -34,7 +35,8 @@ def with_verdicts(
             lost.append(f"{label.line}: {label.file}")
     if lost:
         logger.warning(
-            "Not using %d verdicts, since their audio has left the corpus or been replaced:%s",
+            "Not using %d verdicts, since their audio has left the corpus, changed its channel "
+            "or been replaced:%s",
             len(lost),
             some_of(lost, 10),
         )
@@ -61,6 +63,12 @@ def bound_to_corpus(
         if len(found) != 1:
             is_skipped = skip and not found
             (unused if is_skipped else faults).append(finder.fault(row, found))
+        elif found[0] in digests and _plays_off_time(root.expanduser() / found[0]):
+            unused.append(
+                f"{row.source}: {found[0]} is triggered or slowed, and an earlier release had its "
+                "times wrong; if this row's time is true, give it the recording_id "
+                f"{id_of(digests[found[0]])}"
+            )
         elif found[0] in digests:
             ids[row.source] = id_of(digests[found[0]])
         else:
@@ -74,3 +82,7 @@ def bound_to_corpus(
         logger.warning("Not using %d verdicts:%s", len(unused), some_of(unused, 10))
     bound = (label._replace(recording=ids.get(label.line, label.recording)) for label in answers)
     return [label for label in bound if label.recording]
+
+
+def _plays_off_time(file: Path) -> bool:
+    return bool((length := true_length(file)) and not length.stored_clock.is_true)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from weaksound.core.errors import InputError, some_of
+from weaksound.labels.editor_times import with_true_times
 from weaksound.labels.facts import Fact
 from weaksound.labels.label import FOREVER, Label, timed, unsure
 from weaksound.labels.matching import FileFinder
@@ -72,7 +73,8 @@ def read_truth(
     ):
         if names:
             logger.warning("%d %s:%s", len(names), warning, some_of(names, 10))
-    return Truth(labels, sheets[0].timed)
+    on_time = {file: list(given) for file, given in with_true_times(labels).items()}
+    return Truth(on_time, sheets[0].timed)
 
 
 def _by_file(

@@ -116,7 +116,7 @@ def _opening_rows(path: str, seconds: float, reader: AudioReader) -> Array:
 
 def _opening(path: str, seconds: float) -> tuple[Array, int]:
     """Return a file's first sound. What a triggered recorder has skipped shapes no axes."""
-    blocks, samples = [], 0
+    blocks, samples = list[Array](), 0
     with checked_audio(Path(path), max_minutes=float("inf"), digests=False) as sound:
         for block in sound.blocks():
             if blocks and sound.sound.is_gated and not block.any():

@@ -13,7 +13,7 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
-from weaksound.audio.containers import length_and_rate
+from weaksound.audio.containers import true_length
 
 WHOLE = 1
 SHARD_HOURS = 2.0
@@ -96,8 +96,8 @@ def _estimate_seconds(sizes: dict[str, int], keys: dict[str, int]) -> dict[str, 
     for paths in by_suffix.values():
         rates = []
         for path in islice(filter(sizes.get, paths), _SAMPLED_HEADERS):
-            if (header := length_and_rate(Path(path))) and header[0]:
-                rates.append(sizes[path] / header[0])
+            if (length := true_length(Path(path))) and length.seconds:
+                rates.append(sizes[path] / length.seconds)
         rate = sorted(rates)[len(rates) // 2] if rates else _USUAL_BYTES_PER_SECOND
         seconds |= {path: sizes[path] / rate for path in paths}
     return seconds

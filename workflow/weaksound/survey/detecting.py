@@ -6,6 +6,8 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from weaksound.audio.containers import BadRecordingError
 from weaksound.audio.health import CLIPPED, joined, usable_between
 from weaksound.core.contents import stamp_of
@@ -87,7 +89,16 @@ def scored_recordings(
                     f"survey.model: {scorer.model.name} scores whole clips only; choose a model "
                     "that gives times, such as pretrained or mil"
                 )
-            yield facts, (recording, scorer.score(recording))
+            yield facts, (recording, _usable_scores(scorer.score(recording), facts))
+
+
+def _usable_scores(scores: Scores, facts: Recording) -> Scores:
+    """Give the steps in unusable stretches no score, so that nobody is asked about them."""
+    steps = Steps.of(scores, 0, 0, facts.seconds)
+    times = np.minimum(steps.grid.centres(np.arange(len(steps.scores))), facts.seconds)
+    for start, end, _ in facts.unusable:
+        steps.scores[(start <= times) & (times <= end)] = 0
+    return scores
 
 
 def _in_usable_stretches(found: list[Detection], facts: Recording) -> list[Detection]:

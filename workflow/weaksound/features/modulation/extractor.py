@@ -77,6 +77,8 @@ class Modulation(Extractor):
     def _magnitudes(self, waveform: Array) -> Array:
         """Return (steps, FRAMES, BANDS) mel magnitudes."""
         steps = math.ceil(len(waveform) / self.hop)
+        if not waveform[:1].any() and not waveform.any():  # as most of a triggered recording is
+            return np.zeros((steps, FRAMES, BANDS), np.float32)
         # A frame that overhangs the audio hears a click there.
         overhang, mel = math.ceil(self._mel.frame / 2 / self._mel.hop), self._mel(waveform)
         if len(whole := mel[overhang:-overhang]):
@@ -96,6 +98,8 @@ class Modulation(Extractor):
 
 
 def _summaries(steps: Array) -> Array:
+    if len(steps) > 1 and steps["silent"].all():
+        return _summaries(steps[:1]).repeat(len(steps), axis=0)
     levels, steady = steps["levels"], steps["steady"]
     # The spectrum keeps what never pauses, and so never stands out.
     spectrum = np.maximum(levels - steady.mean(axis=2, keepdims=True), _DEEPEST)

@@ -1,5 +1,6 @@
 """Reading one segment back, with its layout."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ import h5py
 import numpy as np
 import pandas as pd
 
+from weaksound.audio.chosen_channel import Channel, hearing
 from weaksound.audio.waveforms import read_waveform
 from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
@@ -40,6 +42,7 @@ class Segment:
     sample_rate: int
     corpus_root: Path
     background: Background | None = None
+    channel: Channel = None
 
     def waveform(self) -> Array:
         """Mix the segment again from the recordings."""
@@ -48,12 +51,16 @@ class Segment:
         if absent := [path for path in needed if not path.is_file()]:
             raise InputError(f"{absent[0]}: no such file; mixing needs the corpus where it was")
         onsets = np.rint(self.events["onset"].to_numpy() * self.sample_rate).astype(int)
-        events = render([read_waveform(path, self.sample_rate) for path in paths], onsets)
+        events = render(list(map(self._read, paths)), onsets)
         if self.background is None:
             return events
-        whole = read_waveform(self.background.path, self.sample_rate)
+        whole = self._read(self.background.path)
         noise = stretch_of(whole, round(self.background.start * self.sample_rate), len(events))
         return add_background(events, noise, self.background.gain)
+
+    def _read(self, path: Path) -> Array:
+        with hearing(self.channel):
+            return read_waveform(path, self.sample_rate)
 
 
 def read_segment(path: Path, name: str, index: int, labels: Path | None) -> Segment:
@@ -84,6 +91,7 @@ def read_segment(path: Path, name: str, index: int, labels: Path | None) -> Segm
             rate,
             _folder(file, "corpus_root"),
             _background(file, group, index) if "background_paths" in file else None,
+            json.loads(file.attrs.get("channel", "null")),
         )
 
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from weaksound.audio.chosen_channel import chosen_channel
 from weaksound.core.storage import create_hdf5, open_hdf5
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.corpus.files import CorpusFiles
@@ -39,6 +40,8 @@ def segment_features(
         settings = json.loads(source.attrs["settings"]) | {"n_ovl": overlap}
         file.attrs.update(corpus=loaded.name, settings=json.dumps(settings))
         file.attrs["corpus_root"] = _seen_from(features, loaded.root)
+        if channel := chosen_channel():
+            file.attrs["channel"] = json.dumps(channel)
         backgrounds = []
         if background_root:
             file.attrs["background_root"] = _seen_from(features, root := Path(background_root))
