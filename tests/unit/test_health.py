@@ -50,6 +50,7 @@ STRETCHES = {
     "quiet": ([noise(5, 2 / 32768)], []),
     "as faint between calls": ([last_bit(9), noise(1), last_bit(9), noise(1), last_bit(2)], []),
     "gated": ([zeros(9), noise(1), zeros(9)], []),
+    "one sample": ([np.array([0.1])], []),
     "padded": ([noise(1), zeros(0.5)], []),
 }
 

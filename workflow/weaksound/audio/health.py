@@ -67,6 +67,8 @@ class Health:
     def unusable(self, *, is_gated: bool | None) -> list[Unusable]:
         """Return the stretches in order, once all is read. `is_gated` is as `Decoded` has it."""
         if not self._states and self._held is not None:
+            if self._held.any():  # too short to judge
+                return []
             self._judge(self._held, len(self._held))
         states = np.concatenate(self._states)
         found = []
