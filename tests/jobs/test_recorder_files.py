@@ -2,21 +2,28 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 from field import FIELD_RATE, scene
-from helpers import build, write_audio
+from helpers import build, settings_with, write_audio
 from listening import write_exemplar, write_unheard
 from recorder_files import BUFFER, TRIGGERED, as_integers, triggered, write_wav
 from weaksound.audio import channels, containers
 from weaksound.cli.main import main
 from weaksound.detector.search.lesson import read_taught
+from weaksound.labels.answer_table import AnswerTable
+from weaksound.server.catalogue import Catalogue
+from weaksound.server.known import Known
+from weaksound.server.tables import Tables
 from weaksound.store.filling import Filler
 from weaksound.study.plan import RunKey
+from weaksound.study.verdicts import ledger_of
 from weaksound.survey.findings import findings_in
 
 pytestmark = pytest.mark.slow
@@ -104,6 +111,9 @@ def test_each_kind_of_file_has_its_true_times_and_effort(model, season):
         assert onsets(found[name]) == pytest.approx(barks, abs=0.1), name
         assert found[name].unusable == unusable
         assert bool(found[name].notes) == (name != "expanded")
+    manifest = pd.read_csv(RESULTS / "archive/manifest.csv")
+    for path, length in zip(manifest["path"], manifest["seconds"], strict=True):
+        assert length == pytest.approx(found[Path(path).stem].seconds, abs=1e-3)
     assert set(found["never"].ids).isdisjoint(found["never again"].ids)
 
 
@@ -170,3 +180,11 @@ def test_released_answers_follow_their_sounds_to_the_true_clock(season, caplog):
         assert [answers[at].label.present for at in sorted(answers)] == [False, True, True]
         next(Path("season").glob("*triggered.wav")).rename("season/was triggered.wav")
     assert "line 3: 32 s is 3.2 s of r" in caplog.text
+    build(search(), "reports/detections.csv")
+    heard = pd.read_csv(RESULTS / "reports/detections.csv").query("heard == 'yes'")
+    assert heard["onset"].tolist() == pytest.approx([3, BARK], abs=0.35)
+    known = Known(**Catalogue(study := settings_with(search())).as_known())
+    known = replace(known, asked=ledger_of(study, "verdicts").read())
+    table = AnswerTable(Path("verdicts.csv"))
+    served = Tables(table, table, takes_new_classes=True).read("verdicts", known).placed
+    assert sorted(row.moment for row in served) == sorted(answers)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from weaksound.audio.containers import Length, true_length
+from weaksound.audio.decoded import StoredClock
 from weaksound.core.errors import some_of
 from weaksound.labels.label import FOREVER, ROUNDING_SECONDS, Label
 
@@ -33,7 +34,11 @@ def with_true_times(labels: Mapping[Path, Sequence[Label]]) -> dict[Path, Sequen
         some_of(list(map(str, lengths)), 10),
     )
     return dict(labels) | {
-        file: [_moved(label, length) for label in labels[file]] for file, length in lengths.items()
+        file: [
+            moved(label, length.stored_clock) if _is_timed(label) else label
+            for label in labels[file]
+        ]
+        for file, length in lengths.items()
     }
 
 
@@ -51,8 +56,9 @@ def _is_stored(label: Label, length: Length) -> bool:
     return length.stored_clock.true_time(label.onset) <= length.seconds + ROUNDING_SECONDS
 
 
-def _moved(label: Label, length: Length) -> Label:
-    if not _is_timed(label):
-        return label
-    clock = length.stored_clock
-    return label._replace(onset=clock.true_time(label.onset), offset=clock.true_time(label.offset))
+def moved(label: Label, clock: StoredClock) -> Label:
+    """Return a label whose times are on a file's stored clock, with the true ones."""
+    onset, offset, moment = (
+        round(clock.true_time(seconds), 6) for seconds in (label.onset, label.offset, label.moment)
+    )
+    return label._replace(onset=onset, offset=offset, moment=moment)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from weaksound.audio.decoded import StoredClock
 from weaksound.corpus.catalogue import Corpus, locate
 from weaksound.listening.moments import Whereabouts
 from weaksound.listening.page_files import PageContext
@@ -26,6 +27,7 @@ class Catalogue:
         self._files: dict[str, Placed] = {}
         self._audio: dict[str, Path] = {}
         self._former_ids: dict[str, str] = {}
+        self._old_clocks: dict[str, StoredClock] = {}
         listed = {}
         for name, file, facts in _recordings(study, self.context):
             self._files[name] = placed = self.whereabouts.placed(
@@ -33,6 +35,8 @@ class Catalogue:
             )
             self._audio[facts.id] = file
             self._former_ids |= dict.fromkeys(facts.ids - {facts.id}, facts.id)
+            if facts.old_clock:
+                self._old_clocks[facts.id] = facts.old_clock
             if placed.site:  # it is in the archive
                 listed[name] = Listed(name, facts.id, placed.start, facts.since)
         self.copies = originals_of(listed.values())
@@ -43,7 +47,12 @@ class Catalogue:
     def as_known(self) -> dict[str, Any]:
         """Return those fields of `Known` that list the recordings."""
         files = [self._files[name] for name in sorted(self._files)]
-        return {"files": files, "audio": self._audio, "former_ids": self._former_ids}
+        return {
+            "files": files,
+            "audio": self._audio,
+            "former_ids": self._former_ids,
+            "old_clocks": self._old_clocks,
+        }
 
 
 def _recordings(study: Study, context: PageContext) -> Iterator[tuple[str, Path, Recording]]:

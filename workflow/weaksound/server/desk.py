@@ -91,7 +91,7 @@ class Desk:
         items = []
         for row in _page_of(rows, page):
             file = index.file_of(row)
-            moment = file and moment_of(file, row.name, row.moment, self._calendar)
+            moment = file and moment_of(file, row.name, index.on(file, row).moment, self._calendar)
             items.append({"row": AnswerRow.of(row).model_dump(), "moment": moment})
         return {"items": items, "total": len(rows), "size": _ON_A_PAGE}
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from weaksound.audio.decoded import StoredClock
 from weaksound.audio.waveforms import Audio
 from weaksound.listening.moments import Moment
 from weaksound.survey.candidates import Candidates, Placed
@@ -33,6 +34,8 @@ class Known:
     """These two are all that may be served, by their recordings' ids."""
     former_ids: dict[str, str] = field(default_factory=dict)
     """Today's id for each earlier one."""
+    old_clocks: dict[str, StoredClock] = field(default_factory=dict)
+    """By today's id, the clock of those answers that do not have that id."""
     asked: dict[tuple[str, float], str] = field(default_factory=dict)
     """What the ledgers say."""
     thresholds: dict[str, float] = field(default_factory=dict)

@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 
+from weaksound.audio.chosen_channel import hearing
 from weaksound.core.errors import InputError
 from weaksound.detector.search.learning import Learned
 from weaksound.features.precision import precision_of
@@ -50,7 +51,12 @@ def run(launch: Launch, server: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # so that Ctrl-C prints no traceback
     _log_each_warning_once()
     learner = Learner(launch, lambda **fields: server.send(fields))
-    with suppress(EOFError, ConnectionError), precision_of(launch.study().folder):
+    study = launch.study()
+    with (
+        suppress(EOFError, ConnectionError),
+        precision_of(study.folder),
+        hearing(study.entry.channel),
+    ):
         while True:
             if server.poll(0 if learner.is_scanning else None):
                 learner.catch_up(server.recv())

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import waitress
 
+from weaksound.audio.chosen_channel import hearing
 from weaksound.core.errors import InputError
 from weaksound.labels.answer_table import AnswerTable
 from weaksound.labels.label import VERDICT_SECONDS
@@ -69,7 +70,8 @@ def serve(launch: Launch, port: int, *, opens: bool) -> None:
     if opens:
         _open(address, study.folder / "listen.html")
     try:
-        server.run()
+        with hearing(study.entry.channel):
+            server.run()
     finally:
         stop_learning()
 

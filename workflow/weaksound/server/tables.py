@@ -8,6 +8,7 @@ from weaksound.core.errors import InputError
 from weaksound.detector.search.classes import are_alike
 from weaksound.labels.answer_table import AnswerTable
 from weaksound.labels.cells import is_nothing
+from weaksound.labels.editor_times import moved
 from weaksound.labels.edits import AnswerRow, Edit
 from weaksound.labels.label import ROUNDING_SECONDS, Label
 from weaksound.labels.sheet import tidy
@@ -30,10 +31,20 @@ class Index:
     def file_of(self, answer: Label) -> Placed | None:
         """Return None if that recording is gone."""
         named = self.by_name.get(answer.file)
-        stated = answer.recording or self._known.asked.get((answer.file, answer.moment))
+        stated = self._stated_id(answer)
         recording = self._known.former_ids.get(stated, stated) if stated else None
         is_named = named and recording in (None, named.recording)
         return named if is_named else self.by_id.get(recording or "")
+
+    def on(self, file: Placed, answer: Label) -> Label:
+        """Return an answer with today's id of its file, and on that file's true clock."""
+        clock = self._known.old_clocks.get(file.recording)
+        if clock and self._stated_id(answer) != file.recording:
+            answer = moved(answer, clock)
+        return answer._replace(recording=file.recording)
+
+    def _stated_id(self, answer: Label) -> str | None:
+        return answer.recording or self._known.asked.get((answer.file, answer.moment))
 
 
 class Read(NamedTuple):
@@ -43,13 +54,13 @@ class Read(NamedTuple):
     """As the file has them."""
     placed: list[Label]
     """Those whose recordings are here, with today's ids."""
-    about: dict[tuple[str, str], list[Label]]
-    """The rows by that id, and their class in lower case."""
+    about: dict[tuple[str, str], list[tuple[float, Label]]]
+    """The rows with their true moments, by that id and their class in lower case."""
 
     def near(self, recording: str, label: str, seconds: float, reach: float) -> list[Label]:
         """Return the rows on a class that lie within `reach` of a moment."""
         rows = self.about.get((recording, label.casefold()), [])
-        return [row for row in rows if abs(row.moment - seconds) <= reach]
+        return [row for moment, row in rows if abs(moment - seconds) <= reach]
 
 
 class Tables:
@@ -82,8 +93,8 @@ class Tables:
                 placed, about = [], defaultdict(list)
                 for row in rows:
                     if file := index.file_of(row):
-                        placed.append(row._replace(recording=file.recording))
-                        about[file.recording, row.name.casefold()].append(row)
+                        placed.append(index.on(file, row))
+                        about[file.recording, row.name.casefold()].append((placed[-1].moment, row))
                 self._read[table] = Read(rows, placed, dict(about))
             return self._read[table]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from weaksound.core.errors import some_of
 from weaksound.labels.answers import Answers
+from weaksound.labels.editor_times import moved
 from weaksound.labels.label import Label
 from weaksound.store.receipt import Receipt
 from weaksound.store.recording import OpenRecording, Recording
@@ -47,20 +48,15 @@ class StoredFolder:
 
     def on_true_clock(self, answers: Answers) -> Answers:
         """Move the answers that were given while their file was played as it is stored."""
-        moved, bound = {}, []
+        now, bound = {}, []
         for label, facts in self._find(answers.labels, answers.in_archive).items():
-            if _is_on_old_clock(label, facts):
-                assert facts.old_clock is not None
-                times = label.onset, label.offset, label.moment
-                onset, offset, moment = (round(facts.old_clock.true_time(at), 3) for at in times)
-                moved[label] = label._replace(
-                    onset=onset, offset=offset, moment=moment, recording=facts.id
-                )
+            if facts.old_clock and _is_on_old_clock(label, facts):
+                now[label] = moved(label, facts.old_clock)._replace(recording=facts.id)
                 bound.append(label._replace(recording=facts.bytes_id))
         answers.ledger.note_answers(bound)
         if lines := [
             f"{old.line}: {old.moment:g} s is {new.moment:g} s of {new.recording}"
-            for old, new in moved.items()
+            for old, new in now.items()
         ]:
             logger.warning(
                 "%d answers are on triggered, slowed or damaged files, whose times an earlier "
@@ -69,7 +65,7 @@ class StoredFolder:
                 len(lines),
                 some_of(lines, 10),
             )
-        return replace(answers, labels=[moved.get(label, label) for label in answers.labels])
+        return replace(answers, labels=[now.get(label, label) for label in answers.labels])
 
     def find(self, answers: Iterable[Label], paths: dict[str, str]) -> dict[Label, Recording]:
         """Return the recording of each answer that has one here: by its id, or else by its name.
@@ -93,11 +89,9 @@ class StoredFolder:
             facts = at_path.get(paths.get(label.file, ""))
             if facts and (label.recording in facts.ids or not label.recording):
                 found[label] = facts
-        moved = [label for label in answers if label.recording and label not in found]
-        by_id = self._with_ids({label.recording for label in moved}) if moved else {}
-        return found | {
-            label: by_id[label.recording] for label in moved if label.recording in by_id
-        }
+        away = [label for label in answers if label.recording and label not in found]
+        by_id = self._with_ids({label.recording for label in away}) if away else {}
+        return found | {label: by_id[label.recording] for label in away if label.recording in by_id}
 
     def _with_ids(self, ids: set[str]) -> dict[str, Recording]:
         found: dict[str, Recording] = {}

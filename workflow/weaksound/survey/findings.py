@@ -102,5 +102,6 @@ def findings_in(file: Path, status: str = "") -> Iterator[Finding]:
 def _parse(line: bytes) -> Finding:
     finding = Finding(*json.loads(line))
     found = [Detection(Event(*event), score) for event, score in finding.detections]
-    unusable, peaks = list(map(tuple, finding.unusable)), list(map(Peak._make, finding.peaks))
+    unusable = [(start, end) for start, end in finding.unusable]
+    peaks = list(map(Peak._make, finding.peaks))
     return finding._replace(detections=found, unusable=unusable, peaks=peaks)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import soundfile
 
+from weaksound.audio.containers import true_length
 from weaksound.audio.headers import Headers, read_headers
 from weaksound.audio.provenance import Clock, clock_keys, provenance_of
 from weaksound.audio.start_times import FIELDS, zone_of
@@ -98,10 +98,5 @@ def _read_times(path: str) -> Headers:
 
 def _read_header(path: str) -> tuple[float | None, int | None]:
     """Return the length and the sample rate. Those of other formats show when they are decoded."""
-    if not os.path.isfile(path):
-        return None, None
-    try:
-        with soundfile.SoundFile(os.fsencode(path)) as sound:
-            return round(sound.frames / sound.samplerate, 3), sound.samplerate
-    except (soundfile.LibsndfileError, TypeError):
-        return None, None
+    length = true_length(Path(path))
+    return (round(length.seconds, 3), length.sample_rate) if length else (None, None)

@@ -7,6 +7,7 @@ from weaksound.store.folder import StoredFolder
 
 def placed(answers: Answers, archive: StoredFolder) -> tuple[list[Label], list[Label]]:
     """Return the answers on recordings that are in the archive, with their ids; and the others."""
+    answers = archive.on_true_clock(answers)
     found = archive.find(answers.labels, answers.in_archive)
     bound = {
         label: label._replace(recording=facts.id)
