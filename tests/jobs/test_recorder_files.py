@@ -135,7 +135,6 @@ def test_choosing_a_channel_computes_only_what_it_changes(model, season, compute
 def store_as_released(run):
     """Leave the shard of a release that played files as stored, and knew only their bytes."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(containers, "decode", containers._as_stored)
         patch.setattr("weaksound.audio.probe.decode", containers._as_stored)
         patch.setattr(channels, "is_lopsided", lambda block: False)
         run()

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from headed import audiomoth, bext, chunk, comment, flac, guano, wamd, wav
 from helpers import ROOT, settings_with
 from weaksound.audio import discover
-from weaksound.audio.containers import BadRecordingError, decode
+from weaksound.audio.containers import BadRecordingError
 from weaksound.audio.headers import read_headers
+from weaksound.audio.probe import probe
 from weaksound.audio.provenance import provenance_of
 from weaksound.cli.main import main
 from weaksound.cli.survey import snakemake_arguments
@@ -169,7 +170,7 @@ def test_a_wac_file_has_its_time_and_gets_advice():
     write({"creek/CREEK_20140503_050000.wac": head})
     assert list(surveyed().values()) == [("creek", "2014-05-03T05:00:00", "")]
     with pytest.raises(BadRecordingError, match="convert it to WAV with their Kaleidoscope"):
-        decode(Path("season/creek/CREEK_20140503_050000.wac"))
+        probe(Path("season/creek/CREEK_20140503_050000.wac"), max_minutes=1)
 
 
 def test_a_damaged_header_stops_nothing():

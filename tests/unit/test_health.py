@@ -9,6 +9,7 @@ from weaksound.audio import containers
 from weaksound.audio.chosen_channel import hearing
 from weaksound.audio.waveforms import read_excerpts, read_waveform
 from weaksound.core.errors import InputError
+from weaksound.corpus.settings import CorpusSettings
 from weaksound.store.reader import decoded_whole, facts_of
 
 RATE = 8000
@@ -128,3 +129,10 @@ def test_a_chosen_channel_is_heard_whatever_it_holds(tmp_path, channel, expected
             np.testing.assert_allclose(excerpt, expected[8 * RATE : 9 * RATE], atol=1e-4)
     with hearing(3), pytest.raises(InputError, match="has 2 channels, and so no channel 3"):
         read_excerpts(pair, np.array([[0, 1]]))
+
+
+@pytest.mark.parametrize("channel", ["left", 0, True])
+def test_a_channel_is_a_number_or_mix(channel):
+    assert CorpusSettings(archive="a", channel="2").channel == 2  # as Snakemake's --config has it
+    with pytest.raises(ValueError, match="a number from 1"):
+        CorpusSettings(archive="a", channel=channel)

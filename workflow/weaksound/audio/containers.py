@@ -43,7 +43,7 @@ def decode(path: Path) -> Iterator[Decoded]:
         restore_rate(sound, headers)
         if says_triggered(path, headers.get("comment", "")):
             sound.is_gated = True
-        if sound.is_gated or opens_as_triggered(path):
+        if sound.is_gated or sound.opens_as_triggered or _is_triggered_flac(path):
             restore_skips(sound)
         yield sound
 
@@ -60,12 +60,13 @@ def true_length(path: Path) -> Length | None:
     """Return it if a header tells. Only the samples of a triggered file are read."""
     if not os.path.isfile(path):
         return None
-    with suppress(soundfile.LibsndfileError, TypeError, BadRecordingError):
+    with suppress(soundfile.LibsndfileError, TypeError, UnicodeError, BadRecordingError):
         with soundfile.SoundFile(os.fsencode(path)) as stored:
             samples, stored_rate = stored.frames, stored.samplerate
+            may_skip = opens_as_triggered(stored)
         rate = true_rate(stored_rate, headers := read_headers(path))
         clock = StoredClock(expansion=rate / stored_rate)
-        if says_triggered(path, headers.get("comment", "")) or opens_as_triggered(path):
+        if may_skip or says_triggered(path, headers.get("comment", "")):
             with decode(path) as sound:
                 samples, clock = sum(map(len, sound.blocks)), sound.stored_clock
         return Length(samples / rate, rate, clock)
@@ -97,6 +98,15 @@ def _as_stored(path: Path) -> AbstractContextManager[Decoded]:
     return with_ffmpeg(path, _BLOCK_SAMPLES, is_unfinished=is_unfinished)
 
 
+def _is_triggered_flac(path: Path) -> bool:
+    """FFmpeg decodes these, but libsndfile is the quicker to show their first samples."""
+    if path.suffix.lower() != ".flac":
+        return False
+    with suppress(soundfile.LibsndfileError), soundfile.SoundFile(os.fsencode(path)) as stored:
+        return opens_as_triggered(stored)
+    return False
+
+
 def _libsndfile_opens(path: Path) -> bool:
     try:
         soundfile.SoundFile(path).close()
@@ -124,7 +134,7 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
         return read(end - start)
 
     try:
-        with soundfile.SoundFile(os.fsencode(path)) as sound:
+        with soundfile.SoundFile(path) as sound:
             stated = seconds = sound.frames / sound.samplerate * (sound.frames < _UNKNOWN_FRAMES)
             if (cut := _CUT_IN_LOG.search(sound.extra_info)) and int(cut[1]) < _UNKNOWN_SIZE:
                 stated *= int(cut[1]) / max(int(cut[2]), 1)
@@ -137,6 +147,8 @@ def _with_libsndfile(path: Path) -> Iterator[Decoded]:
                 and path.stat().st_size > sound.frames * sound.channels * width + _HEADER_BYTES
             ):
                 notes.append("its header counts only part of it; only that part is read")
-            yield Decoded(path, sound.samplerate, blocks(), stated, seconds, notes, stretch)
+            decoded = Decoded(path, sound.samplerate, blocks(), stated, seconds, notes, stretch)
+            decoded.opens_as_triggered = opens_as_triggered(sound)
+            yield decoded
     except soundfile.LibsndfileError as error:
         raise BadRecordingError(f"unreadable ({error.error_string.rstrip('.')})") from None

@@ -52,5 +52,6 @@ class Decoded:
     """Seeks to the block from one sample to another. If that would not be exact it returns None,
     and `blocks` can still be read."""
     stored_clock: StoredClock = field(default_factory=StoredClock)
+    opens_as_triggered: bool = False
     is_gated: bool | None = None
     """Whether its zeros are where the recorder listened and kept nothing. None if nothing says."""

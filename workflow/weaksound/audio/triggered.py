@@ -4,7 +4,6 @@ In place of such a stretch it writes a marker of 256 samples. The first 32 are +
 the stretch in units of 256 samples, lowest bit first. The others are zeros.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,15 +31,13 @@ def says_triggered(path: Path, comment: str) -> bool:
     return bool(_NAME.search(path.stem)) or all(words.search(comment) for words in _COMMENT)
 
 
-def opens_as_triggered(path: Path) -> bool:
+def opens_as_triggered(stored: soundfile.SoundFile) -> bool:
     """Whether its samples begin as such a file's do, for one that has lost its name and header."""
-    try:
-        with soundfile.SoundFile(os.fsencode(path)) as sound:
-            if (sound.channels, sound.subtype) != (1, "PCM_16") or sound.read(1, "int16").any():
-                return False
-            return not sound.read(_OPENING_SAMPLES, "int16").any()
-    except (soundfile.LibsndfileError, TypeError):
+    if (stored.channels, stored.subtype) != (1, "PCM_16") or not stored.seekable():
         return False
+    opening = stored.read(_OPENING_SAMPLES, "int16")
+    stored.seek(0)
+    return not opening.any()
 
 
 def restore_skips(sound: Decoded) -> None:

@@ -36,7 +36,7 @@ class CorpusSettings(Section):
     archive: Text | None = None
     timezone: Offset | None = None
     clocks: dict[Text, Clock] = {}
-    channel: Annotated[int, Field(ge=1, strict=True)] | Literal["mix"] | None = None
+    channel: PositiveInt | Literal["mix"] | None = None
     columns: Columns = Columns()
     exemplars: Text | None = None
     bad_files: Literal["stop", "skip"] = "stop"
@@ -69,6 +69,13 @@ class CorpusSettings(Section):
     def _are_spelt_as_paths(cls, clocks: dict[str, Clock]) -> dict[str, Clock]:
         keys = (unicodedata.normalize("NFC", key).replace("\\", "/").strip("/") for key in clocks)
         return dict(zip(keys, clocks.values(), strict=True))
+
+    @field_validator("channel", mode="before")
+    @classmethod
+    def _is_a_channel(cls, channel: object) -> object:
+        if channel is not None and not re.fullmatch(r"[1-9]\d*|mix", str(channel)):
+            raise ValueError(f"should be a number from 1 (the left), or mix, not {channel!r}")
+        return channel
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
