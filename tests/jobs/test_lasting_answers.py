@@ -180,13 +180,14 @@ def test_a_released_study_goes_on_with_all_its_answers(here, monkeypatch, is_ren
         name: pd.read_csv(REPORTS / f"{name}.csv").replace("yews", "wood", regex=True)
         for name in then
     }
-    pd.testing.assert_frame_equal(now["files"], then["files"], atol=2e-3)
+    pd.testing.assert_frame_equal(now["files"][then["files"].columns], then["files"], atol=2e-3)
     assert (now["audit"]["answers"] >= 0.9 * then["audit"]["answers"]).all()
     assert (now["audit"]["precision"] >= 0.9).all()
     # Today's detector learns the model again, so it need only find the same sounds.
     pairs = then["detections"].reset_index().merge(now["detections"], on=["path", "class"])
     found_again = pairs.query("abs(onset_x - onset_y) < 0.1")["index"].nunique()
     assert found_again >= 0.9 * len(then["detections"])
+    assert now["detections"]["score"].notna().sum() >= 0.9 * len(then["detections"])
     taught = read_taught(Path("results/mine/search/mil/taught.json"))
     assert sum(sound.label.origin == "answer" for sound in taught) == 16
     assert weaksound.load_model(MODEL).classes == ["dog", "gate"]
@@ -208,7 +209,10 @@ def test_a_released_model_goes_on_with_its_vectors_and_its_audit(here, monkeypat
         return pieces(reader, *arguments)
 
     monkeypatch.setattr(AudioReader, "pieces", only_decoding)
-    build(overlay, "reports/detections.csv", "reports/audit.csv")
+    build(overlay, "reports/audit.csv")
+    # Answers now overrule the detections, so those are compared without any.
+    overlay["corpora"]["mine"] |= {"verdicts": None, "audit": None}
+    build(overlay, "reports/detections.csv")
     for name, table in then.items():
         now = pd.read_csv(REPORTS / f"{name}.csv").replace("yews", "wood", regex=True)
         if name == "audit":  # the dog's recall was given as 0.92, from 0.52

@@ -127,7 +127,7 @@ def test_what_was_heard_overrules_the_model(answers, expected):
 
 def test_a_copy_has_the_same_samples_and_states_no_other_time():
     def listed(path, recording, time=None, since=0):
-        return Listed(path, recording, time and datetime.fromisoformat(time), since)
+        return Listed(path, recording, 60, since, time and datetime.fromisoformat(time))
 
     files = [
         listed("a/best call.flac", "r1"),

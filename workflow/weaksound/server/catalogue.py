@@ -38,7 +38,7 @@ class Catalogue:
             if facts.old_clock:
                 self._old_clocks[facts.id] = facts.old_clock
             if placed.site:  # it is in the archive
-                listed[name] = Listed(name, facts.id, placed.start, facts.since)
+                listed[name] = Listed(name, facts.id, facts.seconds, facts.since, placed.start)
         self.copies = originals_of(listed.values())
 
     def __len__(self) -> int:

@@ -12,10 +12,11 @@ class Listed(NamedTuple):
 
     path: str
     recording: str
-    """The id of its samples, or "" if those could be another recording's too, as zeros are."""
-    start: datetime | None
+    seconds: float
+    """An id stands for the samples alone, whatever their rate."""
     since: int
     """The edition of the archive's listing at which it came."""
+    start: datetime | None
 
 
 def originals_of(files: Iterable[Listed]) -> dict[str, str]:
@@ -25,8 +26,7 @@ def originals_of(files: Iterable[Listed]) -> dict[str, str]:
     """
     with_samples = defaultdict(list)
     for file in files:
-        if file.recording:
-            with_samples[file.recording].append(file)
+        with_samples[file.recording, file.seconds].append(file)
     originals = {}
     for alike in (alike for alike in with_samples.values() if len(alike) > 1):
         kept: dict[object, str] = {}

@@ -81,14 +81,18 @@ def missing_paths(files: list[Path]) -> list[str]:
     ]
 
 
-def identities(files: list[Path]) -> dict[str, tuple[str, int]]:
-    """Return the id and the `since` of each scored file, by its path."""
+def identities(files: list[Path]) -> dict[str, tuple[str, float, int]]:
+    """Return the id, the seconds and the `since` of each scored file, by its path."""
     found = {}
     for file in files:
         with file.open("rb") as lines:
             for finding in (Finding(*json.loads(line)) for line in lines):
                 if finding.status == SCORED:
-                    found[printable(finding.path)] = finding.recording, finding.since
+                    found[printable(finding.path)] = (
+                        finding.recording,
+                        finding.seconds or 0,
+                        finding.since,
+                    )
     return found
 
 

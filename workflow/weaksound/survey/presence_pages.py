@@ -33,7 +33,7 @@ def presence_pages(
     days = days_between(presence["day"]) + [""] * ("" in set(presence["day"]))
     sites = sorted(set(presence["site"]))
     codes = presence.assign(code=presence["status"].map(list(_KEY).index))
-    disputed = evidence[evidence["outcome"] != "yes"]
+    disputed = evidence[evidence["outcome"] != "yes"].drop_duplicates(["class", "site", "day"])
     panels = [
         (label, sites[first : first + _ROWS_ON_A_PAGE], of_class)
         for label, of_class in codes.groupby("class", sort=False)

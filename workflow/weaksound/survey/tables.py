@@ -161,7 +161,7 @@ def _start_of(time: str) -> datetime | None:
 def _originals(listed: pd.DataFrame, findings: list[Path]) -> dict[str, str]:
     known = identities(findings)
     return originals_of(
-        Listed(path, known[path][0], _start_of(time), known[path][1])
+        Listed(path, *known[path], _start_of(time))
         for path, time in zip(listed["path"], listed["time"], strict=True)
         if path in known
     )
