@@ -25,7 +25,8 @@ def build(launch: Launch, targets: list[Path], say: Callable[[str], object]) -> 
             _run(launch, ["--unlock"], marker.fileno(), say)
         marker.write("yes")
         marker.flush()
-        fault = _run(launch, [*map(str, targets), "--rerun-incomplete"], marker.fileno(), say)
+        options = ["--rerun-incomplete", "--quiet", "rules", "host"]
+        fault = _run(launch, [*map(str, targets), *options], marker.fileno(), say)
         marker.truncate(0)
     if fault:
         raise InputError(fault)

@@ -25,6 +25,7 @@ class Foreman:
 
     def __init__(self, launch: Launch, verdicts: Path) -> None:
         self.known = Known()
+        self.has_built = threading.Event()
         self._launch, self._verdicts = launch, verdicts
         self._audit_asked_at = -float("inf")
 
@@ -55,6 +56,8 @@ class Foreman:
         while True:
             if learner.poll(_TICK_SECONDS):
                 self.known = replace(self.known, **learner.recv())
+            if self.known.rounds:
+                self.has_built.set()
             now = time.monotonic()
             if stamp != (stamp := stamp_of(self._verdicts)):
                 changed_at = now

@@ -55,7 +55,7 @@ def final_model(study: Study) -> Learned | None:
         return None
     if "labelled" in job.arguments:  # the search has nothing to add
         return Learned(StoredModel.load(job.arguments["labelled"]), [], [])
-    return learned(**job.arguments, **job.options)
+    return learned(**job.arguments, **job.options, with_timing=False)
 
 
 def _is_stored(study: Study) -> bool:

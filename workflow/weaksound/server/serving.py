@@ -4,6 +4,7 @@ import html
 import logging
 import os
 import secrets
+import sys
 import threading
 import webbrowser
 from pathlib import Path
@@ -67,6 +68,7 @@ def serve(launch: Launch, port: int, *, opens: bool) -> None:
     address = f"http://127.0.0.1:{server.effective_port}/{secret}/"
     stop_learning = foreman.start()
     print(f"Listening at {address}\nAnswers go to {verdicts.path}. Ctrl-C stops.", flush=True)
+    threading.Thread(target=_repeat, args=(address, foreman.has_built), daemon=True).start()
     if opens:
         _open(address, study.folder / "listen.html")
     try:
@@ -79,6 +81,12 @@ def serve(launch: Launch, port: int, *, opens: bool) -> None:
 def _queues_of(study: Study) -> list[str]:
     names = ["suspects"] * bool(suspect_files(study)) + ["search"] * bool(asking_model(study))
     return names + ["presence", "audit"] * bool(study.entry.archive)
+
+
+def _repeat(address: str, has_built: threading.Event) -> None:
+    """Print it again once Snakemake has finished, whose lines may have pushed it out of sight."""
+    has_built.wait()
+    print(f"Listening at {address}", file=sys.stderr)
 
 
 def _open(address: str, file: Path) -> None:

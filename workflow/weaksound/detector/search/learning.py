@@ -67,11 +67,13 @@ def learned(
     answers: Answers,
     lessons: Path,
     version: str,
+    with_timing: bool = True,
 ) -> Learned:
     """Add the new classes to `base`, and correct its own by the `answers` that it has not learned.
 
     The background comes from the `sampled` files of the `archive`, or else from the `corpus`.
     What the answers on the archive are about is kept in `lessons`, with vectors of this `version`.
+    The timing changes no score, so whoever only asks questions can do without it.
     """
     for note in answers.notes:
         logger.warning("%s", note)
@@ -120,6 +122,8 @@ def learned(
         assert loaded is not None
         gathered = Gathered(list(from_corpus.values()), of_corpus, len(loaded.recordings))
     clips = read_exemplars(exemplars, added, scorer.least_rate, skip=skip) if exemplars else {}
+    if not with_timing:
+        stored = replace(stored, timing={})
     stored, sounds = _taught(stored, added, clips, gathered)
     sounds += [lesson.taught for name in classes for lesson in gathered.lessons[name]]
     if added:
@@ -144,13 +148,18 @@ def _taught(
     else:
         background = gathered.background()
         heads = Heads.without_classes(background.vectors.shape[1], background.hop_seconds)
-    before = Extended(heads, model.decoder, Timer.stored(model.timing), [])
+    before = Extended(
+        heads, model.decoder, Timer.stored(model.timing) if model.timing else None, []
+    )
     heads, decoder, timer, shown = extended(before, added, exemplars, gathered)
-    assert timer is not None
     detector.weights |= heads.arrays()
     single_label = model.single_label and not added
     return replace(
-        model, single_label=single_label, decoder=decoder, held_out=None, timing=timer.arrays()
+        model,
+        single_label=single_label,
+        decoder=decoder,
+        held_out=None,
+        timing=timer.arrays() if timer else {},
     ), shown
 
 
