@@ -162,7 +162,7 @@ def test_a_stored_model_is_served_on_loopback_and_its_learner_ends_with_the_serv
 
 
 def test_a_port_that_is_taken_and_a_study_with_nothing_to_hear_are_named(here, capsys):
-    write_season(here / "season", files=1, seconds=1)
+    write_season(here / "season", files=1, seconds=2)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         settings = ["corpus=mine", 'corpora={"mine": {"archive": "season"}}']
         assert main(["listen", "--port", str(taken.getsockname()[1]), "--config", *settings]) == 1

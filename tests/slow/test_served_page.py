@@ -83,9 +83,10 @@ def test_from_an_archive_alone_to_a_confirmed_site(listener, truth):
             judge(listener, truth)
         assert "2 confirmed" in listener.text("#progress")
 
+        listener.find("#listener").send_keys(" and another", Keys.RETURN)
         listener.go_to("browse")
         listener.find("#browse-least").send_keys("0")
-        listener.wait_for("#browse-site", "wood")
+        listener.find("#browse-site option[value=wood]")
         listener.choose("#browse-site", "wood")
         listener.wait_for(".card figcaption", "wood")
         listener.click(".card:last-child .yes")
