@@ -1,5 +1,7 @@
 """The parts that give sounds their exact times."""
 
+from dataclasses import replace
+
 import librosa
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from weaksound.detector.timing.choice import Tally, best_trials
 from weaksound.detector.timing.network_training import targets_of
 from weaksound.detector.timing.passages import BANDS, Passage, Spectrogram
 from weaksound.detector.timing.pieces import Collector, Piece
+from weaksound.detector.timing.rules import TimingRules
 from weaksound.detector.timing.segmenting import Segmenter
 from weaksound.detector.timing.steps import Steps
 from weaksound.detector.timing.timer import Method, Timer
@@ -41,7 +44,7 @@ def sharpening():
 def test_the_cores_of_passages_cover_a_recording_once(tmp_path, seconds):
     path = write_audio(tmp_path / "a.wav", scene([], seconds, 0), FIELD_RATE)
     times = np.concatenate(
-        [own.times[own.core] for own in SPECTROGRAM.passages(path, lambda *_: True)]
+        [each.times[each.core] for each in SPECTROGRAM.passages(path, lambda *_: True)]
     )
     np.testing.assert_allclose(times, 0.01 * np.arange(len(times)))
     assert times[-1] == pytest.approx(seconds, abs=0.011)
@@ -87,6 +90,18 @@ def test_one_run_of_steps_becomes_its_separate_sounds_and_those_outside_it_stay_
     np.testing.assert_allclose(found.offsets - found.onsets, 0.5, atol=0.12)  # the tones fade away
 
 
+def test_a_stored_timer_goes_by_its_rules_and_not_by_todays(tmp_path):
+    path = write_audio(tmp_path / "a.wav", scene([(2, "dog")], 5, 0), FIELD_RATE)
+    steps, thresholds = sure_from(2, 3, 5), np.array([0.5])
+    rules = TimingRules(least_peak=100, zeros_are_background=True)
+    timer = replace(sharpening(), spectrogram=SPECTROGRAM._replace(rules=rules))
+    stored = Timer.stored(timer.arrays())
+    assert stored.spectrogram == timer.spectrogram
+    # By these rules nothing stands out enough, so the sound keeps the times of its steps.
+    assert stored.candidates(path, steps, thresholds).offsets == pytest.approx([3], abs=0.02)
+    assert sharpening().candidates(path, steps, thresholds).offsets.max() < 2.7
+
+
 def test_a_detection_in_which_nothing_stands_out_keeps_the_times_of_its_steps(tmp_path):
     path = write_audio(tmp_path / "a.wav", scene([], 15, 0), FIELD_RATE)
     found = sharpening().candidates(path, sure_from(8, 13, 15), np.array([0.5]))
@@ -98,9 +113,9 @@ def test_one_pass_gives_what_each_threshold_would_by_itself(tmp_path):
     steps, thresholds = sure_from(2, 3, 25), np.array([[0.5], [0.1]])
     steps.scores[44:46] = 0.2
     both = sharpening().candidates_at_each(path, steps, thresholds)
-    assert [own.onsets.max() > 20 for own in both] == [False, True]
-    for found, own in zip(both, thresholds, strict=True):
-        np.testing.assert_array_equal(found, sharpening().candidates(path, steps, own))
+    assert [found.onsets.max() > 20 for found in both] == [False, True]
+    for found, levels in zip(both, thresholds, strict=True):
+        np.testing.assert_array_equal(found, sharpening().candidates(path, steps, levels))
 
 
 def test_a_recording_with_no_detection_is_not_read_again(tmp_path):

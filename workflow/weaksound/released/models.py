@@ -22,6 +22,15 @@ _ATTRIBUTES = {
     "rounds_vectors": False,
     "longest_clip_seconds": math.inf,
 }
+_TIMING_RULES = {
+    "core_seconds": 10, "margin_seconds": 3, "lowest_share": 1 / 400, "hops_per_frame": 4,
+    "least_frame_samples": 256, "most_frame_seconds": 0.064, "faintest": 1e-3,
+    "zeros_are_background": True, "share_of_threshold": 0.5, "reach_seconds": 0.2, "flutter": 0.5,
+    "smoothed_bands": 3, "smoothed_seconds": 0.03, "nearby_seconds": 2, "share_of_peak": 0.3,
+    "share_of_run": 0.5, "least_peak": 0.5, "least_seconds": 0.02, "smoothed_frames": 5,
+    "nearby_frames": 31, "least_chance": 0.05,
+}  # fmt: skip
+"""What the releases had in their code. These stay when today's change."""
 
 
 @contextmanager
@@ -57,7 +66,5 @@ def _upgrade(model: h5py.File) -> None:
         if spec["kind"] in ("modulation", "embedding"):
             spec["zeros_are_background"] = True
     model.attrs["features"] = json.dumps(features)
-    if "timing" in model:  # the last of its spectrogram's settings says the same
-        spectrogram = np.append(model["timing/spectrogram"], True)
-        del model["timing/spectrogram"]
-        model["timing/spectrogram"] = spectrogram
+    if "timing" in model:
+        model["timing"].update({f"rules.{name}": value for name, value in _TIMING_RULES.items()})

@@ -7,16 +7,11 @@ import numpy as np
 
 from weaksound.audio.waveforms import Audio, stream_waveform
 from weaksound.core.clips import Array
+from weaksound.detector.timing.rules import TimingRules
 from weaksound.features.mel.extractor import Mel
 from weaksound.features.modulation.background import gaps_in
 
 BANDS = 64
-_CORE_SECONDS, _MARGIN_SECONDS = 10, 3
-_LOWEST_SHARE = 1 / 400
-"""Of the highest frequency: where the lowest band begins."""
-_LEAST_FRAME_SAMPLES, _MOST_FRAME_SECONDS = 256, 0.064
-_FLOOR = 1e-3
-"""Of the passage's mean magnitude. What is fainter counts as this."""
 
 
 class Passage(NamedTuple):
@@ -30,6 +25,8 @@ class Passage(NamedTuple):
     hop: float
     is_gap: Array | None = None
     """Which frames are digital silence, and so no background."""
+    rules: TimingRules = TimingRules()
+    """Those of its spectrogram."""
 
     @property
     def times(self) -> Array:
@@ -53,16 +50,15 @@ class Spectrogram(NamedTuple):
     sample_rate: int
     fmax: float
     hop_seconds: float
-    zeros_are_background: bool = False
-    """Only released models ask for that."""
+    rules: TimingRules = TimingRules()
 
     def passages(
         self, audio: Audio, is_wanted: Callable[[float, float], bool]
     ) -> Iterator[Passage]:
         """Yield those passages of whose core, from one time to another, `is_wanted` is true."""
-        mel = self._mel()
+        mel, rules = self._mel(), self.rules
         hop = mel.hop / self.sample_rate
-        core, margin = round(_CORE_SECONDS / hop), round(_MARGIN_SECONDS / hop)
+        core, margin = round(rules.core_seconds / hop), round(rules.margin_seconds / hop)
         blocks = stream_waveform(audio, self.sample_rate)
         # `held` are the samples from the frame `first` on, and `start` is the next core's frame.
         held, first, start = np.zeros(0, np.float32), 0, 0
@@ -73,27 +69,27 @@ class Spectrogram(NamedTuple):
             if len(held) <= (start - first) * mel.hop:
                 return
             if is_wanted(start * hop, (start + core) * hop):
-                levels = _levels(magnitudes := mel(held[:needed]))
-                is_gap = None if self.zeros_are_background else gaps_in(magnitudes[None], 0)[0]
+                levels = _levels(magnitudes := mel(held[:needed]), rules.faintest)
+                is_gap = None if rules.zeros_are_background else gaps_in(magnitudes[None], 0)[0]
                 in_core = slice(start - first, min(start - first + core, len(levels)))
-                yield Passage(levels, first, in_core, hop, is_gap)
+                yield Passage(levels, first, in_core, hop, is_gap, rules)
             start += core
             held, first = held[(start - margin - first) * mel.hop :], start - margin
 
     def _mel(self) -> Mel:
-        frame = max(
-            min(4 * self.hop_seconds, _MOST_FRAME_SECONDS), _LEAST_FRAME_SAMPLES / (2 * self.fmax)
-        )
+        rules = self.rules
+        frame = min(rules.hops_per_frame * self.hop_seconds, rules.most_frame_seconds)
+        frame = max(frame, rules.least_frame_samples / (2 * self.fmax))
         return Mel(
             sample_rate=self.sample_rate,
             bands=BANDS,
-            fmin=_LOWEST_SHARE * self.fmax,
+            fmin=rules.lowest_share * self.fmax,
             fmax=self.fmax,
             frame_ms=1000 * frame,
             hop_ms=1000 * self.hop_seconds,
         )
 
 
-def _levels(magnitudes: Array) -> Array:
+def _levels(magnitudes: Array, faintest: float) -> Array:
     mean = max(float(magnitudes.mean()), 1e-30)
-    return np.asarray(np.log(magnitudes / np.float32(mean) + np.float32(_FLOOR)))
+    return np.asarray(np.log(magnitudes / np.float32(mean) + np.float32(faintest)))

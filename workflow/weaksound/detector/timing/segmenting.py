@@ -13,10 +13,6 @@ from weaksound.detector.timing.passages import Passage
 from weaksound.detector.timing.pieces import Piece
 from weaksound.detector.timing.steps import Steps
 
-_SMOOTHED_FRAMES, _NEARBY_FRAMES = 5, 31
-"""A usual sound lasts 20 frames or more."""
-_LEAST_CHANCE = 0.05
-
 
 class Segmenter(NamedTuple):
     """How one class's sounds are told apart."""
@@ -36,10 +32,10 @@ class Segmenter(NamedTuple):
         self, passage: Passage, chances: Array, steps: Steps, column: int
     ) -> Iterator[Piece]:
         """Yield the sounds of a class, given the network's (frames, 2, classes) `chances`."""
-        sounds, begins = chances[:, :, column].T
-        smoothed = uniform_filter1d(sounds, _SMOOTHED_FRAMES)
-        edge = self.sounding * maximum_filter1d(smoothed, _NEARBY_FRAMES)
-        if not len(runs := runs_of(smoothed > edge.clip(_LEAST_CHANCE))):
+        (sounds, begins), rules = chances[:, :, column].T, passage.rules
+        smoothed = uniform_filter1d(sounds, rules.smoothed_frames)
+        edge = self.sounding * maximum_filter1d(smoothed, rules.nearby_frames)
+        if not len(runs := runs_of(smoothed > edge.clip(rules.least_chance))):
             return
         least = max(1, round(self.least_seconds / passage.hop))
         is_peak = begins == maximum_filter1d(begins, 2 * least + 1)

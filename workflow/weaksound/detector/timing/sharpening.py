@@ -14,27 +14,13 @@ from weaksound.detector.timing.passages import BANDS, Passage
 from weaksound.detector.timing.pieces import Piece
 from weaksound.detector.timing.steps import Steps
 
-REACH_SECONDS = 0.2
-"""A sound may begin or end this far outside its steps. More would take in its neighbours."""
-_FLUTTER = 0.5
-"""A background's own levels flutter by about this much, which is 4 dB."""
-_SMOOTHING_SECONDS = 0.03
-_NEARBY_SECONDS = 2
-_SHARE_OF_PEAK = 0.3
-"""A sound lasts while it stands out by this share of the most that it does nearby."""
-_SHARE_OF_RUN = 0.5
-"""That most is at least this share of the detection's, or its pauses would have sounds too."""
-_LEAST_PEAK = 0.5
-"""In one band; noise evens out over several. Below it, the sound keeps the model's own times."""
-_LEAST_SECONDS = 0.02
-
 
 def excess_of(passage: Passage) -> Array:
     """Return how far each of the (frames, bands) stands above the background."""
-    levels = uniform_filter1d(passage.levels, 3, axis=1)
+    levels = uniform_filter1d(passage.levels, passage.rules.smoothed_bands, axis=1)
     heard = levels if passage.is_gap is None or passage.is_gap.all() else levels[~passage.is_gap]
     # Every fourth frame gives the same median, and they overlap that much.
-    return np.asarray(np.maximum(levels - np.median(heard[::4], axis=0) - _FLUTTER, 0))
+    return np.asarray(np.maximum(levels - np.median(heard[::4], axis=0) - passage.rules.flutter, 0))
 
 
 class Profiles:
@@ -62,19 +48,19 @@ def sharpened(
     passage: Passage, steps: Steps, profiles: Array, floors: dict[int, float]
 ) -> Iterator[Piece]:
     """Yield the sounds of each class in `floors`, near the steps that reach its floor."""
-    times, excess = passage.times, excess_of(passage)
-    smoothing, nearby = (round(s / passage.hop) | 1 for s in (_SMOOTHING_SECONDS, _NEARBY_SECONDS))
+    times, excess, rules = passage.times, excess_of(passage), passage.rules
+    smoothing, nearby = (round(seconds / passage.hop) | 1 for seconds in (rules.smoothed_seconds, rules.nearby_seconds))
     for column, floor in floors.items():
-        scores = steps.at(times, column, REACH_SECONDS)
+        scores = steps.at(times, column, rules.reach_seconds)
         strength = uniform_filter1d(excess @ profiles[column], smoothing) * (scores >= floor)
         peaks = maximum_filter1d(strength, nearby)
         for start, end in runs_of(scores >= floor):
-            peaks[start:end] = peaks[start:end].clip(_SHARE_OF_RUN * strength[start:end].max())
+            peaks[start:end] = peaks[start:end].clip(rules.share_of_run * strength[start:end].max())
         sounds = np.where(
-            peaks >= _LEAST_PEAK * np.linalg.norm(profiles[column]),
-            strength > _SHARE_OF_PEAK * peaks,
+            peaks >= rules.least_peak * np.linalg.norm(profiles[column]),
+            strength > rules.share_of_peak * peaks,
             steps.at(times, column) >= floor,
         )
         for start, end in runs_of(sounds):
-            if (end - start) * passage.hop > _LEAST_SECONDS - passage.hop / 2:
+            if (end - start) * passage.hop > rules.least_seconds - passage.hop / 2:
                 yield Piece(start, end, column, float(scores[start:end].max()))

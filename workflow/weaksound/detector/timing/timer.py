@@ -12,8 +12,9 @@ from weaksound.core.candidates import Candidates, runs_of
 from weaksound.core.clips import Array
 from weaksound.detector.timing.passages import Passage, Spectrogram
 from weaksound.detector.timing.pieces import Collector
+from weaksound.detector.timing.rules import TimingRules
 from weaksound.detector.timing.segmenting import Segmenter
-from weaksound.detector.timing.sharpening import REACH_SECONDS, sharpened
+from weaksound.detector.timing.sharpening import sharpened
 from weaksound.detector.timing.steps import Steps
 
 if TYPE_CHECKING:
@@ -42,18 +43,20 @@ class Timer:
 
     def arrays(self) -> dict[str, Array]:
         """Return what a model file stores."""
-        names = "spectrogram", "methods", "profiles", "segmenters"
-        return {name: np.array(getattr(self, name)) for name in names} | self.network
+        rate, fmax, hop, rules = self.spectrogram
+        values = {name: getattr(self, name) for name in ("methods", "profiles", "segmenters")}
+        values |= {f"rules.{name}": value for name, value in rules._asdict().items()}
+        values["spectrogram"] = rate, fmax, hop
+        return {name: np.array(value) for name, value in values.items()} | self.network
 
     @classmethod
     def stored(cls, arrays: dict[str, Array]) -> "Timer":
         """Undo `arrays`."""
-        rate, fmax, hop, zeros_are_background = arrays["spectrogram"].tolist()
+        rate, fmax, hop = arrays["spectrogram"].tolist()
+        rules = TimingRules(*(arrays[f"rules.{name}"].item() for name in TimingRules._fields))
         network = {name: values for name, values in arrays.items() if name.startswith("network.")}
         by_class = arrays["methods"], arrays["profiles"], arrays["segmenters"]
-        return cls(
-            Spectrogram(round(rate), fmax, hop, bool(zeros_are_background)), *by_class, network
-        )
+        return cls(Spectrogram(round(rate), fmax, hop, rules), *by_class, network)
 
     def candidates(self, audio: Audio, steps: Steps, thresholds: Array) -> Candidates:
         """Return at least those sounds that reach their class's threshold.
@@ -102,7 +105,7 @@ class Timer:
     def finished(self, collector: Collector, steps: Steps, thresholds: Array) -> Candidates:
         """Return what was collected, and the runs of steps that nothing has given finer times."""
         found = collector.candidates()
-        rows = found.rows().tolist()
+        rows, margin = found.rows().tolist(), self.spectrogram.rules.reach_seconds
         reaches = steps.scores.max(axis=0) >= thresholds
         for column in np.flatnonzero(reaches & (self.methods != Method.NETWORK)).tolist():
             scores, threshold = steps.scores[:, column], thresholds[column]
@@ -110,8 +113,8 @@ class Timer:
             for start, end in runs_of(scores >= threshold):
                 onset, offset = steps.grid.onsets(np.array([start, end]))
                 # A class's sounds do not overlap, so only the last to begin can reach into the run.
-                last = np.searchsorted(sounds.onsets, offset + REACH_SECONDS) - 1
-                if last < 0 or sounds.offsets[last] < onset - REACH_SECONDS:
+                last = np.searchsorted(sounds.onsets, offset + margin) - 1
+                if last < 0 or sounds.offsets[last] < onset - margin:
                     rows.append([onset, offset, column, scores[start:end].max()])
         found = Candidates.of(rows)
         onsets, offsets = (times.clip(steps.start, steps.end) for times in found[:2])
@@ -120,10 +123,11 @@ class Timer:
     def _floors(
         self, steps: Steps, thresholds: Array, start: float, end: float
     ) -> dict[int, float]:
-        """Return the classes to sharpen between two times, each with half of its threshold."""
-        peaks = steps.peaks(start - REACH_SECONDS, end + REACH_SECONDS)
+        """Return the classes to sharpen between two times, each with its floor."""
+        rules = self.spectrogram.rules
+        peaks = steps.peaks(start - rules.reach_seconds, end + rules.reach_seconds)
         columns = np.flatnonzero((peaks >= thresholds) & (self.methods == Method.SHARPENING))
-        return {column: thresholds[column] / 2 for column in columns.tolist()}
+        return {column: thresholds[column] * rules.share_of_threshold for column in columns.tolist()}
 
     @cached_property
     def _network(self) -> "TimingNetwork":
