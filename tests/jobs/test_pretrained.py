@@ -71,7 +71,7 @@ def test_bfloat16_stays_near_float32_and_released_encoders_do_not_use_it(tmp_pat
     def embeddings(*, halved):
         monkeypatch.setattr(whisper, "has_bfloat16", lambda device: halved)
         released = PooledFrames(read_encoder(ROOT / "tests/released/encoder_v1.h5"), "cpu")
-        return [own.embed(SOUND[None]) for own in (extractor_of(tmp_path).encoder, released)]
+        return [each.embed(SOUND[None]) for each in (extractor_of(tmp_path).encoder, released)]
 
     write_encoder(tmp_path, "whisper")
     (new, old), (exact_new, exact_old) = embeddings(halved=True), embeddings(halved=False)

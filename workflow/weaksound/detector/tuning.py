@@ -63,9 +63,9 @@ COMMON_SLOPE_PRIOR = 7
 """Wide. It only keeps the slope finite where the scores part the tags perfectly."""
 TAG_CHANCE_PRIOR = 4.5
 """Of the logit of ρ. Wide too, since anything from few tags to all of them may be given."""
-OWN_SLOPE_PRIOR = 0.3
+CLASS_SLOPE_PRIOR = 0.3
 """Of a class's log slope about the common one. Narrow, since a few tags cannot fix a slope."""
-OWN_OFFSET_PRIOR = 1
+CLASS_OFFSET_PRIOR = 1
 """Of a class's offset about the common one. Wider, since some classes are far rarer."""
 PRIOR_TAGS = 2
 """Tags count as complete until the data say otherwise: that belief is worth this many tags."""

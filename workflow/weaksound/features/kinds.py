@@ -78,8 +78,8 @@ def stream_all(
     """Yield pieces of each extractor's rows with its name, from one pass over a recording."""
     readers = copies(blocks, len(extractors))
     streams = {
-        kind: own.stream(resampled(reader, sample_rate, own.sample_rate))
-        for (kind, own), reader in zip(extractors.items(), readers, strict=True)
+        kind: extractor.stream(resampled(reader, sample_rate, extractor.sample_rate))
+        for (kind, extractor), reader in zip(extractors.items(), readers, strict=True)
     }
     heard = dict.fromkeys(extractors, 0.0)
     while streams:

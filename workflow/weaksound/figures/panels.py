@@ -25,8 +25,8 @@ def draw_confusions(figure: FigureBase, predictions: pd.DataFrame, columns: int)
     names = [short(name) for name in classes] if len(classes) <= _MAX_NAMED_CLASSES else False
     by_model = predictions.groupby("model", sort=False)
     panels = []
-    for index, (model, own) in enumerate(by_model):
-        matrix = pd.crosstab(own["label"], own["predicted"], normalize="index")
+    for index, (model, of_model) in enumerate(by_model):
+        matrix = pd.crosstab(of_model["label"], of_model["predicted"], normalize="index")
         axes = figure.add_subplot(math.ceil(len(by_model) / columns), columns, index + 1)
         sns.heatmap(
             100 * matrix.reindex(index=classes, columns=classes, fill_value=0),

@@ -47,12 +47,12 @@ def summarise(
     scores: dict[str, Scores], labels: dict[str, Array], *, tagged: bool
 ) -> dict[str, float | None]:
     """Return the headline measure of each test set."""
-    own, truth = scores["recordings"], labels["recordings"]
+    scored, truth = scores["recordings"], labels["recordings"]
     summary: dict[str, float | None] = {}
     if tagged:
-        summary["clip_map"] = mean_average_precision(truth, own.presence) if truth.any() else None
+        summary["clip_map"] = mean_average_precision(truth, scored.presence) if truth.any() else None
     else:
-        correct = own.shares.argmax(axis=1) == truth.argmax(axis=1)
+        correct = scored.shares.argmax(axis=1) == truth.argmax(axis=1)
         summary["accuracy"] = 100 * int(correct.sum()) / len(correct)
     if "mixtures" in scores:
         presence = scores["mixtures"].presence

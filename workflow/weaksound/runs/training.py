@@ -97,7 +97,7 @@ def train(
         lowest_rate=lowest_rate(corpus.recordings),
         digests=digests,
         marks=load_marks(task.corpus_files.marks, digests) if task.corpus_files.marks else [],
-        encoders={kind: own for kind, path in task.features.items() if (own := read_encoder(path))},
+        encoders={kind: encoder for kind, path in task.features.items() if (encoder := read_encoder(path))},
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},
     ).save(model)
 
@@ -119,7 +119,7 @@ def _with_timing(run: Run, member: Member, data: TrainingData) -> _Trained:
 
 def _fuse(run: Run, fused: list[StoredModel], folds: list[Path]) -> _Trained:
     members = {name: member for stored in fused for name, member in stored.members.items()}
-    validation = None if folds else geometric_mean([np.asarray(own.held_out) for own in fused])
+    validation = None if folds else geometric_mean([np.asarray(stored.held_out) for stored in fused])
     if all(stored.timing for stored in fused):
         # Chances stay chances in a geometric mean, so the first member's decoding serves.
         return _Trained(members, fused[0].decoder, validation, fused[0].timing)
@@ -133,11 +133,11 @@ def _judged(
     task, corpus = run.task, run.task.corpus
     if validation is None:
         scores, labels = zip(*(read_scores(path, "recordings") for path in folds), strict=True)
-        held_out = HeldOut(np.vstack([own.peaks() for own in scores]), np.vstack(labels))
+        held_out = HeldOut(np.vstack([of_fold.peaks() for of_fold in scores]), np.vstack(labels))
     else:
         tags = task.validation_labels()
         held_out = HeldOut(validation, tags[spread_rows(len(tags), _THRESHOLD_CLIPS)])
-    if all(own.model.calibrated for own in members.values()):
+    if all(member.model.calibrated for member in members.values()):
         decoder = Decoder.of(corpus.classes, np.full(len(corpus.classes), LIKELIER_THAN_NOT))
     else:
         decoder = Decoder.of(corpus.classes, choose_thresholds(*held_out))

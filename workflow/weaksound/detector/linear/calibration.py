@@ -58,8 +58,8 @@ def calibrate(scores: Array, evidence: Evidence, tag_chance: float | None = None
     priors = np.concatenate(
         [
             [tuning.COMMON_SLOPE_PRIOR, np.inf, tuning.TAG_CHANCE_PRIOR],
-            np.full(classes, tuning.OWN_SLOPE_PRIOR),
-            np.full(classes, tuning.OWN_OFFSET_PRIOR),
+            np.full(classes, tuning.CLASS_SLOPE_PRIOR),
+            np.full(classes, tuning.CLASS_OFFSET_PRIOR),
         ]
     )
 

@@ -55,9 +55,10 @@ class Embedding(Extractor):
         embeddings = in_pieces(
             with_neighbouring_steps, self._framed.stream(for_encoder), size=_PIECE_ROWS, reach=1
         )
-        for own, embedded in side_by_side(self._modulation.stream(for_modulation), embeddings):
-            own_means, own_maxima = np.hsplit(own, 2)
-            embedded_means, embedded_maxima = np.hsplit(embedded, 2)
-            rows = np.hstack([own_means, embedded_means, own_maxima, embedded_maxima])
-            rows[~own.any(axis=1)] = 0
+        modulations = self._modulation.stream(for_modulation)
+        for modulation, embedding in side_by_side(modulations, embeddings):
+            modulation_means, modulation_maxima = np.hsplit(modulation, 2)
+            embedding_means, embedding_maxima = np.hsplit(embedding, 2)
+            rows = np.hstack([modulation_means, embedding_means, modulation_maxima, embedding_maxima])
+            rows[~modulation.any(axis=1)] = 0
             yield rows

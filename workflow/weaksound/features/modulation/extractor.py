@@ -104,7 +104,8 @@ def _summaries(steps: Array) -> Array:
     # The spectrum keeps what never pauses, and so never stands out.
     spectrum = np.maximum(levels - steady.mean(axis=2, keepdims=True), _DEEPEST)
     channels = [*filters.responses(np.maximum(levels - steady, 0)), spectrum]
-    means, maxima = [own.mean(axis=1) for own in channels], [own.max(axis=1) for own in channels]
+    means = [channel.mean(axis=1) for channel in channels]
+    maxima = [channel.max(axis=1) for channel in channels]
     rows = with_neighbouring_steps(np.hstack([*means, *maxima]))
     rows[steps["silent"]] = 0
     return rows

@@ -75,7 +75,7 @@ def responses(above: Array) -> list[Array]:
     beats = [np.hsplit(filters(wide_levels), 2) for filters in _BEAT_FILTERS.values()]
     return [
         (frames @ _FINE_BANDS).reshape(len(above), FRAMES, -1),
-        *(_pooled(np.abs(own)) for own in moving),
+        *(_pooled(np.abs(response)) for response in moving),
         *(np.sqrt(cosines**2 + sines**2) for cosines, sines in beats),
     ]
 
