@@ -60,12 +60,14 @@ def subject_of(options: argparse.Namespace) -> Subject:
         if not hasattr(tuning, name):
             raise SystemExit(f"--set: {tuning.__name__} has no constant {name}")
         setattr(tuning, name, literal_eval(value))
-    return Today(networks)
+    return Today(networks, options.layers)
 
 
 def runs(options: argparse.Namespace) -> Iterator[tuple[str, str, int, float]]:
     """Yield each figure with its row, its name and its seed."""
     subject, version = subject_of(options), options.release.name if options.release else "today"
+    if options.layers is not None:
+        version += f"_layers{options.layers}"
     kept = Kept(options.scratch / version, subject, _FEATURES[options.model])
     for name in options.rows:
         (measure, usual_seeds), start = ROWS[name], time.process_time()
@@ -86,6 +88,7 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--seeds", type=int, help="how many, for every row")
     parser.add_argument("--model", choices=_FEATURES, default="mil")
+    parser.add_argument("--layers", type=int, help="today's pretrained.layers")
     parser.add_argument(
         "--coarse", action="store_true", help="give events the times of their steps"
     )

@@ -79,11 +79,12 @@ class Release:
     def train(self, lesson: Lesson, *, timing: bool) -> Model:
         """Learn from labels."""
         linear, clips = _untrained(), _of("clips:Clips").of
-        groups = np.unique([clip.recording.group for clip in lesson.clips], return_inverse=True)[1]
         vectors = clips(clip.vectors for clip in lesson.clips)
-        labelled = _of("models.base:Labelled")(
-            vectors, lesson.tags, groups, _timed_labels(lesson, vectors.lengths)
-        )
+        timed = ()
+        if lesson.is_timed:
+            timed_labels_of = _of("tasks.excerpts:timed_labels_of")
+            timed = timed_labels_of(lesson.timed_labels, vectors.lengths, STEP_SECONDS)
+        labelled = _of("models.base:Labelled")(vectors, lesson.tags, lesson.groups, timed)
         exemplars = clips(clip.vectors for clip in lesson.exemplars) if lesson.exemplars else None
         data = _of("models.base:TrainingData")(
             labelled, labelled, exemplars, lesson.single_label, hop_seconds=STEP_SECONDS
@@ -102,7 +103,7 @@ class Release:
         decoder = _of("core.decoder:Decoder").of(lesson.classes, thresholds)
         timer, is_proven, has_network = None, *np.zeros((2, len(thresholds)), bool)
         if timing:
-            timer, decoder, is_proven = self._timing(lesson, linear, decoder, groups)
+            timer, decoder, is_proven = self._timing(lesson, linear, decoder)
             has_network = timer.methods == _of("timing.timer:Method").NETWORK
         corpus = SimpleNamespace(
             verdicts=pd.DataFrame(columns=["present", "class"]), classes=lesson.classes
@@ -136,16 +137,12 @@ class Release:
         """Order hits, given their worth, labels, recordings, seconds and vectors."""
         return list(_of("models.search.asking:in_turn")(*hits, count))
 
-    def _timing(self, lesson: Lesson, linear: Any, decoder: Any, groups: Array) -> Any:
+    def _timing(self, lesson: Lesson, linear: Any, decoder: Any) -> Any:
         examples = []
         for clip, scores, tags, group in zip(
-            lesson.clips, linear.held_out, lesson.tags, groups, strict=True
+            lesson.clips, linear.held_out, lesson.tags, lesson.groups, strict=True
         ):
-            rows = [
-                (onset, offset, lesson.classes.index(label), 1)
-                for onset, offset, label in clip.recording.events
-            ]
-            truth = _of("core.candidates:Candidates").of(rows) if lesson.is_timed else None
+            truth = _of("core.candidates:Candidates").of(lesson.truth_of(clip)) if lesson.is_timed else None
             steps = _of("timing.steps:Steps")(scores, _grid(), 0, clip.seconds)
             examples.append(
                 _of("timing.examples:Example")(clip.recording.path, steps, tags, truth, group)
@@ -170,18 +167,6 @@ def _untrained() -> Any:
     linear = _of("models.linear.model:LinearMil")(_of("models.linear.settings:LinearSettings")())
     linear._project = lambda vectors: vectors
     return linear
-
-
-def _timed_labels(lesson: Lesson, lengths: Array) -> Any:
-    if not lesson.is_timed:
-        return ()
-    rows = [
-        (number, onset, offset, lesson.classes.index(label), True, False)
-        for number, clip in enumerate(lesson.clips)
-        for onset, offset, label in clip.recording.events
-    ]
-    known = pd.DataFrame(rows, columns=["clip", "onset", "offset", "label", "present", "reviewed"])
-    return _of("tasks.excerpts:timed_labels_of")(known, lengths, STEP_SECONDS)
 
 
 def _extended(

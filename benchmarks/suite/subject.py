@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
+import pandas as pd
 
 from field_sounds import Array
 from suite.recordings import Event, Recording
@@ -47,6 +48,28 @@ class Lesson:
     def tags(self) -> Array:
         """(clips, classes)."""
         return tags_of(self.clips, self.classes)
+
+    @property
+    def groups(self) -> Array:
+        """A number for each clip's group."""
+        return np.unique([clip.recording.group for clip in self.clips], return_inverse=True)[1]
+
+    @property
+    def timed_labels(self) -> pd.DataFrame:
+        """The clips' events, as the library's table of what is known."""
+        rows = [
+            (number, onset, offset, label, True, False)
+            for number, clip in enumerate(self.clips)
+            for onset, offset, label, _ in self.truth_of(clip)
+        ]
+        return pd.DataFrame(rows, columns=["clip", "onset", "offset", "label", "present", "reviewed"])
+
+    def truth_of(self, clip: Clip) -> list[tuple[float, float, int, int]]:
+        """Return a clip's events as rows of the library's candidates."""
+        return [
+            (onset, offset, self.classes.index(label), 1)
+            for onset, offset, label in clip.recording.events
+        ]
 
 
 class Scored(NamedTuple):

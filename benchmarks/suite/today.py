@@ -7,7 +7,6 @@ from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from suite.kept import keeping_networks
 from suite.recordings import Event
@@ -33,7 +32,7 @@ from weaksound.features.kinds import make_extractor
 from weaksound.features.projection import Projection
 from weaksound.labels.label import Label
 from weaksound.listening import hit_order
-from weaksound.models.base import Labelled, TimedLabel
+from weaksound.models.base import Labelled
 from weaksound.models.detector_settings import LinearSettings
 from weaksound.runs.tasks.excerpts import timed_labels_of
 from weaksound.store.recording import OpenRecording, Recording
@@ -71,8 +70,8 @@ class _Model:
 class Today:
     """The library that is installed."""
 
-    def __init__(self, networks: Path) -> None:
-        self._networks = networks
+    def __init__(self, networks: Path, layers: int | None = None) -> None:
+        self._networks, self._layers = networks, layers
 
     def extractor(self, kind: str, rate: int) -> Callable[[Array], Array]:
         """Return what turns samples into rows of features."""
@@ -80,7 +79,7 @@ class Today:
         if kind == "embedding":
             from weaksound.features.embedding.checkpoint import fetch_encoder  # it imports torch
 
-            weights = fetch_encoder(encoder="openai/whisper-tiny", layers=None)
+            weights = fetch_encoder(encoder="openai/whisper-tiny", layers=self._layers)
         return make_extractor({"kind": kind, "sample_rate": rate, "fmax": PASSBAND * rate}, weights)
 
     def axes(self, features: Sequence[Array]) -> Callable[[Array], Array]:
@@ -90,10 +89,10 @@ class Today:
 
     def train(self, lesson: Lesson, *, timing: bool) -> Model:
         """Learn from labels."""
-        groups = np.unique([clip.recording.group for clip in lesson.clips], return_inverse=True)[1]
         vectors, tags = Clips.of(clip.vectors for clip in lesson.clips), lesson.tags
+        timed = timed_labels_of(lesson.timed_labels, vectors.lengths, STEP_SECONDS) if lesson.is_timed else ()
         heads, held_out, _ = learn(
-            [Labelled(vectors, tags, groups, _timed_labels(lesson, vectors.lengths))],
+            [Labelled(vectors, tags, lesson.groups, timed)],
             {column: clip.vectors for column, clip in enumerate(lesson.exemplars)},
             [clip.vectors for clip in lesson.archive],
             LinearSettings(),
@@ -107,7 +106,7 @@ class Today:
         keeps_threshold = shows_skill(tags, peaks)
         if timing:
             examples = list(
-                map(_example, lesson.clips, held_out, tags, groups, [lesson] * len(tags))
+                map(_example, lesson.clips, held_out, tags, lesson.groups, [lesson] * len(tags))
             )
             rate, package = lesson.clips[0].rate, "weaksound.detector.timing"
             with keeping_networks(self._networks, package) if lesson.is_timed else nullcontext():
@@ -148,24 +147,8 @@ class Today:
 
 
 def _example(clip: Clip, held_out: Array, tags: Array, group: int, lesson: Lesson) -> Example:
-    rows = [
-        (onset, offset, lesson.classes.index(label), 1)
-        for onset, offset, label in clip.recording.events
-    ]
-    truth = Candidates.of(rows) if lesson.is_timed else None
+    truth = Candidates.of(lesson.truth_of(clip)) if lesson.is_timed else None
     return Example(clip.recording.path, Steps(held_out, _GRID, 0, clip.seconds), tags, truth, group)
-
-
-def _timed_labels(lesson: Lesson, lengths: Array) -> tuple[TimedLabel, ...]:
-    if not lesson.is_timed:
-        return ()
-    rows = [
-        (number, onset, offset, lesson.classes.index(label), True, False)
-        for number, clip in enumerate(lesson.clips)
-        for onset, offset, label in clip.recording.events
-    ]
-    known = pd.DataFrame(rows, columns=["clip", "onset", "offset", "label", "present", "reviewed"])
-    return timed_labels_of(known, lengths, STEP_SECONDS)
 
 
 def _extended(model: _Model, lesson: Lesson, added: list[str], answers: Sequence[Answer]) -> _Model:
