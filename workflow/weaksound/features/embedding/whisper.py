@@ -18,6 +18,7 @@ _HAS_AVX512 = (
     torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 )
 _IN_LARGE_PRODUCTS = re.compile(r"conv\d|_proj|fc\d")
+_OF_LINEAR_LAYERS = re.compile(r"(_proj|fc\d)\.weight")
 
 
 class Whisper:
@@ -44,6 +45,10 @@ class Whisper:
         for name in ("conv1.weight", "conv2.weight"):
             kernels = self._weights[name][:, :, None]
             self._weights[name] = kernels.contiguous(memory_format=torch.channels_last)
+        if device.type == "cpu" and not (is_halved or _HAS_AVX512):
+            for name in filter(_OF_LINEAR_LAYERS.search, weights):
+                # The same values, by columns: MKL then multiplies a fifth faster.
+                self._weights[name] = weights[name].T.contiguous().T
         filters, _ = mel_filters(config["num_mel_bins"], 0, rate / 2, _FRAME, rate)
         self._filters = torch.from_numpy(filters.T.copy()).to(device)
         self._window = torch.hann_window(_FRAME, device=device)
