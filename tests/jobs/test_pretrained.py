@@ -94,7 +94,22 @@ def test_with_no_layers_whisper_is_its_two_convolutions(tmp_path, monkeypatch):
     np.testing.assert_allclose(found, expected, atol=2e-4)
 
 
-@pytest.mark.parametrize("layers", [0, 1])
+def test_by_default_pairs_of_frames_share_whispers_feed_forward_block(tmp_path, monkeypatch):
+    monkeypatch.setattr(whisper, "has_bfloat16", lambda device: False)
+    model, front = write_encoder(tmp_path, "whisper")
+    mel = front(SOUND, sampling_rate=16_000, return_tensors="pt", padding="longest").input_features
+    encoder = model.model.encoder
+    encoder.layers, encoder.layer_norm = encoder.layers[:1], torch.nn.Identity()
+    encoder.layers[0].final_layer_norm.register_forward_pre_hook(
+        lambda _, inputs: ((inputs[0][:, ::2] + inputs[0][:, 1::2]) / 2).repeat_interleave(2, dim=1)
+    )
+    with torch.no_grad():
+        expected = encoder(mel).last_hidden_state
+        found = extractor_of(tmp_path, layers=None).encoder.network(torch.tensor(SOUND[None]))
+    np.testing.assert_allclose(found, expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("layers", [0, 1, None])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_any_length_and_gain_gives_a_row_per_step(tmp_path, family, layers):
     write_encoder(tmp_path, family)

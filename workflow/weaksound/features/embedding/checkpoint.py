@@ -12,10 +12,12 @@ from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.embedding.folder import read_settings, read_weights
 from weaksound.features.embedding.hub import download
-from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, SETTINGS_FILES, require_library
+from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, JOINED_FRAMES, SETTINGS_FILES, require_library
 from weaksound.features.embedding.whisper import weight_names
 
 _KEY = "pretrained.encoder"
+_JOINED_FRAMES = 2
+"""Unless `layers` is set. With four, or with attention thinned too, fewer sounds are found."""
 
 
 class _Layout(NamedTuple):
@@ -56,6 +58,8 @@ def fetch_encoder(
     depth = config[layout.depth_key]
     if layers is None:
         layers = layout.layers or depth
+        if config["model_type"] == "whisper":
+            config[JOINED_FRAMES] = _JOINED_FRAMES
     config[layout.depth_key] = layers
     if layers > depth:
         raise InputError(f"pretrained.layers: {encoder} has only {depth}, not {layers}; lower it")

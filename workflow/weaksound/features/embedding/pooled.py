@@ -14,6 +14,7 @@ from weaksound.core.devices import require_device
 from weaksound.features.embedding.spec import SETTINGS_FILES, require_library
 from weaksound.features.embedding.whisper import Whisper
 from weaksound.features.encoder import Encoder
+from weaksound.features.projection import squared_lengths
 
 _ROW_SECONDS = 0.32
 _USUAL_LEVEL, _LEVELS_PER_ROW, _PAUSE = 0.02, 8, 0.01
@@ -41,7 +42,7 @@ class PooledFrames(Encoder):
     def embed(self, windows: Array) -> Array:
         """Return each row's means, and then its maxima."""
         rows = windows.shape[1] // self._row_samples
-        levelled = np.stack([_at_usual_level(window, rows) for window in windows])
+        levelled = _at_usual_level(windows, rows)
         frames = self.network(torch.from_numpy(levelled).to(self._device)).mT
         both = torch.cat([adaptive_avg_pool1d(frames, rows), adaptive_max_pool1d(frames, rows)], 1)
         return np.asarray(both.mT.flatten(0, 1).cpu())
@@ -59,10 +60,14 @@ def _network(
     return (Wav2Vec2 if config["model_type"] == "wav2vec2" else Ast)(config, front, weights)
 
 
-def _at_usual_level(window: Array, rows: int) -> Array:
-    """Bring the window's median level, pauses aside, to the usual one."""
+def _at_usual_level(windows: Array, rows: int) -> Array:
+    """Bring each window's median level, pauses aside, to the usual one."""
     # First to a peak of 1, so that any gain squares within float32.
-    window = window / max(np.abs(window).max(), np.finfo(np.float32).tiny)
-    levels = window.reshape(rows * _LEVELS_PER_ROW, -1).std(axis=1)
-    heard = levels[levels > _PAUSE * levels.max()]
-    return np.asarray(window * np.float32(_USUAL_LEVEL / np.median(heard) if len(heard) else 0))
+    peaks = np.maximum(windows.max(axis=1), -windows.min(axis=1))
+    windows = windows / peaks.clip(np.finfo(np.float32).tiny)[:, None]
+    parts = windows.reshape(len(windows), rows * _LEVELS_PER_ROW, -1)
+    powers = squared_lengths(parts - parts.mean(axis=2, keepdims=True)) / parts.shape[2]
+    for window, levels in zip(windows, np.sqrt(powers), strict=True):
+        heard = levels[levels > _PAUSE * levels.max()]
+        window *= _USUAL_LEVEL / np.median(heard) if len(heard) else 0
+    return np.asarray(windows)

@@ -12,6 +12,8 @@ SETTINGS_FILES = ("config.json", "preprocessor_config.json")
 ALLOWS_BFLOAT16 = "weaksound_allows_bfloat16"
 """A key that is added to the stored config.json. Models of version 2 lack it: they learned from
 float32 embeddings, and would not keep their events."""
+JOINED_FRAMES = "weaksound_joined_frames"
+"""Another such key: so many frames share one pass through Whisper's feed-forward blocks."""
 
 
 def require_library(model_type: str) -> None:

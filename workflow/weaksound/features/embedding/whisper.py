@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from weaksound.core.devices import has_bfloat16
-from weaksound.features.embedding.spec import ALLOWS_BFLOAT16
+from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, JOINED_FRAMES
 from weaksound.features.mel.extractor import mel_filters
 from weaksound.features.precision import uses_bfloat16
 
@@ -33,6 +33,7 @@ class Whisper:
     ) -> None:
         self._heads = config["encoder_attention_heads"]
         self._layers, rate = config["encoder_layers"], front["sampling_rate"]
+        self._joined = config.get(JOINED_FRAMES, 1)
         device = weights["conv1.weight"].device
         is_halved = config.get(ALLOWS_BFLOAT16, False) and uses_bfloat16(
             is_native=has_bfloat16(device)
@@ -61,7 +62,8 @@ class Whisper:
             hidden += self._weights["embed_positions.weight"][: hidden.shape[1]]
         for layer in range(self._layers):
             hidden += self._attended(hidden, f"layers.{layer}.")
-            hidden += self._fed_forward(hidden, f"layers.{layer}.")
+            joined = hidden.unflatten(1, (-1, self._joined))  # a view
+            joined += self._fed_forward(joined.mean(dim=2), f"layers.{layer}.")[:, :, None]
         return hidden
 
     def _log_mel(self, clips: Tensor) -> Tensor:
@@ -86,8 +88,11 @@ class Whisper:
             .transpose(1, 2)
             for name in "qkv"
         )
-        # Spelt out, since torch's own attention can be slower on so few frames.
-        attended = (queries.div_(math.sqrt(queries.shape[-1])) @ keys.mT).softmax(dim=-1) @ values
+        if _HAS_AVX512:  # where torch's attention can be slower on so few frames
+            queries /= math.sqrt(queries.shape[-1])
+            attended = (queries @ keys.mT).softmax(dim=-1) @ values
+        else:
+            attended = functional.scaled_dot_product_attention(queries, keys, values)
         joined = attended.transpose(1, 2).flatten(2)
         return _linear(joined, *self._of(prefix + "self_attn.out_proj"))
 
