@@ -16,6 +16,7 @@ from weaksound.core.candidates import Candidates
 from weaksound.core.clips import Array, Clips
 from weaksound.core.decoder import Decoder
 from weaksound.core.grid import Grid
+from weaksound.detector import tuning
 from weaksound.detector.heads import Heads
 from weaksound.detector.linear.learning import learn
 from weaksound.detector.model import score_with
@@ -102,7 +103,8 @@ class Today:
             rng=np.random.default_rng(lesson.seed),
         )
         peaks = np.stack([steps.max(axis=0) for steps in held_out])
-        decoder, timer = Decoder.of(lesson.classes, calibrated_thresholds(peaks)), None
+        thresholds = calibrated_thresholds(peaks, tuning.THRESHOLD_SHARE)
+        decoder, timer = Decoder.of(lesson.classes, thresholds), None
         keeps_threshold = shows_skill(tags, peaks)
         if timing:
             examples = list(

@@ -14,6 +14,7 @@ from weaksound.core.grid import Grid
 from weaksound.detector import tuning
 from weaksound.detector.linear.calibration import Calibration, calibrate, tag_loss
 from weaksound.detector.linear.instances import Evidence, cut
+from weaksound.detector.linear.learning import cautious_offsets
 from weaksound.detector.linear.locating import oddest_peaks
 from weaksound.detector.linear.regression import Examples, loss
 from weaksound.detector.linear.spool import Block
@@ -185,6 +186,12 @@ def test_calibration_recovers_the_chances_that_made_the_tags():
     found = calibrate(scores, evidence)
     assert found.tag_chance == pytest.approx(0.6, abs=0.04)
     np.testing.assert_allclose(expit(found.logits(scores)), expit(2 * scores - 4), atol=0.1)
+
+
+def test_caution_costs_a_plain_class_only_a_few_logits():
+    # At a score of 0.15, these have the logits -0.7, 1.3 and 19.5.
+    offsets = cautious_offsets(np.array([2, 2, 10]), np.array([-1, 1, 18]))
+    np.testing.assert_allclose(offsets, [-1, -0.3, 15])
 
 
 def test_one_sound_gets_one_label_and_two_at_once_get_both():

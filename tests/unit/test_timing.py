@@ -133,6 +133,7 @@ def test_thresholds_worked_by_hand():
     # Taking the first clip alone has an expected F1 of 2 * 0.9 / (1 + 1.2).
     chances = np.array([[0.9, 1], [0.2, 1], [0.1, 0]])
     assert calibrated_thresholds(chances).tolist() == [0.409, 0.5]
+    assert calibrated_thresholds(chances, share=0.45).tolist() == [0.2, 0.225]
     scores = np.column_stack([np.linspace(0.1, 0.8, 8), np.full(8, 0.3)])
     thresholds = surest_thresholds(scores, np.arange(8)[:, None].repeat(2, 1) < 4)
     assert (scores >= thresholds).sum(axis=0).tolist() == [4, 0]

@@ -2,14 +2,12 @@
 
 With x_t the vector of step t, and for each class:
 
-    when_t     = mean of (w·x + b) over the class's width around t
-    event_t    = when_t + companion_gain σ(companion_slope (other_t − masking_logit))
+    event_t    = mean of (w·x + b) over the class's width around t
     ranked_t   = slope · soft maximum over an instance around t of (s − rivalry · lead) + offset
     presence_t = ranked_t, kept from event_t − below_events to event_t + above_events
 
-where other is the best `when` of another class nearby, s = v·x + c, and lead is how far the best
-class's s is ahead nearby. Only brief classes that were learned from labels have companions and a
-ranking; the others' events and presence are `when`. A chance is the
+where s = v·x + c, and lead is how far the best class's s is ahead nearby. Only brief classes that
+were learned from labels have a ranking; the others' presence is their events. A chance is the
 class's ceiling times σ(logit).
 """
 
@@ -33,9 +31,6 @@ class Rules(NamedTuple):
     rival_rows: int
     softness: float
     rivalry: float
-    masking_logit: float
-    companion_gain: float
-    companion_slope: float
     below_events: float
     above_events: float
     silent_logit: float = -30
@@ -51,9 +46,6 @@ class Rules(NamedTuple):
             rival_rows=odd_rows(tuning.RIVAL_SECONDS, hop_seconds),
             softness=tuning.SOFTNESS,
             rivalry=tuning.RIVALRY,
-            masking_logit=tuning.MASKING_LOGIT,
-            companion_gain=tuning.COMPANION_GAIN,
-            companion_slope=tuning.COMPANION_SLOPE,
             below_events=tuning.BELOW_EVENTS,
             above_events=tuning.ABOVE_EVENTS,
         )
@@ -69,17 +61,6 @@ class Rules(NamedTuple):
         powers = np.exp(np.clip(scores.astype(np.float64) / self.softness, -300, 300))
         pooled = self.softness * np.log(sliding_window_view(powers, width, axis=0).mean(axis=2))
         return np.asarray(pooled[(np.arange(len(scores)) - width // 2).clip(0, len(pooled) - 1)])
-
-    def companion_gains(self, logits: Array) -> Array:
-        """Return what each class gains amid another's sound, which partly masks it."""
-        if logits.shape[1] < 2:
-            return np.zeros_like(logits)
-        peaks = maximum_filter1d(logits, self.brief_rows, axis=0)
-        second, first = np.hsplit(np.sort(peaks, axis=1)[:, -2:], 2)
-        best_other = np.where(peaks == first, second, first)
-        return np.asarray(
-            self.companion_gain * expit(self.companion_slope * (best_other - self.masking_logit))
-        )
 
     def chances(self, logits: Array) -> Array:
         """Return probabilities, none of which rounds to 1."""
@@ -179,7 +160,6 @@ class Heads:
         if tagged := self.tagged_classes:
             brief = np.flatnonzero(~self.is_lasting[:tagged])
             alone[:, :tagged] = self.whether.logits(vectors, rules)
-            events[:, brief] += rules.companion_gains(events[:, brief])
             bounds = events[:, brief] - rules.below_events, events[:, brief] + rules.above_events
             presence[:, brief] = alone[:, brief].clip(*bounds)
             correction = uniform_filter1d(apply(self.correction, vectors), rules.brief_rows, axis=0)

@@ -20,10 +20,8 @@ RIVAL_SECONDS = 2.9
 """Two sounds overlap within this time, as rows blur them."""
 BELOW_EVENTS, ABOVE_EVENTS = 3, 2.2
 """In logits: a class that scores 0.9 in a recording has a likely event there."""
-MASKING_LOGIT = -1.5
-"""Above this, a sound may be masking another. It is low, since two at once weaken each other."""
-COMPANION_GAIN, COMPANION_SLOPE = 1, 2
-"""What a class gains amid such a sound, in logits. More would give lone sounds a second label."""
+THRESHOLD_SHARE = 0.6
+"""Of the threshold that suits the held-out clips. New takes and masked sounds score lower."""
 
 # Holding out.
 
@@ -87,7 +85,9 @@ ROW_PENALTY = 1e-3
 ROW_ITERATIONS = 20
 """Of L-BFGS. Under so heavy a penalty, few are needed."""
 LEAST_ROW_SCORE = 0.15
-"""Alone, a class is never likelier than not below this score."""
+"""A class should be past this score to be likelier than not."""
+MOST_CAUTION = 3
+"""In logits: the most that it loses for that. Any more loses the faint calls of a plain class."""
 
 # Lasting classes.
 

@@ -29,15 +29,16 @@ def choose_thresholds(scores: Array, tags: Array) -> Array:
     return thresholds
 
 
-def calibrated_thresholds(chances: Array) -> Array:
-    """Return the thresholds with the best expected F1, from held-out (clips, classes) chances.
+def calibrated_thresholds(chances: Array, share: float = 1) -> Array:
+    """Return a `share` of the thresholds with the best expected F1 on (clips, classes) chances.
 
     The best threshold is half of the best F1, so it is near 0.5
     for an easy class and lower for a hard one. It needs no tags, so none can be missing.
     """
     found = np.sort(chances.astype(float), axis=0)[::-1].cumsum(axis=0)
     counts = np.arange(1, len(chances) + 1)[:, None]
-    return np.asarray((found / (counts + found[-1])).max(axis=0).clip(_LEAST_CHANCE).round(3))
+    best = (found / (counts + found[-1])).max(axis=0)
+    return np.asarray((share * best).clip(_LEAST_CHANCE).round(3))
 
 
 def surest_thresholds(scores: Array, tags: Array) -> Array:

@@ -18,6 +18,7 @@ from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
 from weaksound.detector.timing.timer import Method
 from weaksound.evaluation.skill import shows_skill
+from weaksound.detector.tuning import THRESHOLD_SHARE
 from weaksound.evaluation.thresholds import (
     LIKELIER_THAN_NOT,
     calibrated_thresholds,
@@ -106,7 +107,7 @@ def _with_timing(run: Run, member: Member, data: TrainingData) -> _Trained:
     """Finish a model that has cross-validated itself on whole recordings."""
     task, tags = run.task, np.vstack([data.train.labels, data.validation.labels])
     peaks = np.stack([steps.max(axis=0) for steps in member.model.held_out])
-    decoder = Decoder.of(task.corpus.classes, calibrated_thresholds(peaks))
+    decoder = Decoder.of(task.corpus.classes, calibrated_thresholds(peaks, THRESHOLD_SHARE))
     timer, decoder, is_proven = fit_member_timing(task, member, decoder, run.seed)
     judged = with_doubts(decoder, HeldOut(peaks, tags), task.corpus, is_proven)
     # The network's scores are its own, so the model's peaks say nothing about its threshold.

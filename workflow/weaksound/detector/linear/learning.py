@@ -160,10 +160,7 @@ def _calibrated(
     # Only one ρ can be true. Left free here, it would rise and make up for that with lower chances.
     slopes, offsets, tag_chance, _ = _calibration(clips, finders, smoothed, of_whether.tag_chance)
     logger.info("a class that is present is tagged with the chance %.2f", tag_chance)
-    # Where the known backgrounds never come near a class, calibration puts its boundary just above
-    # them, and a new background would cross it. So it must also be past the regression's own.
-    offsets = np.minimum(offsets, -slopes * tuning.LEAST_ROW_SCORE)
-    folds = []
+    offsets, folds = cautious_offsets(slopes, offsets), []
     for ranker, finder in zip(rankers, finders, strict=True):
         weights = (slopes * finder).astype(np.float32)
         weights[-1] += offsets
@@ -171,6 +168,16 @@ def _calibrated(
         whether = Whether(ranker, of_whether.slope, of_whether.offset)
         folds.append(Heads(rules, when, whether, np.zeros_like(weights)))
     return folds
+
+
+def cautious_offsets(slopes: Array, offsets: Array) -> Array:
+    """Move each class's calibrated boundary up towards that of the regression itself.
+
+    Where the known backgrounds never come near a class, calibration puts its boundary just above
+    them, and a new background would cross it.
+    """
+    at_least_score = slopes * tuning.LEAST_ROW_SCORE + offsets
+    return np.asarray(offsets - at_least_score.clip(0, tuning.MOST_CAUTION))
 
 
 def _with_lasting(clips: SpooledClips, folds: list[Heads], hop_seconds: float) -> list[Heads]:
