@@ -142,7 +142,11 @@ class Release:
         for clip, scores, tags, group in zip(
             lesson.clips, linear.held_out, lesson.tags, lesson.groups, strict=True
         ):
-            truth = _of("core.candidates:Candidates").of(lesson.truth_of(clip)) if lesson.is_timed else None
+            truth = (
+                _of("core.candidates:Candidates").of(lesson.truth_of(clip))
+                if lesson.is_timed
+                else None
+            )
             steps = _of("timing.steps:Steps")(scores, _grid(), 0, clip.seconds)
             examples.append(
                 _of("timing.examples:Example")(clip.recording.path, steps, tags, truth, group)

@@ -62,7 +62,9 @@ class Lesson:
             for number, clip in enumerate(self.clips)
             for onset, offset, label, _ in self.truth_of(clip)
         ]
-        return pd.DataFrame(rows, columns=["clip", "onset", "offset", "label", "present", "reviewed"])
+        return pd.DataFrame(
+            rows, columns=["clip", "onset", "offset", "label", "present", "reviewed"]
+        )
 
     def truth_of(self, clip: Clip) -> list[tuple[float, float, int, int]]:
         """Return a clip's events as rows of the library's candidates."""

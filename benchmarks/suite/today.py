@@ -91,7 +91,11 @@ class Today:
     def train(self, lesson: Lesson, *, timing: bool) -> Model:
         """Learn from labels."""
         vectors, tags = Clips.of(clip.vectors for clip in lesson.clips), lesson.tags
-        timed = timed_labels_of(lesson.timed_labels, vectors.lengths, STEP_SECONDS) if lesson.is_timed else ()
+        timed = (
+            timed_labels_of(lesson.timed_labels, vectors.lengths, STEP_SECONDS)
+            if lesson.is_timed
+            else ()
+        )
         heads, held_out, _ = learn(
             [Labelled(vectors, tags, lesson.groups, timed)],
             {column: clip.vectors for column, clip in enumerate(lesson.exemplars)},

@@ -50,7 +50,9 @@ def summarise(
     scored, truth = scores["recordings"], labels["recordings"]
     summary: dict[str, float | None] = {}
     if tagged:
-        summary["clip_map"] = mean_average_precision(truth, scored.presence) if truth.any() else None
+        summary["clip_map"] = (
+            mean_average_precision(truth, scored.presence) if truth.any() else None
+        )
     else:
         correct = scored.shares.argmax(axis=1) == truth.argmax(axis=1)
         summary["accuracy"] = 100 * int(correct.sum()) / len(correct)

@@ -17,8 +17,8 @@ from weaksound.core.marks import load_marks
 from weaksound.core.scores import geometric_mean, read_scores
 from weaksound.core.tables import write_table
 from weaksound.detector.timing.timer import Method
-from weaksound.evaluation.skill import shows_skill
 from weaksound.detector.tuning import THRESHOLD_SHARE
+from weaksound.evaluation.skill import shows_skill
 from weaksound.evaluation.thresholds import (
     LIKELIER_THAN_NOT,
     calibrated_thresholds,
@@ -98,7 +98,9 @@ def train(
         lowest_rate=lowest_rate(corpus.recordings),
         digests=digests,
         marks=load_marks(task.corpus_files.marks, digests) if task.corpus_files.marks else [],
-        encoders={kind: encoder for kind, path in task.features.items() if (encoder := read_encoder(path))},
+        encoders={
+            kind: encoder for kind, path in task.features.items() if (encoder := read_encoder(path))
+        },
         fingerprints={kind: read_fingerprint(path) for kind, path in task.features.items()},
     ).save(model)
 
@@ -120,7 +122,9 @@ def _with_timing(run: Run, member: Member, data: TrainingData) -> _Trained:
 
 def _fuse(run: Run, fused: list[StoredModel], folds: list[Path]) -> _Trained:
     members = {name: member for stored in fused for name, member in stored.members.items()}
-    validation = None if folds else geometric_mean([np.asarray(stored.held_out) for stored in fused])
+    validation = (
+        None if folds else geometric_mean([np.asarray(stored.held_out) for stored in fused])
+    )
     if all(stored.timing for stored in fused):
         # Chances stay chances in a geometric mean, so the first member's decoding serves.
         return _Trained(members, fused[0].decoder, validation, fused[0].timing)

@@ -49,7 +49,10 @@ def sharpened(
 ) -> Iterator[Piece]:
     """Yield the sounds of each class in `floors`, near the steps that reach its floor."""
     times, excess, rules = passage.times, excess_of(passage), passage.rules
-    smoothing, nearby = (round(seconds / passage.hop) | 1 for seconds in (rules.smoothed_seconds, rules.nearby_seconds))
+    smoothing, nearby = (
+        round(seconds / passage.hop) | 1
+        for seconds in (rules.smoothed_seconds, rules.nearby_seconds)
+    )
     for column, floor in floors.items():
         scores = steps.at(times, column, rules.reach_seconds)
         strength = uniform_filter1d(excess @ profiles[column], smoothing) * (scores >= floor)

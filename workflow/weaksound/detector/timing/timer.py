@@ -127,7 +127,9 @@ class Timer:
         rules = self.spectrogram.rules
         peaks = steps.peaks(start - rules.reach_seconds, end + rules.reach_seconds)
         columns = np.flatnonzero((peaks >= thresholds) & (self.methods == Method.SHARPENING))
-        return {column: thresholds[column] * rules.share_of_threshold for column in columns.tolist()}
+        return {
+            column: thresholds[column] * rules.share_of_threshold for column in columns.tolist()
+        }
 
     @cached_property
     def _network(self) -> "TimingNetwork":

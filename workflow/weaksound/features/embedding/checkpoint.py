@@ -12,7 +12,12 @@ from weaksound.core.clips import Array
 from weaksound.core.errors import InputError
 from weaksound.features.embedding.folder import read_settings, read_weights
 from weaksound.features.embedding.hub import download
-from weaksound.features.embedding.spec import ALLOWS_BFLOAT16, JOINED_FRAMES, SETTINGS_FILES, require_library
+from weaksound.features.embedding.spec import (
+    ALLOWS_BFLOAT16,
+    JOINED_FRAMES,
+    SETTINGS_FILES,
+    require_library,
+)
 from weaksound.features.embedding.whisper import weight_names
 
 _KEY = "pretrained.encoder"

@@ -59,6 +59,8 @@ class Embedding(Extractor):
         for modulation, embedding in side_by_side(modulations, embeddings):
             modulation_means, modulation_maxima = np.hsplit(modulation, 2)
             embedding_means, embedding_maxima = np.hsplit(embedding, 2)
-            rows = np.hstack([modulation_means, embedding_means, modulation_maxima, embedding_maxima])
+            rows = np.hstack(
+                [modulation_means, embedding_means, modulation_maxima, embedding_maxima]
+            )
             rows[~modulation.any(axis=1)] = 0
             yield rows
