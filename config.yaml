@@ -156,7 +156,7 @@ pretrained:  # docs/encoders.md has examples
   encoder: openai/whisper-tiny  # or birdnet-2.4, birdnet-3, perch-2; a Hugging Face name, a folder, an .onnx file, or a plug-in's kind of feature
   weights: null  # your own copy of birdnet-2.4, birdnet-3 or perch-2; null: it is downloaded
   revision: null  # of a Hugging Face name: a branch, tag or commit; null: main
-  layers: null  # how many of its attention layers run, from 0; null: one of Whisper or wav2vec2, and all of AST
+  layers: null  # how many of its attention layers run, from 0; null: one of Whisper (in a quicker form) or wav2vec2, and all of AST
   rate: null  # these five are for an .onnx file: the sample rate that it takes, in Hz
   window: null  # the seconds that it hears at once
   hop: null  # the seconds from one window to the next; null: 1, or the window if shorter. Also for those three names, where null is 1.5
