@@ -15,7 +15,7 @@ from weaksound.study.publishing import is_published, publish
 from weaksound.study.tidying import Tidying
 
 COPIES, STUDY = Path("reports"), Path("results/mine")
-TABLES = {"detections.csv", "files.csv", "survey.csv"}
+TABLES = {"detections.csv", "files.csv", "survey.csv", "presence.csv", "presence_evidence.csv"}
 TABLE, FIGURE = "reports/detections.csv", "reports/survey.pdf"
 
 

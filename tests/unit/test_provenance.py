@@ -172,8 +172,8 @@ def test_a_clock_that_was_never_set_can_be_corrected():
         ("100101", "100101"),
         ("March", "March"),
         ("fen_2024", "fen_2024"),
-        ("SMA01", "Data 2024 2024/Data 2024/05/01"),
-        ("top", "."),
+        ("SMA01", "2024 2024/Data 2024/05/01"),
+        ("top", ". Data"),
     ],
 )
 def test_a_date_or_data_is_no_site_but_a_number_is(site, folders):
