@@ -76,11 +76,6 @@ class Recording(NamedTuple):
         of_samples = () if self.is_blank else (self.digest, self.key)
         return {id_of(digest) for digest in (*of_samples, self.bytes_digest) if digest}
 
-    @property
-    def token(self) -> str:
-        """What a browser knows it by, among the answers that it holds."""
-        return (self.bytes_digest or self.digest)[:10]
-
 
 def todays_reading() -> str:
     """Return the `reading` of a recording that is decoded now."""
