@@ -145,6 +145,12 @@ def test_simulated_audits_hold_the_truth_and_give_figures(case, given):
         assert outcome[f"{figure}_given"] >= 0.8
 
 
+def test_twenty_answers_with_no_skips_give_an_interval_of_at_most_a_half():
+    benchmark = runpy.run_path(str(ROOT / "benchmarks/audit.py"))
+    outcome = benchmark["simulate"](benchmark["Case"]((0.69, 0.69), 20), audits=40)
+    assert outcome["precision_width"] <= 0.5
+
+
 def moments(steps, found=(), seed=0):
     decoder = Decoder.of(["dog"], np.array([0.5]))
     return moments_in(steps[:, None], Grid.of_step(0.5), len(steps) / 2, found, decoder, (seed, 0))
