@@ -62,6 +62,16 @@ def test_a_table_keeps_its_title_its_separator_its_notes_and_its_unsure_rows():
     ]
 
 
+def test_undoing_a_removal_brings_back_the_note():
+    TABLE.write_text("filename,class,seconds,present,note\na.wav,dog,1,yes,windy\n")
+    table = AnswerTable(TABLE)
+    removed = AnswerRow.of(*table.read())
+    table.edit([Edit(before=removed)])
+    assert said() == []
+    table.edit([Edit(after=removed)])
+    assert TABLE.read_text().splitlines()[1].startswith("a.wav,dog,1.0,yes,windy,")
+
+
 def test_an_edit_is_made_once_and_never_over_a_row_that_has_changed():
     first, second = row("a", True, "1"), row("a", False, "2")
     for before, after in [(None, first)] * 2 + [(first, second)] * 2:

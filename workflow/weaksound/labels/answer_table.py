@@ -41,6 +41,8 @@ class AnswerTable:
             raise InputError(f"{path}: answers cannot be added to a workbook; save it as CSV")
         self.path = path
         self._known: tuple[str, list[Label]] = "", []
+        self._removed: dict[object, list[str]] = {}
+        """The cells of the rows that it has removed, so that an undo brings back their notes."""
 
     def read(self) -> list[Label]:
         """Return its answers as they are now. It is the same list until the file changes."""
@@ -65,7 +67,7 @@ class AnswerTable:
 
     def _edit(self, file: Path, edits: list[Edit], *, insist: bool) -> None:
         stamp = stamp_of(file)
-        text = _Text(file, self.read())
+        text = _Text(file, self.read(), self._removed)
         for edit in edits:
             text.apply(edit, insist=insist)
         content = "\n".join(line for line in text.lines if line is not None) + "\n"
@@ -83,11 +85,12 @@ class AnswerTable:
 class _Text:
     """The table's lines. One that is removed becomes None, so that the others keep their places."""
 
-    def __init__(self, file: Path, answers: list[Label]) -> None:
+    def __init__(self, file: Path, answers: list[Label], removed: dict[object, list[str]]) -> None:
+        self._removed = removed
         saved = read_text(file).rstrip("\n") if file.exists() and file.stat().st_size else ""
         self.lines: list[str | None] = list((saved or ",".join(_HEADER)).split("\n"))
         self._separator, self._columns = ",", {name: n for n, name in enumerate(_HEADER)}
-        self._width, self._below_header = len(_HEADER), 1
+        self._header, self._below_header = _HEADER, 1
         if saved:
             self._read_header(file, saved.split("\n", _LINES_TO_THE_HEADER)[:_LINES_TO_THE_HEADER])
         # A cell may span lines, and a row is known by its last.
@@ -114,11 +117,11 @@ class _Text:
                 f"The answer on {before.label} in {before.filename} at {before.seconds:g} s has "
                 "been changed elsewhere, and stays as it is there"
             )
-        cells: list[str] = []
+        cells = self._removed.get((*self._header, after and after.hearing), [])
         place = len(self.lines)
         for place in sorted(rows) if is_as_seen else ():
             cells = self._take(place)
-            del rows[place]
+            self._removed[*self._header, rows.pop(place).hearing] = cells
         if after and not is_made:
             self.lines += [None] * (place == len(self.lines))
             self.lines[place] = self._line(self._filled(cells, after))
@@ -142,11 +145,8 @@ class _Text:
                 header.append(name)
                 keys.append(key_of(name))
             self._columns[name] = keys.index(key_of(name))
-        self.lines[number], self._width, self._below_header = (
-            self._line(header),
-            len(header),
-            number + 1,
-        )
+        self.lines[number] = self._line(header)
+        self._header, self._below_header = header, number + 1
 
     def _take(self, last: int) -> list[str]:
         """Remove a row, and return its cells."""
@@ -157,7 +157,7 @@ class _Text:
         return cells
 
     def _filled(self, cells: list[str], row: AnswerRow) -> list[str]:
-        cells = cells + [""] * (self._width - len(cells))
+        cells = cells + [""] * (len(self._header) - len(cells))
         values = row.model_dump() | {"present": "yes" if row.present else "no"}
         for name, value in values.items():
             cells[self._columns[name]] = "" if value is None else str(as_text(value))
