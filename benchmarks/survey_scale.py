@@ -135,6 +135,7 @@ def measure_merges(hours: int) -> None:
         return search_questions(read_hits(files.hits, len(classes), count), [], classes, {}, count)
 
     merges: dict[str, Callable[[], object]] = {
+        "finding its copies": survey.find_copies(study).execute,
         "merging its tables": survey.tabulate_survey(study).execute,
         "choosing its questions": choose,
     }

@@ -139,6 +139,21 @@ def test_a_card_that_was_copied_twice_counts_once_also_as_flac():
     ]
 
 
+def test_an_answer_on_an_mp3_of_a_file_counts_for_that_file():
+    lossy = Path(SECOND).with_suffix(".mp3")
+    soundfile.write("season" / lossy, *soundfile.read(f"season/{SECOND}"))
+    Path("mine.verdicts.csv").write_text(f"{HEADER}{lossy},dog,5.2,no,,\n")
+    assert table("presence")["recorded_seconds"].sum() == 30
+    assert table("detections")["path"].tolist() == [FIRST]
+
+
+def test_an_audit_draws_nothing_from_a_copy():
+    alone = table("audit_questions"), table("audit")
+    shutil.copytree("season/fen", "season/fen2/again")
+    assert table("audit_questions").equals(alone[0])
+    assert table("audit").equals(alone[1])
+
+
 def test_answers_in_the_usual_table_are_never_passed_over():
     Path("mine.verdicts.csv").write_text(f"{HEADER}{FIRST},dog,2,no,,\n")
     named = study() | {"corpora": {"mine": {"archive": "season", "verdicts": "other.csv"}}}

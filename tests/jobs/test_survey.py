@@ -31,7 +31,7 @@ from weaksound.store.reader import AudioReader
 from weaksound.study.steps import archive, survey
 
 REPORTS, MODEL = Path("results/mine/reports"), "results/mine/final/mil.h5"
-SCORING = ["manifest", "archive_features", "detect", "tabulate_survey"]
+SCORING = ["manifest", "archive_features", "detect", "find_copies", "tabulate_survey"]
 
 
 def run(overlay):
@@ -193,14 +193,14 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(overlay, monkeypatch
 def test_the_pattern_zone_and_decoder_need_no_audio(overlay, decoded):
     run(overlay)
     overlay = with_entry(overlay, timezone="UTC-5", pattern=r"^(?P<site>\w\w)")
-    assert run(overlay) == ["manifest", "tabulate_survey"]
+    assert run(overlay) == ["manifest", "find_copies", "tabulate_survey"]
     first = read_table(REPORTS / "files.csv").iloc[0]
     assert (first["site"], first["time"]) == ("00", "2024-05-01T05:59:54-05:00")
     overlay = with_entry(overlay, clocks={"00": {"add_seconds": 6}})
-    assert run(overlay) == ["manifest", "tabulate_survey"]
+    assert run(overlay) == ["manifest", "find_copies", "tabulate_survey"]
     assert read_table(REPORTS / "files.csv")["time"][0] == "2024-05-01T06:00:00-05:00"
     overlay["survey"] = {"threshold": 0.5, "min_duration": 5}
-    assert run(overlay) == ["detect", "tabulate_survey"]
+    assert run(overlay) == ["detect", "find_copies", "tabulate_survey"]
     assert read_table(REPORTS / "detections.csv").empty
     assert decoded == []
 
@@ -272,7 +272,7 @@ def test_no_job_of_a_survey_succeeds_on_a_full_disk(overlay):
     study = settings_with(overlay)
     jobs = [
         archive.fit_axes(study, "modulation", 48),
-        *jobs_of(study, "reports/detections.csv")[-3:],
+        *jobs_of(study, "reports/detections.csv")[-4:],
     ]
     for job in (archive.manifest(study), *jobs, survey.plot_survey(study), survey.clips(study)):
         for path in job.kept:

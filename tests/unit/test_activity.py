@@ -71,6 +71,12 @@ def test_a_page_shows_events_per_hour_recorded_and_tells_silence_from_no_recordi
     assert by_day == [[[3, None, 1]], [[6, None, 1]], [[0, None, None]]]
 
 
+def test_the_title_counts_the_hours_of_sites_that_are_not_drawn():
+    rows = [(name, str(site), "2024-05-01", 6, 1, 1, 3600) for name in "ab" for site in range(60)]
+    page = next(survey_pages(pd.DataFrame(rows, columns=COLUMNS), "A title", []))
+    assert page.get_suptitle() == "A title: all 60 sites, 60.0 hours recorded"
+
+
 def test_sites_and_classes_that_look_like_formulas_are_drawn_as_text(tmp_path):
     rows = [(r"$\sqrt$", r"$\frac$", "2024-05-01", 6, 1, 1, 1800)]
     (page,) = survey_pages(pd.DataFrame(rows, columns=COLUMNS), "$^$", ["A note on $_$"])

@@ -39,6 +39,8 @@ STRETCHES = {
     "dead": ([last_bit(5)], [(0, 5, "dead")]),
     "dead, never zero": ([last_bit(5, (-1, 1))], [(0, 5, "dead")]),
     "dead, off centre": ([last_bit(5) + 0.125], [(0, 5, "dead")]),
+    "dead, with clicks": ([noise(0.01), last_bit(11.98), noise(0.01)], [(0, 12, "dead")]),
+    "clipped below full scale": ([0.89 * clipped(2)], [(0, 2, "clipped")]),
     "dies": ([noise(3), last_bit(4)], [(3, 7, "dead")]),
     "dead for a minute": ([noise(1), last_bit(61), noise(1)], [(1, 62, "dead")]),
     "zeros": ([zeros(0.05)], [(0, 0.05, "zeros")]),

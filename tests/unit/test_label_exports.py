@@ -368,6 +368,9 @@ CHIRPITY = (
         ("a.csv", AUDITION + "rooster\t1:01.500\t0:00.750\tdecimal\tCue\tfar off\n"),
         ("a.csv", AUDITION + "rooster\t0:01:01.500\t0:00.750\tdecimal\tCue\t\n"),
         ("a.csv", AUDITION + "rooster\t2952000\t36000\t48000 Hz\tCue\t\n"),
+        ("a.csv", AUDITION + "Marker 01\t1:01.500\t0:00.750\tdecimal\tCue\trooster\n"),
+        ("export.csv", CHIRPITY.format("2024-03-31 01:59:59.500", "2024-03-31 03:00:00.250")),
+        ("export.csv", CHIRPITY.format("2024-10-27 02:59:59.500", "2024-10-27 02:00:00.250")),
         ("export.csv", CHIRPITY.format("2024-05-01 23:59:59.500", "2024-05-02 00:00:00.250")),
     ],
 )

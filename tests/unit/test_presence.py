@@ -6,11 +6,13 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from weaksound.core.decoder import Detection, Event
+from weaksound.core.decoder import Decoder, Detection, Event
+from weaksound.core.grid import Grid
+from weaksound.detector.timing.steps import Steps
 from weaksound.labels.answers import latest
 from weaksound.labels.label import Label
 from weaksound.survey.calendar import Calendar
-from weaksound.survey.candidates import Candidates, Peak, Placed, SiteDay
+from weaksound.survey.candidates import Candidates, Peak, Placed, SiteDay, best_peaks
 from weaksound.survey.copies import Listed, originals_of
 from weaksound.survey.heard import judged_by_recording, overruled
 from weaksound.survey.presence import Presence
@@ -138,3 +140,33 @@ def test_a_copy_has_the_same_samples_and_states_no_other_time():
         listed("f/0500.WAV", "r2", "2024-06-15T05:00+02:00"),
     ]
     assert originals_of(files) == {files[n].path: "c/0500.WAV" for n in (0, 1, 3)}
+
+
+def test_another_format_of_a_file_is_a_copy_but_a_second_recorder_is_none():
+    start = datetime.fromisoformat("2024-06-15T05:00+02:00")
+    recordings = {
+        "wav/fen/0500.wav": "r1",
+        "backup/wav/fen/0500.wav": "r1",
+        "wav/fen/0500.flac": "r1",
+        "mp3/fen/0500.mp3": "lossy",
+        "old/mp3/fen/0500.mp3": "lossy",
+        "wav/fen/second/0500.flac": "r2",
+    }
+    files = [Listed(path, recording, 60, 0, start) for path, recording in recordings.items()]
+    assert originals_of(files) == {file.path: "wav/fen/0500.wav" for file in files[1:-1]}
+
+
+@pytest.mark.parametrize("midnight", [0.01, 5, 13, 23.99])
+def test_each_day_of_a_long_file_keeps_its_own_best_moments(midnight):
+    grid, hours = Grid.centred(10, 10), 50
+    scores = np.random.default_rng(0).permutation(hours * 360)[:, None] // 2 / 10_000 + 0.1
+    steps, decoder = Steps(scores, grid, 0, hours * 3600), Decoder.of(["owl"], np.array([0.5]))
+    kept, every = (best_peaks(steps, decoder, count=count) for count in (3, len(scores)))
+    assert len(kept) < len(every) / 50
+
+    def best_scores(peaks, day):
+        of_day = [peak for peak in peaks if (peak.seconds / 3600 - midnight) // 24 == day]
+        return sorted(peak.score for peak in of_day)[-3:]
+
+    for day in (-1, 0, 1):
+        assert best_scores(kept, day) == best_scores(every, day) != []

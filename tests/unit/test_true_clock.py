@@ -136,6 +136,15 @@ def test_an_mp3_that_counts_its_frames_tells_how_many_are_lost(tmp_path, filling
     assert len(facts(path).notes) == 1
 
 
+def test_damage_near_the_start_of_an_mp3_moves_nothing_or_is_named(tmp_path):
+    data = write_mp3(path := tmp_path / "a.mp3", is_constant=True)
+    intact = place_of_last_second(path, data)
+    data[500:6000] = bytes(5500)
+    assert place_of_last_second(path, data) == intact
+    path.write_bytes(bytes(6000) + data[6000:])
+    assert "its times may be early" in facts(path).notes[0]
+
+
 def test_an_mp3_that_cannot_tell_how_much_is_lost_says_so(tmp_path):
     data = write_mp3(path := tmp_path / "a.mp3", is_constant=False, is_counted=False)
     intact = place_of_last_second(path, data)

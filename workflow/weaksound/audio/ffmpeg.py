@@ -44,6 +44,8 @@ def with_ffmpeg(path: Path, block_samples: int, *, is_unfinished: bool) -> Itera
             if mp3.lost:
                 container = stack.enter_context(_open(mp3.path))
                 notes += _notes_on(mp3)
+            if mp3.lacks_start:
+                notes.append("it starts with something that is no audio, so its times may be early")
             stream = container.streams.audio[0]
             if len(streams) > 1:
                 notes.append(f"only the first of its {len(streams)} audio tracks is read")

@@ -15,10 +15,14 @@ _FAINT_STEPS, _STEP_OF_16_BITS = 4, 2**-15
 """A faint window spans no more of its file's own steps, so a finer file may be far quieter."""
 _RAIL, _UNSCALED = 0.95, 2
 """Samples at the first are clipped, unless floats go beyond the second."""
+_LOW_RAIL = 0.995
+"""Of its own peak, where a window spans half the scale: a preamplifier may clip below the rail."""
 _CLIPPED_SHARE = 0.25
 """Of a window's samples. A sine at full scale has a fifth there."""
 _LEAST_SECONDS, _LASTING_SECONDS, _SURELY_DEAD_SECONDS = 1, 10, 60
 _THROUGHOUT = 0.9
+_CLICK_WINDOWS = 3
+"""Even with a dead microphone, a recorder may click as it opens or closes a file."""
 
 ZEROS, DEAD, CLIPPED = "zeros", "dead", "clipped"
 SILENT = "silent (every sample is zero)"
@@ -97,13 +101,13 @@ def joined(unusable: Iterable[Unusable]) -> list[tuple[float, float]]:
 
 
 def usable_between(
-    start: float, end: float, unusable: Iterable[Unusable]
+    start: float, end: float, unusable: Iterable[tuple[float, float]]
 ) -> list[tuple[float, float]]:
     """Return the parts of a stretch that count as recorded."""
     parts = []
-    for stretch in unusable:
-        parts.append((start, min(end, stretch.start)))
-        start = max(start, stretch.end)
+    for first, last in unusable:
+        parts.append((start, min(end, first)))
+        start = max(start, last)
     return [(first, last) for first, last in [*parts, (start, end)] if last > first]
 
 
@@ -124,8 +128,9 @@ def _states_of(windows: Array) -> Array:
     with np.errstate(all="ignore"):  # absurd samples are refused later
         spans, peaks = highs - lows, np.maximum(highs, -lows)
     states = np.full(len(windows), _SOUND, np.uint8)
-    loud = np.flatnonzero((peaks >= _RAIL) & (peaks < _UNSCALED))
-    states[loud[(np.abs(windows[loud]) >= _RAIL).mean(axis=1) >= _CLIPPED_SHARE]] = _CLIPPED
+    loud = np.flatnonzero(((peaks >= _RAIL) | (spans >= 1)) & (peaks < _UNSCALED))
+    rails = np.minimum(_RAIL, _LOW_RAIL * peaks[loud, None])
+    states[loud[(np.abs(windows[loud]) >= rails).mean(axis=1) >= _CLIPPED_SHARE]] = _CLIPPED
     quiet = np.flatnonzero((spans > 0) & (spans <= _FAINT_STEPS * _STEP_OF_16_BITS))
     changes = np.abs(np.diff(windows[quiet]))
     steps = changes.min(axis=1, where=changes > 0, initial=np.inf)
@@ -136,6 +141,9 @@ def _states_of(windows: Array) -> Array:
 
 def _lifeless(states: Array, is_gated: bool | None) -> list[tuple[int, int, str]]:
     """Return the windows of zeros that no gate explains, and those of a dead microphone."""
+    inner = states[_CLICK_WINDOWS:-_CLICK_WINDOWS]
+    if len(inner) * _WINDOW_SECONDS >= _LASTING_SECONDS and (inner == _FAINT).all():
+        return [(0, len(states), DEAD)]
     zeros, dead = [], []
     for first, end in runs_of(states >= _FAINT).tolist():
         seconds, is_whole = (end - first) * _WINDOW_SECONDS, end - first == len(states)

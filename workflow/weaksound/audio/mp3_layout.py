@@ -25,6 +25,8 @@ _KILOBITS = {
 """By the samples in a frame. A free bit rate gives no size."""
 _CHAINED = 4
 """Frames in a row that noise does not form by chance."""
+_MOST_PADDING = 4096
+"""The bytes that some programs leave between the tag and the first frame."""
 _MOST_FRAMES_FOR_A_BYTE = 1
 """Of the file, so that a false count cannot make a small file take long to read."""
 
@@ -51,6 +53,8 @@ class Mended(NamedTuple):
     """The start and end of each stretch of silence that was put in, in seconds."""
     is_exact: bool = True
     """Whether their lengths are known, and not only estimated."""
+    lacks_start: bool = False
+    """Whether much that is no audio comes first. Nothing tells if it once was."""
 
 
 @contextmanager
@@ -59,7 +63,7 @@ def mended(path: Path) -> Iterator[Mended]:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         chain = _Chain(data)
         if not chain.breaks:
-            yield Mended(path)
+            yield Mended(path, lacks_start=chain.lacks_start)
             return
         counts, is_exact = chain.lost_frames()
         with NamedTemporaryFile(suffix=".mp3") as copy:
@@ -73,7 +77,7 @@ def mended(path: Path) -> Iterator[Mended]:
                 done, added = end, added + count
             copy.write(data[done:])
             copy.flush()
-            yield Mended(Path(copy.name), tuple(lost), is_exact)
+            yield Mended(Path(copy.name), tuple(lost), is_exact, chain.lacks_start)
 
 
 class _Chain:
@@ -83,7 +87,10 @@ class _Chain:
         self.breaks: list[_Break] = []
         self.frame_seconds = 0.0
         self._data, self._frames, self._bytes, self._sizes = data, 0, 0, set[float]()
-        self._first = start = self._next_chain(self._after_tag(0))
+        opening = self._after_tag(0)
+        is_frame = _frame_of(data[opening : opening + 3])
+        self._first = start = opening if is_frame else self._next_chain(opening)
+        self.lacks_start = (start or 0) - opening > _MOST_PADDING and self._stated_frames() < 0
         end = 0
         while start is not None:
             end, last = self._follow(start)
@@ -98,13 +105,17 @@ class _Chain:
     def lost_frames(self) -> tuple[list[int], bool]:
         """Return how many each break stands for, and whether that is certain."""
         sizes = [end - start for start, end, _ in self.breaks]
+        missing = self._stated_frames() - self._frames
+        is_counted = 0 <= missing <= _MOST_FRAMES_FOR_A_BYTE * len(self._data)
+        is_counted &= not self._is_cut_off
         if len(self._sizes) == 1:
             (size,) = self._sizes
             counts = [round(lost / size) for lost in sizes]
-            if all(abs(count * size - lost) < 2 for count, lost in zip(counts, sizes, strict=True)):
+            fits = all(abs(n * size - lost) < 2 for n, lost in zip(counts, sizes, strict=True))
+            # Bytes that were cut out may leave a whole number of frames by chance.
+            if fits and not (is_counted and sum(counts) < missing):
                 return counts, True
-        missing = self._stated_frames() - self._frames
-        if 0 <= missing <= _MOST_FRAMES_FOR_A_BYTE * len(self._data) and not self._is_cut_off:
+        if is_counted:
             return [round(missing * lost / sum(sizes)) for lost in sizes], len(sizes) == 1
         return [round(lost * self._frames / self._bytes) for lost in sizes], False
 

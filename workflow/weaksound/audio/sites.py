@@ -14,13 +14,18 @@ _SAYS_WHEN = re.compile(
     rf"{_DATE}({_GAP}+{_DATE})?|{_YEAR}{_GAP}({_MONTH}|{_YEAR}|[23]\d)"
     rf"|{_YEAR}({_GAP}\d\d?){{2}}|(\d\d?{_GAP}){{2}}{_YEAR}"
     rf"|(\d\d?{_GAP}?)?({_PART_OF_YEAR}){_GAP}?{_YEAR}|{_YEAR}{_GAP}?({_PART_OF_YEAR})"
-    rf"|(year|season|month|week|day|night|visit){_GAP}?\d+",
+    rf"|\d\d?{_GAP}?({_PART_OF_YEAR}){_GAP}?\d\d|(year|season|month|week|day|night|visit){_GAP}?\d+",
     re.IGNORECASE,
 )
 _SAYS_WHAT = re.compile(
     rf"(raw{_GAP}?)?(data|audio|recordings?|sounds?|wavs?|flacs?)({_GAP}?(data|files))?|raw|data2",
     re.IGNORECASE,
 )
+_ANY_MONTH = "|".join([*map("|".join, _MONTH_NAMES), "sept"])
+_BELOW_A_YEAR = re.compile(
+    rf"0?[1-9]|1[0-2]|{_MONTH}{_GAP}{_DAY}|({_MONTH}{_GAP}?)?({_PART_OF_YEAR})", re.IGNORECASE
+)
+_PART_OF_A_SITE = re.compile(rf"(sd|card|sd{_GAP}?card|recorder|unit){_GAP}?\w\d*", re.IGNORECASE)
 _LEADING_DATE = re.compile(rf"^{_DATE}[-_ ]+(?=[^\W\d])")  # BAR-LT has such a folder for each day
 # A Song Meter 3 puts its channels between its name and the date.
 _RECORDER = re.compile(r"(?!\d{8}[-_T])(.+?)(__[01]_|_0\+1)?[-_.](\d{8}|\d{4}-\d\d-\d\d)")
@@ -65,18 +70,23 @@ def _says_when(name: str, start: datetime | None) -> bool:
 
 
 def _without_calendar(folders: tuple[str, ...], start: datetime | None) -> tuple[str, ...]:
-    """Drop the start's own ``2024/05/01``, or its ``2024/05`` above a site.
+    """Drop the start's own ``2024/05/01``, and any ``2024/05``, ``2024/05/01`` or May above a site.
 
-    Otherwise a number below a year is a site, which must not vanish for one month of the year.
+    The latter do not depend on the start, since a card runs on into the next month. With no site
+    below it, a number below a year is the site.
     """
-    if start is None:
-        return folders
     numbers = [int(folder) if folder.isdecimal() else None for folder in folders]
-    evening = start - timedelta(days=1)
-    dates = [[day.year, day.month, day.day] for day in (start, evening)]
-    for level in range(len(folders)):
-        if numbers[level : level + 3] in dates:
-            return folders[:level] + folders[level + 3 :]
-        if numbers[level : level + 2] == dates[0][:2] and _places(folders[level + 2 :], start):
-            return folders[:level] + folders[level + 2 :]
+    days = [start, start - timedelta(days=1)] if start else []
+    for level, name in enumerate(folders):
+        above, below = folders[:level], folders[level + 1 :]
+        if numbers[level : level + 3] in [[day.year, day.month, day.day] for day in days]:
+            return above + below[2:]
+        if re.fullmatch(_YEAR, name) and below and _BELOW_A_YEAR.fullmatch(below[0]):
+            has_day = len(below) > 1 and re.fullmatch(_DAY, below[1])
+            choices = [below[2:], below[1:]] if has_day else [below[1:]]
+        else:
+            choices = [below] if re.fullmatch(_ANY_MONTH, name, re.IGNORECASE) else []
+        for rest in choices:
+            if (places := _places(rest, start)) and not _PART_OF_A_SITE.fullmatch(places[0]):
+                return above + rest
     return folders

@@ -15,9 +15,10 @@ _HOUR, _MINUTE, _SECOND = (rf"(?P<{part}>\d\d)" for part in CLOCK_PARTS[3:])
 _DIGITS = _HOUR + _MINUTE + _SECOND
 _SPACED_DIGITS = rf"{_HOUR}[-_.:]?{_MINUTE}[-_.:]?{_SECOND}"
 # Other numbers follow a time in a name too, so these two take only what can hardly be another.
-_FRACTION = r"(?P<fraction>\.\d{1,6}(?![\dA-Ya-z])|_\d{3}(?![^\W_])|\d{3,6}(?=[-+Z]))?(?!\d)"
+_FRACTION = r"(?P<fraction>\.\d{1,6}(?![\dA-Y])|_\d{3}(?![^\W_])|\d{3,6}(?=[-+Z]))?(?!\d)"
 _NAMED_OFFSET = (
-    r"(?:(?P<offset>Z|[_ (]{0,2}(?:(?:UTC)?[-+](?:0\d|1[0-4])[:_]?(?:00|30|45)"
+    r"(?:(?P<offset>_?Z|[_ (]{0,2}(?:(?:UTC)?[-+](?:0\d|1[0-4])[:_]?(?:00|30|45)"
+    r"|\+(?:0\d|1[0-4])-(?:00|30|45)"
     r"|(?:UTC[-+]|\+(?=\d\d))(?:0?\d|1[0-4])|UTC(?![-+])))(?![^\W_]|\.\d))?"
 )
 _AFTER = _FRACTION + _NAMED_OFFSET
@@ -29,18 +30,16 @@ _COMMENT = rf"Recorded at {_HOUR}:{_MINUTE}:{_SECOND}(?P<fraction>\.\d+)? {_DAY}
 
 FORMS = (
     # AudioMoth, Song Meter, Swift, BAR-LT (whose firmware 3.08 pads the day with a space)
-    (NAME, rf"{_YEAR}{_MONTH}{_DAY}[-_$T]{_DIGITS}{_AFTER}"),
+    (NAME, rf"(?i){_YEAR}{_MONTH}{_DAY}[-_$T]{_DIGITS}{_AFTER}"),
     # Chorus, OwlSense
-    (
-        NAME,
-        rf"{_YEAR}[-_]{_MONTH}[-_]{_DAY}[-_ T]T?{_SPACED_DIGITS}{_AFTER}",
-    ),
+    (NAME, rf"(?i){_YEAR}[-_]{_MONTH}[-_]{_DAY}[-_ T]T?{_SPACED_DIGITS}{_AFTER}"),
     # SoundTrap, after its serial number
     (NAME, rf"(?<![^\W_])\d+\.{_SHORT_YEAR}{_MONTH}{_DAY}{_DIGITS}(?!\d)"),
     # Fourteen digits in a row
-    (NAME, rf"(?<![^\W_])(?=20){_YEAR}{_MONTH}{_DAY}{_DIGITS}{_AFTER}"),
+    (NAME, rf"(?i)(?<![^\W_])(?=20){_YEAR}{_MONTH}{_DAY}{_DIGITS}{_AFTER}"),
     # Early AudioMoths: the seconds since 1970, in hexadecimal. These are 2017 to 2029.
-    (NAME, r"^(?P<epoch>(?:5[89A-F]|6[0-9A-F])[0-9A-F]{6})\.WAV$"),
+    # Data sets name their clips by such numbers too, but in lower case or with no letter.
+    (NAME, r"^(?=\d*[A-F]|\d+\.WAV$)(?P<epoch>(?:5[89A-F]|6[0-9A-F])[0-9A-F]{6})\.\w+$"),
     ("GUANO Timestamp", _STAMP),
     ("wamd timestamp", _STAMP),  # Wildlife Acoustics
     ("comment", rf"{_COMMENT} \((?P<offset>UTC[^)]*)\)"),  # AudioMoth
@@ -52,7 +51,7 @@ FORMS = (
 FIELDS = frozenset(field for field, _ in FORMS) - {NAME}
 """The headers that may hold a start."""
 
-_OFFSET = re.compile(r"Z|(?:UTC)?(?:([+-])(0?\d|1[0-4])(?:[:_]?([0-5]\d))?)?")
+_OFFSET = re.compile(r"Z|(?:UTC)?(?:([+-])(0?\d|1[0-4])(?:[-:_]?([0-5]\d))?)?")
 _YEARS = range(1900, 2100)
 UNSET_CLOCK_YEAR = 1970
 
@@ -96,7 +95,7 @@ def start_from(parts: Mapping[str, str]) -> datetime | None:
         if year < 100:
             year += 2000 if 1900 + year < UNSET_CLOCK_YEAR else 1900
         microsecond = int(parts.get("fraction", "").lstrip("._,").ljust(6, "0")[:6])
-        zone = _zone(parts["offset"].strip("_ (")) if "offset" in parts else None
+        zone = _zone(parts["offset"].strip("_ (").upper()) if "offset" in parts else None
         if year in _YEARS:
             return datetime(year, month, day, hour, minute, second, microsecond, zone)
     return None

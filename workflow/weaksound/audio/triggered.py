@@ -20,7 +20,7 @@ _STEP = np.float32(2**-15)
 _MOST_UNITS = 1 << 23
 """The 4 GB that a WAV file can stand for."""
 _COMMENT = re.compile(r"AudioMoth|during deployment"), re.compile(r"threshold|trigger", re.I)
-_NAME = re.compile(r"\d{6}(_\d{3})?T$")
+_NAME = re.compile(r"\d{6}(_\d{3})?[Tt]$")
 _OPENING_SAMPLES = 16_000
 """Just under the recorder's first buffer, which it writes out as zeros if nothing triggers it."""
 _BLOCK_SAMPLES = 1 << 20

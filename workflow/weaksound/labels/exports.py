@@ -12,6 +12,7 @@ from weaksound.labels.layouts import LAYOUTS
 from weaksound.labels.sheet import Sheet
 
 _SAMPLES = re.compile(r"([1-9]\d*) ?Hz", re.IGNORECASE)
+_UNNAMED = re.compile(r"Marker \d+")
 _DATE_AND_SECONDS = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?")
 
 
@@ -29,6 +30,16 @@ def _drop_unheard_classes(sheet: Sheet) -> None:
     for _, cells in sheet.rows:
         if is_nothing(cells[start]) and (is_nothing(cells[stop]) or number_of(cells[stop]) == 0):
             cells[name] = cells[start] = cells[stop] = ""
+
+
+def _read_markers(sheet: Sheet) -> None:
+    """Audition numbers a marker that is given no name, whose class is then in its description."""
+    if (description := sheet.find("description")) is not None:
+        (name,) = _columns(sheet, "name")
+        for _, cells in sheet.rows:
+            if _UNNAMED.fullmatch(cells[name]) and cells[description]:
+                cells[name] = cells[description]
+    _count_in_seconds(sheet)
 
 
 def _count_in_seconds(sheet: Sheet) -> None:
@@ -53,9 +64,13 @@ def _add_durations(sheet: Sheet) -> None:
     clocks = _columns(sheet, "detection_start", "detection_end")
     for line, cells in sheet.rows:
         start, end = (_clock_of(cells[index], f"{sheet.path}, line {line}") for index in clocks)
-        if end < start:
+        seconds = (end - start).total_seconds()
+        # Its clock follows summer time, so a detection may end an hour off.
+        if (start.minute, end.minute) == (59, 0):
+            seconds %= 3600
+        if seconds < 0:
             raise InputError(f"{sheet.path}, line {line}: it ends before it starts; correct it")
-        cells.append(f"{(end - start).total_seconds():.6f}")
+        cells.append(f"{seconds:.6f}")
     sheet.header.append("duration")
     del sheet.keys  # it is cached
 
@@ -76,6 +91,6 @@ def _columns(sheet: Sheet, *names: str) -> list[int]:
 
 _REWRITES: dict[str, Callable[[Sheet], None]] = {
     "DAS": _drop_unheard_classes,
-    "Audition": _count_in_seconds,
+    "Audition": _read_markers,
     "Chirpity": _add_durations,
 }

@@ -19,6 +19,7 @@ MOST_TRIES = 9
 """A day is given up after so many of its sounds have been denied."""
 _LEAST_SHARE = 0.01
 """Of its threshold. Below that a moment is not likely, unless its class is in doubt."""
+_HALF_DAY_SECONDS = 12 * 3600
 
 
 class Peak(NamedTuple):
@@ -59,7 +60,10 @@ class Candidate(NamedTuple):
 def best_peaks(
     steps: Steps, decoder: Decoder, found: Iterable[Detection] = (), count: int = MOST_TRIES
 ) -> list[Peak]:
-    """Return up to `count` likely moments of each class. The events that were `found` are such."""
+    """Return the likely moments of each class that may be among the `count` best of their day.
+
+    The events that were `found` are likely.
+    """
     least = np.where(decoder.doubtful, 1e-12, _LEAST_SHARE * decoder.thresholds)
     is_likely = is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS) & (steps.scores > least)
     rows, columns = np.nonzero(is_likely)
@@ -74,8 +78,30 @@ def best_peaks(
     return [
         Peak(label, time, score)
         for label, moments in of_class.items()
-        for score, time in heapq.nlargest(count, moments)
+        for score, time in sorted(_best_of_any_day(moments, count), reverse=True)
     ]
+
+
+def _best_of_any_day(moments: list[tuple[float, float]], count: int) -> set[tuple[float, float]]:
+    """Return the (score, seconds) that are among the best of a day, wherever the days begin.
+
+    A day covers the start or the end of every half day that it touches. So it is enough to keep
+    those that are among the best so far, going through each half day forwards and backwards.
+    """
+    if len(moments) <= count:
+        return set(moments)
+    half_days = defaultdict(list)
+    for moment in sorted(moments, key=lambda moment: moment[1]):
+        half_days[moment[1] // _HALF_DAY_SECONDS].append(moment)
+    kept = set()
+    for in_order in half_days.values():
+        for sweep in (in_order, in_order[::-1]):
+            best: list[tuple[float, float]] = []
+            for moment in sweep:
+                heapq.heappush(best, moment)
+                if len(best) <= count or heapq.heappop(best) != moment:
+                    kept.add(moment)
+    return kept
 
 
 class Candidates:

@@ -1,10 +1,22 @@
 """Telling which files of an archive hold a recording that another file holds too."""
 
+import json
+import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+
+from weaksound.core.storage import write_text
+from weaksound.core.tables import read_table
+from weaksound.survey.findings import identities
+
+_FORMAT_WORDS = re.compile(r"wav|flac|mp3|ogg", re.IGNORECASE)
+_FIDELITY = {"": 0, ".wav": 0, ".flac": 1}
+"""Recorders write WAV, and converting it drops the header. All other formats come after these."""
+_SAME_LENGTH_SECONDS = 0.5
 
 
 class Listed(NamedTuple):
@@ -19,18 +31,64 @@ class Listed(NamedTuple):
     start: datetime | None
 
 
-def originals_of(files: Iterable[Listed]) -> dict[str, str]:
-    """Return the path of each copy's original: the file with a time, and then the one met first.
+class Copies(NamedTuple):
+    """Those of a whole archive."""
 
-    A copy has its original's samples, and does not say that it was recorded at another time.
+    originals: dict[str, str]
+    """The path of each one's original."""
+    ids: dict[str, str]
+    """The original's id, for one that has other samples on the same clock, as an MP3 does."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Copies":
+        """Undo `find_copies`."""
+        return cls(*json.loads(path.read_bytes()))
+
+
+def find_copies(manifest: Path, findings: list[Path], *, copies: Path) -> None:
+    """Write the `Copies` among the scored files, as JSON."""
+    listed, known = read_table(manifest), identities(findings)
+    files = {
+        path: Listed(path, *known[path], datetime.fromisoformat(time) if time else None)
+        for path, time in zip(listed["path"], listed["time"], strict=True)
+        if path in known
+    }
+    originals = originals_of(files.values())
+    ids = {
+        copy.recording: original.recording
+        for copy, original in ((files[path], files[originals[path]]) for path in originals)
+        if copy.recording != original.recording
+        and abs(copy.seconds - original.seconds) < _SAME_LENGTH_SECONDS
+    }
+    write_text(copies, json.dumps(Copies(originals, ids)))
+
+
+def originals_of(files: Iterable[Listed]) -> dict[str, str]:
+    """Return the path of each copy's original.
+
+    A copy has its original's samples, and does not say that it was recorded at another time. Or
+    it has a time, and its path differs from its original's only by their formats.
     """
+    ranked = sorted(files, key=_precedence)
+    originals = _with_same_samples(ranked)
+    first_at: dict[str, str] = {}
+    for file in ranked:
+        if file.start and file.path not in originals:
+            place = _FORMAT_WORDS.sub("", os.path.splitext(file.path)[0])
+            if first_at.setdefault(place, file.path) != file.path:
+                originals[file.path] = first_at[place]
+    # The original of one kind of copy may itself be of the other kind.
+    return {copy: originals.get(original, original) for copy, original in originals.items()}
+
+
+def _with_same_samples(ranked: list[Listed]) -> dict[str, str]:
     with_samples = defaultdict(list)
-    for file in files:
+    for file in ranked:
         with_samples[file.recording, file.seconds].append(file)
     originals = {}
     for alike in (alike for alike in with_samples.values() if len(alike) > 1):
         kept: dict[object, str] = {}
-        for file in sorted(alike, key=_precedence):
+        for file in alike:
             signs = _signs_of(file)
             if original := next((kept[sign] for sign in signs if sign in kept), None):
                 originals[file.path] = original
@@ -42,7 +100,9 @@ def originals_of(files: Iterable[Listed]) -> dict[str, str]:
 
 def _precedence(file: Listed) -> tuple[object, ...]:
     has_offset = bool(file.start and file.start.tzinfo)
-    return file.start is None, not has_offset, file.since, file.path
+    fidelity = _FIDELITY.get(os.path.splitext(file.path)[1].lower(), len(_FIDELITY))
+    depth = file.path.count("/")  # a backup lies in a folder of its own
+    return file.start is None, not has_offset, fidelity, file.since, depth, file.path
 
 
 def _signs_of(file: Listed) -> list[object]:

@@ -57,7 +57,7 @@ def outcome_of(facts: Recording, scorer: Scorer) -> tuple[str, list[str]]:
         return MISSING, ["its file is gone, or could not be read this time"]
     if facts.fault:
         return FAILED, [facts.fault]
-    if not usable_between(0, facts.seconds, facts.unusable):
+    if not usable_between(0, facts.seconds, joined(facts.unusable)):
         is_clipped = any(stretch.cause == CLIPPED for stretch in facts.unusable)
         return FAILED if is_clipped else SILENT, list(facts.notes)
     try:
@@ -107,7 +107,7 @@ def _in_usable_stretches(found: list[Detection], facts: Recording) -> list[Detec
         return found
     kept = []
     for event, score in found:
-        if parts := usable_between(event.onset, event.offset, facts.unusable):
+        if parts := usable_between(event.onset, event.offset, joined(facts.unusable)):
             onset, offset = max(parts, key=lambda part: part[1] - part[0])
             kept.append(Detection(event._replace(onset=onset, offset=offset), score))
     return sorted(kept)

@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from weaksound.audio.health import usable_between
 from weaksound.core.decoder import Detection, Event
 from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic
@@ -38,8 +38,7 @@ class Finding(NamedTuple):
         """The stretches that count as recorded."""
         if self.status != SCORED or self.seconds is None:
             return []
-        edges = [0, *chain(*self.unusable), self.seconds]
-        return [pair for pair in zip(edges[::2], edges[1::2], strict=True) if pair[1] > pair[0]]
+        return usable_between(0, self.seconds, self.unusable)
 
 
 def write_findings(path: Path, findings: Iterable[Finding]) -> None:

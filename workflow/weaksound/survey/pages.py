@@ -69,9 +69,8 @@ def _page(
     panels = [_panel(survey, by, values) for by, values in columns.items()]
     panels = [panel for panel in panels if panel.hours.any()]
     rows_height = min(0.4 + 0.22 * len(totals), 100)
-    figure = new_figure(
-        PAGE_WIDTH, 3.1 + rows_height, f"{title}, {panels[0].hours.sum():,.1f} hours recorded"
-    )
+    hours = survey["recorded_seconds"].sum() / len(totals) / 3600
+    figure = new_figure(PAGE_WIDTH, 3.1 + rows_height, f"{title}, {hours:,.1f} hours recorded")
     widths = {"site": np.clip(0.5 * len(columns["site"]) ** 0.7, 0.5, 8), "hour": 4, "day": 5}
     tops, bottoms = figure.subplots(
         2,

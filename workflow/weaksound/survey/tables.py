@@ -23,13 +23,12 @@ from weaksound.store.shard import remove_other_shards
 from weaksound.survey import activity, event_table, presence_tables
 from weaksound.survey.calendar import Calendar
 from weaksound.survey.candidates import Candidates, Placed
-from weaksound.survey.copies import Listed, originals_of
+from weaksound.survey.copies import Copies
 from weaksound.survey.findings import (
     COPY,
     MISSING,
     SCORED,
     Finding,
-    identities,
     missing_paths,
     read_findings,
 )
@@ -47,6 +46,7 @@ _NO_OFFSET = "its offset is unknown, so its clock is taken for local time; set t
 def tabulate(
     manifest: Path,
     findings: list[Path],
+    copies: Path,
     model: str | Path,
     decoding: dict[str, Any],
     pattern: str | None,
@@ -72,14 +72,18 @@ def tabulate(
         read_table(manifest), findings, describer(archive.root, pattern, timezone, clocks)
     )
     decoder = read_decoder(Path(model)).overridden(**decoding)
-    given, audited = placed(verdicts, archive)[0], placed(audit, archive)[0]
+    originals, ids = Copies.read(copies)
+    given, audited = (
+        [label._replace(recording=ids.get(label.recording, label.recording)) for label in labels]
+        for labels in (placed(verdicts, archive)[0], placed(audit, archive)[0])
+    )
     judged = judged_by_recording(given, audited, decoder.classes)
     known = {name.casefold() for name in decoder.classes}
     if unknown := {
         label.name for label in (*given, *audited) if label.name.casefold() not in known
     }:
         logger.warning("The survey has no class for the answers on %s", ", ".join(sorted(unknown)))
-    tally = _Tally(calendar, judged, _originals(listed, findings))
+    tally = _Tally(calendar, judged, originals)
     with (
         table_writer(detections, [*event_table.COLUMNS, "heard"]) as write_detections,
         table_writer(files, _FILE_COLUMNS) as write_files,
@@ -156,15 +160,6 @@ class _Tally:
 
 def _start_of(time: str) -> datetime | None:
     return datetime.fromisoformat(time) if time else None
-
-
-def _originals(listed: pd.DataFrame, findings: list[Path]) -> dict[str, str]:
-    known = identities(findings)
-    return originals_of(
-        Listed(path, *known[path], _start_of(time))
-        for path, time in zip(listed["path"], listed["time"], strict=True)
-        if path in known
-    )
 
 
 def _report(statuses: Counter[str], files: Path) -> None:

@@ -12,6 +12,7 @@ from weaksound.listening.audit.sample import Sample
 from weaksound.models.stored import StoredModel
 from weaksound.store.folder import StoredFolder
 from weaksound.store.recording import Recording
+from weaksound.survey.copies import Copies
 from weaksound.survey.detecting import scored_recordings
 from weaksound.survey.findings import findings_in
 
@@ -24,6 +25,7 @@ def draw(
     decoding: dict[str, Any],
     any_rate: bool,
     findings: Path,
+    copies: Path,
     seed: int,
     *,
     device: str,
@@ -33,9 +35,10 @@ def draw(
     scorer = Scorer(StoredModel.load(Path(model), device), device, any_rate=any_rate)
     decoder = scorer.model.decoder.overridden(**decoding)
     drawn, pending, count = Sample.empty(len(decoder.classes)), list[tuple[Recording, Moments]](), 0
+    originals = Copies.read(copies).originals
     recordings = scored_recordings(batch, scorer, for_events=False)
     for (facts, scored), finding in zip(recordings, findings_in(findings), strict=True):
-        if not scored:
+        if not scored or printable(facts.path) in originals:
             continue
         steps = Steps.of(scored[1], 0, 0, facts.seconds)
         by_content = derive_seed(seed, "audit", facts.id)

@@ -60,7 +60,11 @@ def presence_page(study: Study) -> Job:
 def draw_audit(study: Study, batch: int) -> Job:
     """Draw the audit's sample from a batch of shards, which it scores as `detect` does."""
     job = survey.scoring_job(study, batch, "weaksound.listening.audit.drawing:draw")
-    for_audit = {"findings": survey.detect.file(study, batch), "seed": study.seed}
+    for_audit = {
+        "findings": survey.detect.file(study, batch),
+        "copies": survey.find_copies.file(study),
+        "seed": study.seed,
+    }
     return replace(job, arguments=job.arguments | for_audit)
 
 

@@ -51,6 +51,13 @@ def scoring_job(study: Study, batch: int, function: str) -> Job:
     )
 
 
+@step({"copies": "archive/copies.json"})
+def find_copies(study: Study) -> Job:
+    """Tell which files hold a recording that another file holds too."""
+    arguments = {"manifest": manifest.file(study), "findings": _findings(study)}
+    return Job("weaksound.survey.copies:find_copies", arguments)
+
+
 @step(
     {
         "detections": "reports/detections.csv",
@@ -66,6 +73,7 @@ def tabulate_survey(study: Study) -> Job:
     arguments = {
         "manifest": manifest.file(study),
         "findings": _findings(study),
+        "copies": find_copies.file(study),
         "model": surveying_model(study),
         "decoding": study.survey.decoding,
         "pattern": study.entry.archive_pattern,
