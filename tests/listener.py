@@ -189,6 +189,7 @@ class Listener:
             if self.run("return Boolean(window.errors)"):
                 errors += self.errors()
                 self.run("localStorage.clear()")
+                self.driver.delete_all_cookies()
             self.driver.close()
         self.switch_to(blank)
         return errors

@@ -3,6 +3,7 @@
 import base64
 import io
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,12 @@ import soundfile
 from helpers import build
 from listening import REPORTS, is_heard, write_unheard
 from serving import InProcess, row_for
+from weaksound.labels.answer_table import AnswerTable
+from weaksound.labels.edits import Edit
 from weaksound.models.stored import StoredModel
 from weaksound.server import needs
+from weaksound.server.asking import open_questions
+from weaksound.server.tables import Tables
 from weaksound.study.loading import load_settings
 
 TABLE = Path("mine.verdicts.csv")
@@ -114,13 +119,45 @@ def test_an_edit_by_hand_counts_at_once_and_a_lost_row_is_offered_but_not_put_ba
     TABLE.write_text(older_copy)
     view = server.ask("view", queue="search")
     assert view["questions"][0] == asked
-    assert [gone["row"]["filename"] for gone in view["vanished"]] == [asked["filename"]]
+    assert [gone["edit"]["after"]["filename"] for gone in view["undone"]] == [asked["filename"]]
     server.ask("let_go")
-    assert (server.ask("view", queue="search")["vanished"], TABLE.read_text()) == ([], older_copy)
+    assert (server.ask("view", queue="search")["undone"], TABLE.read_text()) == ([], older_copy)
 
     TABLE.write_text(f"{older_copy}{asked['filename']},owl,1,no\n")
     server.learn()
     assert "line 3: 'owl' is no class" in server.ask("view", queue="search")["problem"]
+
+
+def test_an_older_save_is_mended_whole_and_a_later_correction_is_no_loss(server, truth):
+    mark(server, truth)
+    server.learn()
+    for asked in server.ask("view", queue="search")["questions"][:2]:
+        server.answer(asked, True)
+    older_copy = TABLE.read_text()
+    changed, removed, _ = (item["row"] for item in server.ask("answers", table="verdicts")["items"])
+    edits = [{"before": changed, "after": row_for(changed, False)}, {"before": removed}]
+    server.ask("edit", table="verdicts", edits=edits)
+    newest = TABLE.read_text()
+    TABLE.write_text(older_copy)
+    for undone in server.ask("view", queue="search")["undone"]:
+        server.ask("edit", table=undone["table"], edits=[undone["edit"]])
+    assert TABLE.read_text() == newest
+    by_another_server = Edit(before=edits[0]["after"], after=row_for(changed, True))
+    AnswerTable(TABLE).edit([by_another_server])
+    assert server.ask("view", queue="search")["undone"] == []
+
+
+def test_a_queue_counts_only_the_answers_that_could_be_its_own(server, truth):
+    mark(server, truth)
+    server.learn()
+    asked = server.ask("view", queue="search")["questions"][0]
+    server.answer(asked, False)
+    known = replace(server.known, suspects=[asked], tagged=frozenset([asked["recording_id"]]))
+    tables = Tables(AnswerTable(TABLE), AnswerTable(Path("audit.csv")), takes_new_classes=True)
+    tallies = [
+        open_questions(queue, known, tables).progress[0].tally for queue in ("search", "suspects")
+    ]
+    assert tallies == ["1 yes, 0 no", "0 yes, 1 no"]
 
 
 def test_an_audits_answers_go_to_their_own_table_and_teach_nothing(server, truth):

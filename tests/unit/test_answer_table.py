@@ -11,8 +11,11 @@ from helpers import answers_in, room_for
 from weaksound.cli.main import main
 from weaksound.core.errors import InputError
 from weaksound.labels import answer_table
-from weaksound.labels.answer_table import AnswerTable, OutdatedEditError
+from weaksound.labels.answer_lines import OutdatedEditError
+from weaksound.labels.answer_table import AnswerTable
 from weaksound.labels.edits import AnswerRow, Edit
+from weaksound.labels.sheet import read_sheet
+from weaksound.labels.verdicts import header_merit
 
 TABLE = Path("verdicts.csv")
 
@@ -50,11 +53,11 @@ def test_a_table_keeps_its_title_its_separator_its_notes_and_its_unsure_rows():
     edit(row("a", True), row("a", False, "noon", listener="=me"))
     edit(None, row("b", True, onset=1.2, offset=1.9))
     edit(row("c", False), None)
-    assert TABLE.read_text() == (
-        '\ufeffNotes of "May\n\n'
+    assert TABLE.read_text("cp1252") == (
+        'Notes of "May\n\n'
         "Present;Class;File;Seconds;Note;onset;offset;recording_id;listener;answered\n"
-        'no;dog;a.wav;1.5;"faint,  far\nand é";;;;\'=me;noon\n'
-        "?;dog;b.wav;1,5;=odd\nPresent;Class;File;Seconds;Note\nyes;dog;b.wav;1.5;;1.2;1.9;;;\n"
+        'no;dog;a.wav;1,5;"faint,  far\nand é";;;;\'=me;noon\n'
+        "?;dog;b.wav;1,5;=odd\nPresent;Class;File;Seconds;Note\nyes;dog;b.wav;1,5;;1,2;1,9;;;\n"
     )
     assert [(label.listener, label.onset) for label in AnswerTable(TABLE).read()] == [
         ("=me", 1.5),
@@ -69,7 +72,36 @@ def test_undoing_a_removal_brings_back_the_note():
     table.edit([Edit(before=removed)])
     assert said() == []
     table.edit([Edit(after=removed)])
-    assert TABLE.read_text().splitlines()[1].startswith("a.wav,dog,1.0,yes,windy,")
+    assert TABLE.read_text().splitlines()[1].startswith("a.wav,dog,1,yes,windy,")
+
+
+@pytest.mark.parametrize(
+    ("rows", "notes", "answers"),
+    [
+        ('b,dog,1,no,"far\na,dog,1.5,no,5" away', ['"far', '5" away'], ["b no", "a yes", "c no"]),
+        ('a,dog,1.5,no,\nb,dog,1,no,"far', ["", '"far'], ["a yes", "b no", "c no"]),
+        ("a,dog,1.5,yes,wind\na,dog,1.5,no,bark", ["wind / bark"], ["a yes", "c no"]),
+    ],
+)
+def test_a_change_between_tabs_keeps_every_note(rows, notes, answers):
+    text = "filename,class,seconds,present,note\n" + rows.replace(",dog", ".wav,dog")
+    TABLE.write_text(text.replace(",", "\t"))
+    edit(row("a", False), row("a", True, "noon"))
+    edit(None, row("c", False))
+    assert said() == answers
+    assert read_sheet(TABLE, header_merit).column(4) == [*notes, ""]
+
+
+def test_an_open_quotation_and_a_foreign_code_page_survive_an_answer():
+    saved = 'filename;class;seconds;present;note\na.wav;dog;0:01,234;no;"собака'.encode("cp1251")
+    TABLE.write_bytes(saved)
+    edit(None, row("b", True, seconds=2.345))
+    edit(row("a", False, seconds=1.234), row("a", True, seconds=1.234))
+    assert [(label.moment, label.present) for label in AnswerTable(TABLE).read()] == [
+        (1.234, True),
+        (2.345, True),
+    ]
+    assert ";собака;" in TABLE.read_text("cp1251")
 
 
 def test_an_edit_is_made_once_and_never_over_a_row_that_has_changed():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from weaksound.core.errors import InputError
 from weaksound.core.tables import restore_text
@@ -162,9 +162,7 @@ def _text_rows(path: Path, merit: Merit) -> list[Row]:
     separator, text = _SEPARATORS[which], text.split("\n", above)[-1]
     # Each line above the header is read alone, since a title's quotation marks need not pair.
     rows = [Row(line + 1, early[line * len(_SEPARATORS) + which]) for line in range(above)]
-    if separator == "\t":  # Raven and Audacity write a quotation mark as it was typed
-        text = _OPENS_QUOTE.sub(lambda cell: _quoted(cell[1]) if cell[1] else cell[0], text)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = reader_of(text, separator)
     try:
         for cells in reader:
             if any(separator in cell.partition("\n")[2] for cell in cells):
@@ -172,8 +170,17 @@ def _text_rows(path: Path, merit: Merit) -> list[Row]:
             rows.append(Row(above + reader.line_num, cells))
     except csv.Error as error:
         line = rows[-1].line + 1 if rows else 1
-        raise InputError(f"{path}, line {line}: {error}; check its quotation marks") from None
+        raise InputError(
+            f"{path}, line {line}: {error}; check its quotation marks and line breaks"
+        ) from None
     return rows
+
+
+def reader_of(text: str, separator: str) -> Any:
+    """Return a CSV reader of the text below a table's title."""
+    if separator == "\t":  # Raven and Audacity write a quotation mark as it was typed
+        text = _OPENS_QUOTE.sub(lambda cell: _quoted(cell[1]) if cell[1] else cell[0], text)
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
 
 
 def _quoted(cell: str) -> str:

@@ -7,6 +7,7 @@ from flask import Flask, Response, abort, jsonify, request
 from pydantic import ValidationError
 
 from weaksound.core.errors import InputError
+from weaksound.labels.answer_lines import OutdatedEditError
 from weaksound.server.desk import REQUESTS, Desk
 
 _LOOPBACK = ["127.0.0.1", "localhost"]
@@ -51,6 +52,6 @@ def create_app(desk: Desk, page: str, secret: str) -> Flask:
         except ValidationError as error:
             return jsonify(error=error.errors()[0]["msg"]), 400
         except (InputError, OSError) as error:
-            return jsonify(error=str(error)), 409
+            return jsonify(error=str(error), isOutdated=isinstance(error, OutdatedEditError)), 409
 
     return app

@@ -1,8 +1,10 @@
 """The next questions of a queue, given the tables as they are now."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
+from weaksound.labels.label import Label
 from weaksound.listening.moments import Moment, moment_of
 from weaksound.listening.presence_page import reason_for
 from weaksound.listening.queues import QUEUES
@@ -33,7 +35,7 @@ def open_questions(queue: str, known: Known, tables: Tables) -> Open | None:
         if not table.near(moment["recording_id"], moment["class"], moment["seconds"], reach)
     ]
     answers, left = defaultdict(list), Counter(moment["class"] for moment in questions)
-    for answer in table.rows:
+    for answer in _given_in(queue, table.placed, known):
         answers[answer.name.casefold()].append(answer)
     lines = []
     for label in known.thresholds:
@@ -45,6 +47,28 @@ def open_questions(queue: str, known: Known, tables: Tables) -> Open | None:
         else:
             lines.append(progress.of_audit(label, given, left[label]))
     return Open(questions, lines)
+
+
+def _given_in(queue: str, answers: list[Label], known: Known) -> list[Label]:
+    """Return those that show how far a queue has come. Several queues share a table."""
+    if queue == "audit":
+        # The yes that "another class" adds to a no is on no moment of its class's sample.
+        return [
+            answer
+            for previous, answer in pairwise([None, *answers])
+            if not (previous and _names_another(previous, answer))
+        ]
+    suspected = {moment["class"].casefold() for moment in known.suspects or ()}
+
+    def is_suspect(answer: Label) -> bool:
+        return answer.recording in known.tagged and answer.name.casefold() in suspected
+
+    return [answer for answer in answers if is_suspect(answer) == (queue == "suspects")]
+
+
+def _names_another(no: Label, yes: Label) -> bool:
+    is_one_moment = (no.recording, no.moment) == (yes.recording, yes.moment)
+    return is_one_moment and not no.present and bool(yes.present) and no.name != yes.name
 
 
 def _of_presence(known: Known, tables: Tables) -> Open | None:

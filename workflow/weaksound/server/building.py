@@ -4,7 +4,9 @@ import fcntl
 import re
 import subprocess
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from weaksound.core.errors import InputError
@@ -13,6 +15,7 @@ from weaksound.study.launch import Launch
 _STEPS_DONE = re.compile(r"\d+ of \d+ steps \(.*%\) done")
 _FAULT = re.compile(r"(?:Error|ERROR): (.*)")
 _MARKER = Path(".snakemake", "listen-is-building")
+_TOUCH_SECONDS, _SLACK_SECONDS = 0.25, 2
 
 
 def build(launch: Launch, targets: list[Path], say: Callable[[str], object]) -> None:
@@ -21,15 +24,38 @@ def build(launch: Launch, targets: list[Path], say: Callable[[str], object]) -> 
     with _MARKER.open("a+") as marker:
         # Snakemake inherits this lock, so that it is free only once no such run is alive.
         fcntl.flock(marker, fcntl.LOCK_EX)
-        if marker.tell():  # one was killed, and has left the folder locked
+        if marker.tell() and _has_left_locks():
             _run(launch, ["--unlock"], marker.fileno(), say)
         marker.write("yes")
         marker.flush()
         options = ["--rerun-incomplete", "--quiet", "rules", "host"]
-        fault = _run(launch, [*map(str, targets), *options], marker.fileno(), say)
+        with _touching_the_marker():
+            fault = _run(launch, [*map(str, targets), *options], marker.fileno(), say)
         marker.truncate(0)
     if fault:
         raise InputError(fault)
+
+
+def _has_left_locks() -> bool:
+    """Whether the folder's locks are those of a build that was killed, and not a later run's."""
+    taken = [lock.stat().st_mtime for lock in _MARKER.with_name("locks").glob("*")]
+    return bool(taken) and max(taken) < _MARKER.stat().st_mtime + _SLACK_SECONDS
+
+
+@contextmanager
+def _touching_the_marker() -> Iterator[None]:
+    """Have its date tell until when the build was alive."""
+    done = threading.Event()
+
+    def touch() -> None:
+        while not done.wait(_TOUCH_SECONDS):
+            _MARKER.touch()
+
+    threading.Thread(target=touch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _run(launch: Launch, arguments: list[str], lock: int, say: Callable[[str], object]) -> str:

@@ -1,6 +1,7 @@
 """The recordings that a listener may hear: those of the archive, and those of the corpus."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,9 @@ class Catalogue:
         self._audio: dict[str, Path] = {}
         self._former_ids: dict[str, str] = {}
         self._old_clocks: dict[str, StoredClock] = {}
-        listed = {}
-        for name, file, facts in _recordings(study, self.context):
+        tagged, listed = list(_of_corpus(study)), {}
+        self._tagged = frozenset(facts.id for *_, facts in tagged)
+        for name, file, facts in chain(tagged, _of_archive(study, self.context)):
             self._files[name] = placed = self.whereabouts.placed(
                 name, file, facts.id, facts.seconds
             )
@@ -49,18 +51,22 @@ class Catalogue:
         files = [self._files[name] for name in sorted(self._files)]
         return {
             "files": files,
+            "tagged": self._tagged,
             "audio": self._audio,
             "former_ids": self._former_ids,
             "old_clocks": self._old_clocks,
         }
 
 
-def _recordings(study: Study, context: PageContext) -> Iterator[tuple[str, Path, Recording]]:
+def _of_corpus(study: Study) -> Iterator[tuple[str, Path, Recording]]:
     if suspect_files(study):
         corpus = Corpus.load(corpus_files(study))
         index = corpus.recordings[~corpus.recordings["exemplar"]]
         for facts, file in zip(indexed(index), locate(corpus.root, index), strict=True):
             yield facts.path, file, facts
+
+
+def _of_archive(study: Study, context: PageContext) -> Iterator[tuple[str, Path, Recording]]:
     if context.archive:
         for facts in (recording.facts for recording in stored_archive(study).recordings()):
             if facts.state == "present" and not facts.fault:

@@ -55,9 +55,10 @@ class Desk:
             "skipped": len(of_class) - len(fresh),
             "progress": [line._asdict() for line in asked.progress] if asked else [],
             "examples": known.examples,
-            "vanished": [
-                {"table": table, "row": row.model_dump()}
-                for table, row in self._tables.vanished(known)
+            "undone": [
+                {"table": table, "edit": edit.model_dump()}
+                for table in self._tables.files
+                for edit in self._tables.undone(table, known)
             ],
         }
 
@@ -68,7 +69,7 @@ class Desk:
         return {}
 
     def let_go(self) -> dict[str, Any]:
-        """Stop offering to put back the answers that have left the tables."""
+        """Stop offering to make again the edits that the tables have lost."""
         self._tables.let_go(self._foreman.known)
         return {}
 

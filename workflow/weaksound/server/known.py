@@ -29,6 +29,8 @@ class Known:
     """How many answers the model behind the search's questions has read."""
     files: list[Placed] = field(default_factory=list)
     """Under the names that the tables give them."""
+    tagged: frozenset[str] = frozenset()
+    """The ids of those that the corpus has tags for."""
     audio: dict[str, Audio] = field(default_factory=dict)
     example_audio: dict[str, Audio] = field(default_factory=dict)
     """These two are all that may be served, by their recordings' ids."""

@@ -73,7 +73,7 @@ def of_audit(label: str, answers: list[Label], left: int) -> Progress:
         return Progress(label, tally, "Its whole sample has answers.", is_done=True)
     if lacking > 0:
         return Progress(label, tally, f"A rough precision needs about {lacking} more.")
-    return Progress(label, tally, "reports/audit.csv says what its figures still need.")
+    return Progress(label, tally, "weaksound run reports/audit.csv says what more it needs.")
 
 
 def _tally(answers: list[Label]) -> str:

@@ -13,6 +13,7 @@ from weaksound.labels.edits import AnswerRow, Edit
 from weaksound.labels.label import ROUNDING_SECONDS, Label
 from weaksound.labels.sheet import tidy
 from weaksound.server.known import Known
+from weaksound.server.sitting import Sitting
 from weaksound.survey.candidates import Placed
 
 
@@ -73,10 +74,8 @@ class Tables:
         )
         self._lock, self._index = threading.RLock(), Index(Known())
         self._read: dict[str, Read] = {}
-        self._given: dict[str, tuple[str, AnswerRow]] = {}
-        """The answers that this server has written, by when they were given."""
-        self._replaced: set[AnswerRow] = set()
-        """An undo may bring these back, though their recordings may be gone."""
+        self._sittings = {table: Sitting() for table in self.files}
+        self._undone: dict[str, tuple[Read, list[Edit]]] = {}
 
     def index(self, known: Known) -> Index:
         """Return that of the recordings that are `known`."""
@@ -110,27 +109,28 @@ class Tables:
         """Refuse an answer that would stop the pipeline, or else write them all down."""
         with self._lock:
             for edit in edits:
-                if edit.after and edit.after not in self._replaced:
+                # An undo may bring a row back, though its recording may be gone.
+                if edit.after and not self._sittings[table].has_had(edit.after):
                     self._check(table, edit.after, known)
             self.files[table].edit(edits)
             for edit in edits:
-                if edit.before:
-                    self._given.pop(edit.before.answered, None)
-                    self._replaced.add(edit.before)
-                if edit.after and edit.after.answered:
-                    self._given[edit.after.answered] = table, edit.after
+                self._sittings[table].note(edit)
 
-    def vanished(self, known: Known) -> list[tuple[str, AnswerRow]]:
-        """Return the answers of this sitting that have left their table, as under an older save."""
+    def undone(self, table: str, known: Known) -> list[Edit]:
+        """Return the edits of this sitting that a table has lost, as under an older save."""
         with self._lock:
-            kept = {row.answered for table in self.files for row in self.read(table, known).rows}
-            return [given for when, given in self._given.items() if when not in kept]
+            read = self.read(table, known)
+            if table not in self._undone or self._undone[table][0] is not read:
+                rows = list(map(AnswerRow.of, read.rows))
+                self._undone[table] = read, self._sittings[table].undone(rows)
+            return self._undone[table][1]
 
     def let_go(self, known: Known) -> None:
-        """Forget those."""
+        """Forget those of both tables."""
         with self._lock:
-            for _, row in self.vanished(known):
-                del self._given[row.answered]
+            for table, sitting in self._sittings.items():
+                sitting.let_go(self.undone(table, known))
+            self._undone.clear()
 
     def _check(self, table: str, row: AnswerRow, known: Known) -> None:
         where = Label(

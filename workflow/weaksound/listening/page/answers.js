@@ -5,7 +5,9 @@ function answersScreen() {
   const load = (page) => desk.answers({ table: table(), text: byId("answers-text").value, page });
 
   function draw({ row, moment }) {
-    const item = { moment, table: table(), rows: [row], edges: edgesOf(row), back: "answers" };
+    // Somebody else's answer stays, and a new one is a further hearing.
+    const isMine = !desk.isServed || ["", listenerName()].includes(row.listener);
+    const item = { moment, table: table(), rows: isMine ? [row] : [], edges: edgesOf(row), back: "answers" };
     const who = row.listener && ` (${row.listener})`;
     const text = `${row.class} in ${row.filename} at ${row.seconds.toFixed(1)} s: ${answerIn(row)}${who}`;
     const remove = async () => {
@@ -17,7 +19,7 @@ function answersScreen() {
       "li",
       {},
       element("span", {}, text),
-      newButton("Hear, change", () => asking.reopen(item), change),
+      newButton(isMine ? "Hear, change" : "Hear, answer too", () => asking.reopen(item), change),
       newButton("Remove", remove, { className: "remove" }),
     );
   }

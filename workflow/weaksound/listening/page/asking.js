@@ -101,9 +101,15 @@ class Asking {
   undo() {
     if (!this.#undoSteps.length) return;
     return this.#alone(async () => {
-      const { table, edits, item } = this.#undoSteps.pop();
-      if (edits.length) await desk.edit(table, edits.map(({ before, after }) => ({ before: after, after: before })));
-      else this.setSkipped(this.#skipped.filter((key) => String(key) !== String(placeOf(item.moment))));
+      const { table, edits, item } = this.#undoSteps.at(-1);
+      try {
+        if (edits.length) await desk.edit(table, edits.map(({ before, after }) => ({ before: after, after: before })));
+        else this.setSkipped(this.#skipped.filter((key) => String(key) !== String(placeOf(item.moment))));
+      } catch (error) {
+        if (error.isOutdated) this.#undoSteps.pop(); // any other can be tried again
+        throw error;
+      }
+      this.#undoSteps.pop();
       if (item) await this.reopen(item);
       await this.refresh();
     });

@@ -40,14 +40,14 @@ class Desk {
       skipped: open.length - questions.length,
       progress,
       examples: data.examples,
-      vanished: [],
+      undone: [],
     };
   }
 
   async edit(_table, edits) {
     const stamps = new Set(this.#rows().map((row) => row.answered));
     if (edits.some(({ before }) => before && !stamps.has(before.answered))) {
-      throw new Error("That answer has been changed in another tab, and stays as it is there.");
+      throw Object.assign(new Error("That answer has been changed in another tab, and stays as it is there."), { isOutdated: true });
     }
     for (const edit of edits) this.#journal.add(edit);
   }

@@ -11,11 +11,11 @@ function showScreen() {
   return screens[shownScreen()].show();
 }
 
-function showNotices({ status, problem, vanished }) {
+function showNotices({ status, problem, undone }) {
   byId("status").textContent = status;
   byId("problem").textContent = problem;
-  byId("vanished").hidden = !vanished.length;
-  byId("vanished").querySelector("span").textContent = counted(vanished.length, "answer");
+  byId("undone").hidden = !undone.length;
+  byId("undone").querySelector("span").textContent = counted(undone.length, "change");
 }
 
 const actions = {
@@ -61,10 +61,11 @@ document.addEventListener("change", ({ target }) => target.matches("select") && 
 document.addEventListener("keyup", ({ key, target }) => key === "Enter" && target.matches("select, #listener") && target.blur());
 
 for (const id of ["queue", "filter"]) byId(id).addEventListener("change", () => attempt(() => asking.next()));
-byId("listener").addEventListener("input", () => stored("localStorage", "weaksound listener", listenerName()));
+byId("listener").addEventListener("input", () => storedName(listenerName()));
 window.addEventListener("hashchange", () => attempt(showScreen));
 
 document.title = byId("title").textContent = data.title;
 document.body.className = desk.isServed ? "is-served" : "is-offline";
-byId("listener").value = stored("localStorage", "weaksound listener") ?? data.listener ?? "";
+byId("new-names").hidden = !data.takesNewClasses;
+byId("listener").value = storedName() ?? data.listener ?? "";
 attempt(() => asking.refresh().then(showScreen));

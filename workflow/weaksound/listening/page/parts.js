@@ -49,6 +49,14 @@ function stored(store, key, value) {
   }
 }
 
+// A server has another port at each start, which only a cookie outlasts. A file has no cookies.
+function storedName(name) {
+  if (location.protocol === "file:") return stored("localStorage", "weaksound listener", name);
+  if (name !== undefined) document.cookie = `weaksound_listener=${encodeURIComponent(name)}; path=/; max-age=31536000; samesite=strict`;
+  const found = document.cookie.match(/(?:^|; )weaksound_listener=([^;]*)/);
+  return found && decodeURIComponent(found[1]);
+}
+
 function describe(moment, seconds = moment.seconds) {
   const place = `${moment.filename} at ${seconds.toFixed(1)} s`;
   return [moment.site, clockAt(moment, seconds), place].filter(Boolean).join(" · ");

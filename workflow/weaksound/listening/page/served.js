@@ -12,7 +12,7 @@ class Desk {
     const screens = { browse: browsingScreen(), recordings: recordingsScreen() };
     setInterval(() => this.#poll(screens), 500);
     onPress(byId("put-back"), async () => {
-      for (const { table, row } of asking.view.vanished) await this.edit(table, [{ before: null, after: row }]);
+      for (const { table, edit } of asking.view.undone) await this.edit(table, [edit]);
       await asking.next();
     });
     onPress(byId("let-go"), () => this.request("let_go", {}).then(() => asking.refresh()));
@@ -23,8 +23,9 @@ class Desk {
     const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
     const response = await fetch(name, options).catch(() => null);
     if (response?.ok) return response.json();
-    const { error } = (await response?.json().catch(() => null)) ?? {};
-    throw new Error(error ?? "weaksound listen does not answer. Every answer before this one is in the table.");
+    const { error, isOutdated } = (await response?.json().catch(() => null)) ?? {};
+    const message = error ?? "weaksound listen does not answer. Every answer before this one is in the table.";
+    throw Object.assign(new Error(message), { isOutdated });
   }
 
   view(values) {
