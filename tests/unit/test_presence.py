@@ -76,6 +76,16 @@ def test_two_listeners_or_two_tables_are_two_hearings_and_an_audit_uses_up_no_tr
     assert presence_after([], peaks=0).status(DAY) == "not_found"
 
 
+@pytest.mark.parametrize(("step", "asked"), [(1.5, [5.25]), (0.32, [])])
+def test_a_no_leaves_the_next_step_open_only_if_its_box_could_have_missed_the_sound(step, asked):
+    scores, grid = np.array([[0, 0, 0.4, 0.3, 0, 0]]).T, Grid.centred(step, 2 * step)
+    peaks = best_peaks(Steps(scores, grid, 0, 6 * step), Decoder.of(["owl"], np.array([0.5])))
+    candidates = Candidates(Calendar())
+    candidates.add(Placed("0.wav", "r0", 6 * step, "0", datetime(2024, 5, 1, 6)), peaks)
+    judged = judged_by_recording([said(0, peaks[0].seconds)], [], ["owl"])
+    assert [question.seconds for question in Presence(candidates, judged).questions([])] == asked
+
+
 def test_a_yes_is_asked_again_only_after_other_questions():
     answers = [said(1, 10)]
     presence = presence_after(answers, sites=8)

@@ -53,11 +53,8 @@ def _given_in(queue: str, answers: list[Label], known: Known) -> list[Label]:
     """Return those that show how far a queue has come. Several queues share a table."""
     if queue == "audit":
         # The yes that "another class" adds to a no is on no moment of its class's sample.
-        return [
-            answer
-            for previous, answer in pairwise([None, *answers])
-            if not (previous and _names_another(previous, answer))
-        ]
+        later = [answer for last, answer in pairwise(answers) if not _names_another(last, answer)]
+        return answers[:1] + later
     suspected = {moment["class"].casefold() for moment in known.suspects or ()}
 
     def is_suspect(answer: Label) -> bool:

@@ -11,10 +11,13 @@ import numpy as np
 from weaksound.core.decoder import Decoder, Detection
 from weaksound.core.peaks import is_peak
 from weaksound.detector.timing.steps import Steps
+from weaksound.labels.label import VERDICT_SECONDS
 from weaksound.survey.calendar import Calendar
 
 SAME_SOUND_SECONDS = 3
-"""A class is not asked about again this near to an answer, or to another question."""
+"""Peaks that are nearer than this are taken for one sound."""
+BOX_SECONDS = 2 * VERDICT_SECONDS
+"""What one answer is about."""
 MOST_TRIES = 9
 """A day is given up after so many of its sounds have been denied."""
 _LEAST_SHARE = 0.01
@@ -65,7 +68,10 @@ def best_peaks(
     The events that were `found` are likely.
     """
     least = np.where(decoder.doubtful, 1e-12, _LEAST_SHARE * decoder.thresholds)
-    is_likely = is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS) & (steps.scores > least)
+    is_likely = steps.scores > least
+    # Where steps are as long as a box, a sound may lie beside its peak's box, so each step counts.
+    if steps.grid.step < BOX_SECONDS:
+        is_likely &= is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS)
     rows, columns = np.nonzero(is_likely)
     times = np.minimum(steps.grid.centres(rows), steps.end).round(2).tolist()
     of_class = defaultdict(list)

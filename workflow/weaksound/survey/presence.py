@@ -9,6 +9,7 @@ from typing import NamedTuple
 from weaksound.labels.hearings import Judged
 from weaksound.labels.label import Label
 from weaksound.survey.candidates import (
+    BOX_SECONDS,
     MOST_TRIES,
     SAME_SOUND_SECONDS,
     Candidate,
@@ -110,7 +111,8 @@ class Presence:
     def _is_answered(self, file: Placed, label: str, candidate: Candidate) -> bool:
         verdicts = (sound.verdict for sound in self._judged.get(file.recording, ()))
         return any(
-            verdict.name == label and abs(verdict.moment - candidate.seconds) < SAME_SOUND_SECONDS
+            verdict.name == label
+            and round(abs(verdict.moment - candidate.seconds), 2) < BOX_SECONDS
             for verdict in verdicts
         )
 
