@@ -3,7 +3,8 @@
     python benchmarks/listen.py scratch/ --hours 100
 
 It searches for three classes with `pretrained`, in the archive of benchmarks/survey.py. The
-scratch folder keeps the audio and its vectors, so only the first run is slow.
+scratch folder keeps the audio and its vectors, so only the first run is slow. A headless Chromium
+answers as soon as the page lets it, and is timed until the next picture is painted.
 """
 
 import argparse
@@ -16,48 +17,77 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import requests
 import yaml
+from selenium import webdriver
 
 from survey import FILE_SECONDS, PITCHES, WEAKSOUND, archive_names, write_recording
 
 ROUNDS, ANSWERS_A_ROUND = 15, 10
 
 
+_ANSWER = """
+const [classOf, done] = [window.classOf, arguments[0]];
+setTimeout(async () => {
+  const asked = asking.candidate.moment;
+  const began = performance.now();
+  await asking.answer(classOf[asked.filename] === asked.class ? asked.class : null);
+  const hasMoved = asking.candidate.moment !== asked;
+  requestAnimationFrame(() => setTimeout(() => done(hasMoved && performance.now() - began)));
+}, LEAST_MILLISECONDS_TO_ANSWER + 10);
+"""
+
+
 class Page:
-    """It asks what the page does, but draws nothing."""
+    """The served page, in a browser."""
 
-    def __init__(self, address: str) -> None:
-        self._address, self._session = address, requests.Session()
-        self._session.trust_env = False  # no proxy
-
-    def ask(self, name: str, **values: Any) -> Any:
-        """Return the answer to one request."""
-        response = self._session.post(self._address + name, json=values)
-        response.raise_for_status()
-        return response.json()
+    def __init__(self, driver: webdriver.Chrome, address: str, class_of: dict[str, str]) -> None:
+        self._driver = driver
+        driver.get(address)
+        driver.execute_script("window.classOf = arguments[0]", class_of)
 
     def wait_for(self, lessons: int, *, at_rest: bool = False) -> float:
-        """Return the seconds until the questions are those of a model with so many answers."""
+        """Return the seconds until the page has the questions of a model with so many answers."""
         began = time.perf_counter()
         while True:
-            view = self.ask("view", queue="search")
-            assert not view["problem"], view["problem"]
-            if view["isReady"] and view["lessons"] == lessons and not (at_rest and view["status"]):
+            view = self._driver.execute_script("return asking.view")
+            assert not view.get("problem"), view["problem"]
+            is_learned = view.get("isReady") and view["lessons"] == lessons
+            if is_learned and not (at_rest and view["status"]):
                 return time.perf_counter() - began
-            time.sleep(0.05)
+            time.sleep(0.1)
 
-    def answer(self, queue: str, class_of: dict[str, str]) -> float:
-        """Return the seconds from an answer to the next sound, with none fetched ahead."""
-        asked = self.ask("view", queue=queue)["questions"][0]
-        row = {name: asked[name] for name in ("filename", "class", "seconds", "recording_id")}
-        row |= {"present": class_of[row["filename"]] == row["class"], "answered": str(time.time())}
-        began = time.perf_counter()
-        self.ask("edit", table="verdicts", edits=[{"after": row}])
-        asked = self.ask("view", queue=queue)["questions"][0]
-        start = max(0, asked["seconds"] - 2)
-        self.ask("sound", recording=asked["recording_id"], start=start, end=start + 4)
-        return time.perf_counter() - began
+    def choose(self, queue: str) -> None:
+        """Show another queue's first question."""
+        script = "byId('queue').value = arguments[0]; return asking.next()"
+        self._driver.execute_script(script, queue)
+
+    def answer(self) -> float:
+        """Return the seconds from an answer to the next question's picture."""
+        milliseconds = self._driver.execute_async_script(_ANSWER)
+        assert milliseconds, "the page did not take the answer"
+        return float(milliseconds) / 1000
+
+
+def chromium() -> webdriver.Chrome:
+    """Start it, with no window."""
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--no-proxy-server", "--window-size=1100,900"):
+        options.add_argument(flag)
+    return webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+
+
+def measure(page: Page) -> None:
+    """Answer the search's questions, and then some of presence."""
+    report("the first question", [page.wait_for(0, at_rest=True)])
+    showing, learning = [], []
+    for number in range(1, ROUNDS + 1):
+        showing += [page.answer() for _ in range(ANSWERS_A_ROUND)]
+        learning.append(page.wait_for(number * ANSWERS_A_ROUND))
+    report("the next question", showing)
+    report("ten answers change the questions", learning)
+    report("all the audio is scanned", [page.wait_for(ROUNDS * ANSWERS_A_ROUND, at_rest=True)])
+    page.choose("presence")
+    report("the next of presence", [page.answer() for _ in range(50)])
 
 
 def prepare(folder: Path, hours: int, settings: dict[str, Any]) -> dict[str, str]:
@@ -78,7 +108,8 @@ def prepare(folder: Path, hours: int, settings: dict[str, Any]) -> dict[str, str
 
 def report(name: str, seconds: list[float]) -> None:
     """Print one line."""
-    print(f"{name}: median {np.median(seconds):.3f} s, worst {max(seconds):.3f} s", flush=True)
+    median, most, worst = np.quantile(seconds, [0.5, 0.95, 1])
+    print(f"{name}: median {median:.3f} s, 95% {most:.3f} s, worst {worst:.3f} s", flush=True)
 
 
 def main() -> None:
@@ -94,19 +125,9 @@ def main() -> None:
         command, cwd=options.scratch, stdout=subprocess.PIPE, text=True
     ) as server:
         assert server.stdout is not None
-        page = Page(server.stdout.readline().split()[-1])
         try:
-            report("the first question", [page.wait_for(0, at_rest=True)])
-            showing, learning = [], []
-            for number in range(1, ROUNDS + 1):
-                showing += [page.answer("search", class_of) for _ in range(ANSWERS_A_ROUND)]
-                learning.append(page.wait_for(number * ANSWERS_A_ROUND))
-            report("the next question", showing)
-            report("ten answers change the questions", learning)
-            report(
-                "all the audio is scanned", [page.wait_for(ROUNDS * ANSWERS_A_ROUND, at_rest=True)]
-            )
-            report("the next of presence", [page.answer("presence", class_of) for _ in range(20)])
+            with chromium() as driver:
+                measure(Page(driver, server.stdout.readline().split()[-1], class_of))
         finally:
             server.send_signal(signal.SIGINT)
 

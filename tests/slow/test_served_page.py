@@ -49,6 +49,26 @@ def judge(listener, truth):
     return is_owl
 
 
+def undo_after_a_fault(listener):
+    """The last answer has changed a yes. An undo that fails must stay the next one."""
+    listener.go_to("questions")
+    TABLE.write_text((whole := TABLE.read_text()) + "a.wav,owl,soon,yes\n")
+    listener.type("u")
+    listener.wait_for("#error", "'soon' is no time")
+    TABLE.write_text(whole)
+    listener.type("u")
+    wait_until(lambda: answers_in(TABLE)[-1][3])
+
+
+def answer_beside_another_listener(listener):
+    TABLE.write_text(TABLE.read_text() + "wood/20240501_013000.WAV,owl,17,yes,,,,anna,\n")
+    listener.go_to("answers")
+    listener.wait_for("#answers li", "anna")
+    listener.click("#answers li .change")
+    listener.press("n")
+    assert [row[2:4] for row in answers_in(TABLE)[-2:]] == [(17, True), (17, False)]
+
+
 def test_from_an_archive_alone_to_a_confirmed_site(listener, truth):
     with Served("listen", "--configfile", "my.yaml") as server:
         listener.open(server.address)
@@ -96,6 +116,12 @@ def test_from_an_archive_alone_to_a_confirmed_site(listener, truth):
         listener.click("#answers li .change")
         listener.press("n")
         assert not any(present for path, _, _, present, *_ in answers_in(TABLE) if "wood" in path)
+
+        undo_after_a_fault(listener)
+        answer_beside_another_listener(listener)
+        listener.open(server.address, new_tab=True)
+        assert listener.find("#listener").get_property("value").endswith("and another")
+        listener.go_to("answers")
 
         server.kill()
         listener.click("#answers li .remove")
