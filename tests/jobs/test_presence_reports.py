@@ -147,6 +147,24 @@ def test_an_answer_on_an_mp3_of_a_file_counts_for_that_file():
     assert table("detections")["path"].tolist() == [FIRST]
 
 
+def test_a_record_outlasts_its_file():
+    Path("mine.verdicts.csv").write_text(
+        f"{HEADER}{FIRST},dog,2.2,yes,a,\n{FIRST},dog,2.2,yes,b,\n"
+    )
+    write_audio(Path("season/fen/20240501_220000Z.WAV"), scene([], 10, 7), FIELD_RATE)
+    assert table("presence")["status"][0] == "confirmed"
+    Path("season", FIRST).unlink()
+    assert table("presence").loc[0, ["recorded_seconds", "status"]].tolist() == [10, "confirmed"]
+
+
+def test_a_yes_where_nothing_could_be_scored_is_drawn_and_is_no_effort():
+    clipped = "bog/20240501_230000Z.WAV"
+    write_audio(Path("season", clipped), (3000 * scene([], 10, 7)).clip(-1, 1), FIELD_RATE)
+    Path("mine.verdicts.csv").write_text(f"{HEADER}{clipped},dog,2.2,yes,,\n")
+    build(study(threshold=0.05), "reports/survey.pdf")
+    assert table("presence").values[0].tolist() == ["dog", "bog", "2024-05-01", 0, 1, "unchecked"]
+
+
 def test_an_audit_draws_nothing_from_a_copy():
     alone = table("audit_questions"), table("audit")
     shutil.copytree("season/fen", "season/fen2/again")

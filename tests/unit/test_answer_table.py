@@ -101,6 +101,8 @@ def test_an_open_quotation_and_a_foreign_code_page_survive_an_answer():
         (1.234, True),
         (2.345, True),
     ]
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        edit(None, row("c", True, listener="Иван"))
     assert ";собака;" in TABLE.read_text("cp1251")
 
 

@@ -55,6 +55,7 @@ def presence_after(answers, audit=(), sites=1, **options):
         ([(0, 10), (0, 20), (1, 30), (1, 30.01)], "unchecked", 30.02),
         ([(0, 10), (0, 20), (1, 30), (1, 30.01), (1, 30.02)], "confirmed", None),
         ([(0, 10 * n) for n in range(1, 10)], "not_found", None),
+        ([(0, 10 * n) for n in range(2, 11)], "unchecked", 10),
         (
             [(n % 2, 10 + n / 100) for n in range(1, 8)] + [(0, 10 * n) for n in range(2, 10)],
             "unchecked",
@@ -164,6 +165,22 @@ def test_another_format_of_a_file_is_a_copy_but_a_second_recorder_is_none():
     }
     files = [Listed(path, recording, 60, 0, start) for path, recording in recordings.items()]
     assert originals_of(files) == {file.path: "wav/fen/0500.wav" for file in files[1:-1]}
+    cut_off, whole = files[0]._replace(seconds=12), files[3]
+    assert originals_of([cut_off, whole]) == {}
+    assert originals_of([files[0], whole._replace(start=start.replace(month=7))]) == {}
+
+
+def test_one_yes_is_one_though_two_files_have_its_samples():
+    candidates = candidates_at(1)
+    candidates.add(candidates.files["0.wav"]._replace(path="renamed.wav"), [])
+    judged = judged_by_recording([said(1, 10)], [], ["owl"])
+    assert Presence(candidates, judged).status(DAY) == "unchecked"
+
+
+def test_a_detection_beside_a_better_one_is_asked_about():
+    scores, grid = np.array([[0, 0.9, 0, 0, 0, 0.6, 0, 0, 0, 0.4]]).T, Grid.centred(0.5, 1)
+    peaks = best_peaks(Steps(scores, grid, 0, 5), Decoder.of(["owl"], np.array([0.5])))
+    assert [peak.score for peak in peaks] == [0.9, 0.6]
 
 
 @pytest.mark.parametrize("midnight", [0.01, 5, 13, 23.99])

@@ -145,6 +145,14 @@ def test_damage_near_the_start_of_an_mp3_moves_nothing_or_is_named(tmp_path):
     assert "its times may be early" in facts(path).notes[0]
 
 
+def test_frames_that_an_mp3_lacks_at_its_end_are_not_put_into_its_damage(tmp_path):
+    data = write_mp3(path := tmp_path / "a.mp3", is_constant=True, rate=48_000)
+    frame = data[data.index(b"\xff", 30) :][:2]
+    data[9000:14_000] = bytes(5000)
+    path.write_bytes(data[: data.index(frame, len(data) // 2)])
+    assert facts(path).seconds == pytest.approx(6 * RATE / 48_000 / 2, abs=0.1)
+
+
 def test_an_mp3_that_cannot_tell_how_much_is_lost_says_so(tmp_path):
     data = write_mp3(path := tmp_path / "a.mp3", is_constant=False, is_counted=False)
     intact = place_of_last_second(path, data)

@@ -25,6 +25,8 @@ _KILOBITS = {
 """By the samples in a frame. A free bit rate gives no size."""
 _CHAINED = 4
 """Frames in a row that noise does not form by chance."""
+_FRAMES_AT_A_CUT = 2
+"""Where bytes are cut out, no more than the frames on either side are broken."""
 _MOST_PADDING = 4096
 """The bytes that some programs leave between the tag and the first frame."""
 _MOST_FRAMES_FOR_A_BYTE = 1
@@ -112,9 +114,11 @@ class _Chain:
             (size,) = self._sizes
             counts = [round(lost / size) for lost in sizes]
             fits = all(abs(n * size - lost) < 2 for n, lost in zip(counts, sizes, strict=True))
-            # Bytes that were cut out may leave a whole number of frames by chance.
             if fits and not (is_counted and sum(counts) < missing):
                 return counts, True
+            # More is missing: from the file's end if much was overwritten, and else from here.
+            if fits and min(counts) > _FRAMES_AT_A_CUT:
+                return counts, False
         if is_counted:
             return [round(missing * lost / sum(sizes)) for lost in sizes], len(sizes) == 1
         return [round(lost * self._frames / self._bytes) for lost in sizes], False

@@ -14,7 +14,7 @@ _SAYS_WHEN = re.compile(
     rf"{_DATE}({_GAP}+{_DATE})?|{_YEAR}{_GAP}({_MONTH}|{_YEAR}|[23]\d)"
     rf"|{_YEAR}({_GAP}\d\d?){{2}}|(\d\d?{_GAP}){{2}}{_YEAR}"
     rf"|(\d\d?{_GAP}?)?({_PART_OF_YEAR}){_GAP}?{_YEAR}|{_YEAR}{_GAP}?({_PART_OF_YEAR})"
-    rf"|\d\d?{_GAP}?({_PART_OF_YEAR}){_GAP}?\d\d|(year|season|month|week|day|night|visit){_GAP}?\d+",
+    rf"|(year|season|month|week|day|night|visit){_GAP}?\d+",
     re.IGNORECASE,
 )
 _SAYS_WHAT = re.compile(
@@ -23,9 +23,9 @@ _SAYS_WHAT = re.compile(
 )
 _ANY_MONTH = "|".join([*map("|".join, _MONTH_NAMES), "sept"])
 _BELOW_A_YEAR = re.compile(
-    rf"0?[1-9]|1[0-2]|{_MONTH}{_GAP}{_DAY}|({_MONTH}{_GAP}?)?({_PART_OF_YEAR})", re.IGNORECASE
+    rf"{_MONTH}({_GAP}{_DAY})?|({_MONTH}{_GAP}?)?({_PART_OF_YEAR})", re.IGNORECASE
 )
-_PART_OF_A_SITE = re.compile(rf"(sd|card|sd{_GAP}?card|recorder|unit){_GAP}?\w\d*", re.IGNORECASE)
+_CARD = re.compile(rf"(sd|card|sd{_GAP}?card){_GAP}?\d+", re.IGNORECASE)
 _LEADING_DATE = re.compile(rf"^{_DATE}[-_ ]+(?=[^\W\d])")  # BAR-LT has such a folder for each day
 # A Song Meter 3 puts its channels between its name and the date.
 _RECORDER = re.compile(r"(?!\d{8}[-_T])(.+?)(__[01]_|_0\+1)?[-_.](\d{8}|\d{4}-\d\d-\d\d)")
@@ -64,9 +64,12 @@ def _says_when(name: str, start: datetime | None) -> bool:
     year = "|".join(f"{(start.year + step) % 100:02}" for step in (-1, 0, 1))
     numbers = (
         rf"(19|20)({year}){_MONTH}?|({year}){_GAP}?{_MONTH}{_GAP}?{_DAY}"
-        rf"|{_DAY}{_GAP}?{_DAY}{_GAP}?(20)?({year})"
+        rf"|{_DAY}{_GAP}?{_DAY}{_GAP}?(20)?({year})|\d\d?{_GAP}?({_ANY_MONTH}){_GAP}?({year})"
     )
-    return bool(re.fullmatch(numbers, name)) or name.casefold() in _MONTH_NAMES[start.month - 1]
+    return (
+        bool(re.fullmatch(numbers, name.casefold()))
+        or name.casefold() in _MONTH_NAMES[start.month - 1]
+    )
 
 
 def _without_calendar(folders: tuple[str, ...], start: datetime | None) -> tuple[str, ...]:
@@ -81,12 +84,15 @@ def _without_calendar(folders: tuple[str, ...], start: datetime | None) -> tuple
         above, below = folders[:level], folders[level + 1 :]
         if numbers[level : level + 3] in [[day.year, day.month, day.day] for day in days]:
             return above + below[2:]
-        if re.fullmatch(_YEAR, name) and below and _BELOW_A_YEAR.fullmatch(below[0]):
+        is_own_month = start and numbers[level : level + 2] == [start.year, start.month]
+        if is_own_month or (
+            re.fullmatch(_YEAR, name) and below and _BELOW_A_YEAR.fullmatch(below[0])
+        ):
             has_day = len(below) > 1 and re.fullmatch(_DAY, below[1])
             choices = [below[2:], below[1:]] if has_day else [below[1:]]
         else:
             choices = [below] if re.fullmatch(_ANY_MONTH, name, re.IGNORECASE) else []
         for rest in choices:
-            if (places := _places(rest, start)) and not _PART_OF_A_SITE.fullmatch(places[0]):
+            if (places := _places(rest, start)) and not _CARD.fullmatch(places[0]):
                 return above + rest
     return folders

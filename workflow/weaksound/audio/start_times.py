@@ -17,9 +17,9 @@ _SPACED_DIGITS = rf"{_HOUR}[-_.:]?{_MINUTE}[-_.:]?{_SECOND}"
 # Other numbers follow a time in a name too, so these two take only what can hardly be another.
 _FRACTION = r"(?P<fraction>\.\d{1,6}(?![\dA-Y])|_\d{3}(?![^\W_])|\d{3,6}(?=[-+Z]))?(?!\d)"
 _NAMED_OFFSET = (
-    r"(?:(?P<offset>_?Z|[_ (]{0,2}(?:(?:UTC)?[-+](?:0\d|1[0-4])[:_]?(?:00|30|45)"
+    r"(?:(?P<offset>Z|_Z(?=\.)|[_ (]{0,2}(?:(?:UTC)?[-+](?:0\d|1[0-4])[:_]?(?:00|30|45)"
     r"|\+(?:0\d|1[0-4])-(?:00|30|45)"
-    r"|(?:UTC[-+]|\+(?=\d\d))(?:0?\d|1[0-4])|UTC(?![-+])))(?![^\W_]|\.\d))?"
+    r"|(?:UTC[-+]|\+(?=\d\d))(?:0?\d|1[0-4])|UTC(?![-+]|_\d)))(?![^\W_]|\.\d))?"
 )
 _AFTER = _FRACTION + _NAMED_OFFSET
 _STAMP = (
@@ -39,7 +39,7 @@ FORMS = (
     (NAME, rf"(?i)(?<![^\W_])(?=20){_YEAR}{_MONTH}{_DAY}{_DIGITS}{_AFTER}"),
     # Early AudioMoths: the seconds since 1970, in hexadecimal. These are 2017 to 2029.
     # Data sets name their clips by such numbers too, but in lower case or with no letter.
-    (NAME, r"^(?=\d*[A-F]|\d+\.WAV$)(?P<epoch>(?:5[89A-F]|6[0-9A-F])[0-9A-F]{6})\.\w+$"),
+    (NAME, r"^(?=\d*[A-F]|\d+\.WAV$)(?P<epoch>(?:5[89A-F]|6[0-9A-F])[0-9A-F]{6})\.(?i:wav|flac)$"),
     ("GUANO Timestamp", _STAMP),
     ("wamd timestamp", _STAMP),  # Wildlife Acoustics
     ("comment", rf"{_COMMENT} \((?P<offset>UTC[^)]*)\)"),  # AudioMoth

@@ -12,6 +12,7 @@ from weaksound.core.contents import stamp_of
 from weaksound.core.errors import InputError
 from weaksound.core.storage import atomic
 from weaksound.core.tables import excel_mark
+from weaksound.core.text import read_text
 from weaksound.labels.answer_lines import AnswerLines
 from weaksound.labels.edits import Edit
 from weaksound.labels.label import Label
@@ -64,7 +65,7 @@ class AnswerTable:
         content = "\n".join(line for line in text.lines if line is not None) + "\n"
         with atomic(file) as partial:
             with partial.open("wb") as output:
-                output.write(_encoded(content, file.read_bytes() if stamp else b""))
+                output.write(_encoded(content, file))
                 output.flush()
                 os.fsync(output.fileno())  # now, so that nothing slow follows the last look
             if stamp_of(file) != stamp:
@@ -73,10 +74,13 @@ class AnswerTable:
                 shutil.copymode(file, partial)
 
 
-def _encoded(content: str, saved: bytes) -> bytes:
+def _encoded(content: str, file: Path) -> bytes:
     """Keep the bytes of a table that is not in Unicode: they may be of any Windows code page."""
+    saved = file.read_bytes() if file.exists() else b""
     is_utf8 = saved.decode(errors="ignore").encode() == saved
-    if not is_utf8 and not saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        with suppress(UnicodeEncodeError):
+    if is_utf8 or saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return (excel_mark(content) + content).encode()
+    with suppress(UnicodeEncodeError):
+        if read_text(file).encode("cp1252").splitlines() == saved.splitlines():
             return content.encode("cp1252")
-    return (excel_mark(content) + content).encode()
+    raise InputError(f"{file}: an answer would garble its letters; save it as UTF-8")

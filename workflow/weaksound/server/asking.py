@@ -73,7 +73,8 @@ def _of_presence(known: Known, tables: Tables) -> Open | None:
         return None
     verdicts, audit = (tables.read(name, known).placed for name in ("verdicts", "audit"))
     classes = list(known.thresholds)
-    presence = Presence(known.candidates, judged_by_recording(verdicts, audit, classes))
+    judged = judged_by_recording(verdicts, audit, classes, known.original_ids)
+    presence = Presence(known.candidates, judged)
     asked = [q for q in presence.questions(verdicts[-ANSWERS_BETWEEN:]) if q.day.label in classes]
     questions = [
         moment_of(file, day.label, seconds, known.candidates.calendar)

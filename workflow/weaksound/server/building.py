@@ -26,7 +26,8 @@ def build(launch: Launch, targets: list[Path], say: Callable[[str], object]) -> 
         fcntl.flock(marker, fcntl.LOCK_EX)
         if marker.tell() and _has_left_locks():
             _run(launch, ["--unlock"], marker.fileno(), say)
-        marker.write("yes")
+        marker.truncate(0)
+        marker.write(str(_MARKER.stat().st_mtime))  # the disk's clock, as the locks have
         marker.flush()
         options = ["--rerun-incomplete", "--quiet", "rules", "host"]
         with _touching_the_marker():
@@ -37,9 +38,10 @@ def build(launch: Launch, targets: list[Path], say: Callable[[str], object]) -> 
 
 
 def _has_left_locks() -> bool:
-    """Whether the folder's locks are those of a build that was killed, and not a later run's."""
+    """Whether the folder's locks are those of a build that was killed, and not another run's."""
     taken = [lock.stat().st_mtime for lock in _MARKER.with_name("locks").glob("*")]
-    return bool(taken) and max(taken) < _MARKER.stat().st_mtime + _SLACK_SECONDS
+    began, ended = float(_MARKER.read_text()), _MARKER.stat().st_mtime + _SLACK_SECONDS
+    return bool(taken) and all(began <= time < ended for time in taken)
 
 
 @contextmanager

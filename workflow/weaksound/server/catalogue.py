@@ -16,7 +16,7 @@ from weaksound.study.steps.archive import stored_archive
 from weaksound.study.steps.corpus import corpus_files
 from weaksound.study.steps.pages import page_context, suspect_files
 from weaksound.survey.candidates import Placed
-from weaksound.survey.copies import Listed, originals_of
+from weaksound.survey.copies import Listed, copies_among
 
 
 class Catalogue:
@@ -41,7 +41,7 @@ class Catalogue:
                 self._old_clocks[facts.id] = facts.old_clock
             if placed.site:  # it is in the archive
                 listed[name] = Listed(name, facts.id, facts.seconds, facts.since, placed.start)
-        self.copies = originals_of(listed.values())
+        self.copies, self._original_ids = copies_among(listed)
 
     def __len__(self) -> int:
         return len(self._files)
@@ -54,6 +54,7 @@ class Catalogue:
             "tagged": self._tagged,
             "audio": self._audio,
             "former_ids": self._former_ids,
+            "original_ids": self._original_ids,
             "old_clocks": self._old_clocks,
         }
 

@@ -36,6 +36,8 @@ class Known:
     """These two are all that may be served, by their recordings' ids."""
     former_ids: dict[str, str] = field(default_factory=dict)
     """Today's id for each earlier one."""
+    original_ids: dict[str, str] = field(default_factory=dict)
+    """As `Copies.ids`."""
     old_clocks: dict[str, StoredClock] = field(default_factory=dict)
     """By today's id, the clock of those answers that do not have that id."""
     asked: dict[tuple[str, float], str] = field(default_factory=dict)

@@ -1,10 +1,6 @@
 """What this server has written, so that it can tell when an older copy is saved over a table."""
 
-from collections import defaultdict
-
 from weaksound.labels.edits import AnswerRow, Edit
-
-_TO_THE_SECOND = len("2024-06-01T10:15:00")
 
 
 class Sitting:
@@ -35,15 +31,15 @@ class Sitting:
             for hearing, now in self._in_place_of.items()
             if hearing in present and not (now and now.hearing == hearing)
         ]
-        # Another server may have changed an answer since, and an editor may drop the fractions.
-        latest: dict[object, str] = defaultdict(str)
-        for row in (*rows, *(edit.after for edit in edits if edit.after)):
-            latest[row.hearing[:-1]] = max(latest[row.hearing[:-1]], row.answered)
+        # Another server may have changed an answer since, and an editor may rewrite any cell.
+        later = [row for row in rows if row.hearing not in self._in_place_of]
+        later += [edit.after for edit in edits if edit.after]
+        places, stamps = {row.hearing[:-1] for row in later}, {row.answered for row in rows}
         return edits + [
             Edit(after=now)
             for hearing, now in self._in_place_of.items()
-            if now and now.hearing == hearing
-            if latest[now.hearing[:-1]] < now.answered[:_TO_THE_SECOND]
+            if now and now.hearing == hearing and hearing not in present
+            if now.hearing[:-1] not in places and now.answered not in stamps
         ]
 
     def let_go(self, edits: list[Edit]) -> None:

@@ -56,6 +56,8 @@ class Activity:
         for label in classes:
             for cell in cells:
                 count = self._events.get((label, cell), 0)
+                if not (count or self._recorded[cell]):
+                    continue
                 seconds = round(self._seconds.get((label, cell), 0), 3)
                 found = ("", "") if label in unproven and not count else (count, seconds)
                 yield label, *cell, *found, round(self._recorded[cell], 3)

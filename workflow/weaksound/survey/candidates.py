@@ -71,7 +71,10 @@ def best_peaks(
     is_likely = steps.scores > least
     # Where steps are as long as a box, a sound may lie beside its peak's box, so each step counts.
     if steps.grid.step < BOX_SECONDS:
-        is_likely &= is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS)
+        is_apart = is_peak(steps.scores, steps.grid.step, SAME_SOUND_SECONDS)
+        # A no on one detection leaves its neighbour standing, so that must be heard too.
+        is_found = is_peak(steps.scores, steps.grid.step, BOX_SECONDS)
+        is_likely &= is_apart | (is_found & (steps.scores >= decoder.thresholds))
     rows, columns = np.nonzero(is_likely)
     times = np.minimum(steps.grid.centres(rows), steps.end).round(2).tolist()
     of_class = defaultdict(list)
@@ -116,6 +119,8 @@ class Candidates:
     def __init__(self, calendar: Calendar, count: int = MOST_TRIES) -> None:
         self.calendar, self._count = calendar, count
         self.files: dict[str, Placed] = {}
+        self.missing: list[Placed] = []
+        """What was heard in these still holds, but nobody can hear them again."""
         self.of_day: dict[SiteDay, list[Candidate]] = defaultdict(list)
         """Each is a heap."""
 

@@ -1,6 +1,7 @@
 """Telling which files of an archive hold a recording that another file holds too."""
 
 import json
+import math
 import os
 import re
 from collections import defaultdict
@@ -13,10 +14,10 @@ from weaksound.core.storage import write_text
 from weaksound.core.tables import read_table
 from weaksound.survey.findings import identities
 
-_FORMAT_WORDS = re.compile(r"wav|flac|mp3|ogg", re.IGNORECASE)
+_FORMAT_WORDS = re.compile(r"(?<![a-z])(wav|flac|mp3|ogg)s?(?![a-z])", re.IGNORECASE)
 _FIDELITY = {"": 0, ".wav": 0, ".flac": 1}
 """Recorders write WAV, and converting it drops the header. All other formats come after these."""
-_SAME_LENGTH_SECONDS = 0.5
+_SAME_LENGTH_SECONDS, _USUAL_EXPANSION = 0.5, 10
 
 
 class Listed(NamedTuple):
@@ -53,32 +54,46 @@ def find_copies(manifest: Path, findings: list[Path], *, copies: Path) -> None:
         for path, time in zip(listed["path"], listed["time"], strict=True)
         if path in known
     }
+    write_text(copies, json.dumps(copies_among(files)))
+
+
+def copies_among(files: dict[str, Listed]) -> Copies:
+    """Return those of some files, which are given by their paths."""
     originals = originals_of(files.values())
     ids = {
         copy.recording: original.recording
         for copy, original in ((files[path], files[originals[path]]) for path in originals)
-        if copy.recording != original.recording
-        and abs(copy.seconds - original.seconds) < _SAME_LENGTH_SECONDS
+        if copy.recording != original.recording and _is_as_long(copy, original)
     }
-    write_text(copies, json.dumps(Copies(originals, ids)))
+    return Copies(originals, ids)
 
 
 def originals_of(files: Iterable[Listed]) -> dict[str, str]:
     """Return the path of each copy's original.
 
     A copy has its original's samples, and does not say that it was recorded at another time. Or
-    it has a time, and its path differs from its original's only by their formats.
+    it has that one's time and length, and their paths differ only by their formats.
     """
     ranked = sorted(files, key=_precedence)
     originals = _with_same_samples(ranked)
-    first_at: dict[str, str] = {}
+    first_at: dict[object, Listed] = {}
     for file in ranked:
         if file.start and file.path not in originals:
             place = _FORMAT_WORDS.sub("", os.path.splitext(file.path)[0])
-            if first_at.setdefault(place, file.path) != file.path:
-                originals[file.path] = first_at[place]
+            first = first_at.setdefault((place, file.start.replace(tzinfo=None)), file)
+            if first is not file and (_is_as_long(file, first) or _is_slowed(file, first)):
+                originals[file.path] = first.path
     # The original of one kind of copy may itself be of the other kind.
     return {copy: originals.get(original, original) for copy, original in originals.items()}
+
+
+def _is_as_long(copy: Listed, original: Listed) -> bool:
+    return abs(copy.seconds - original.seconds) < _SAME_LENGTH_SECONDS
+
+
+def _is_slowed(copy: Listed, original: Listed) -> bool:
+    """Whether it has lost the header by which its original is read ten times as fast."""
+    return math.isclose(copy.seconds, _USUAL_EXPANSION * original.seconds, rel_tol=1e-6)
 
 
 def _with_same_samples(ranked: list[Listed]) -> dict[str, str]:

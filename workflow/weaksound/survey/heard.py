@@ -10,13 +10,20 @@ from weaksound.labels.label import VERDICT_SECONDS, Label
 
 
 def judged_by_recording(
-    verdicts: list[Label], audit: list[Label], classes: list[str]
+    verdicts: list[Label], audit: list[Label], classes: list[str], ids: dict[str, str] | None = None
 ) -> dict[str, list[Judged]]:
-    """Return the sounds that both tables have judged of some classes, by their recordings' ids."""
+    """Return the sounds that both tables have judged of some classes, by their recordings' ids.
+
+    An answer on a copy counts for its original, whose id `ids` gives.
+    """
+    ids = ids or {}
     spelt = {name.casefold(): name for name in classes}
     answers = [*verdicts, *(answer._replace(origin="audit") for answer in audit)]
     known = [
-        answer._replace(name=spelt[answer.name.casefold()])
+        answer._replace(
+            name=spelt[answer.name.casefold()],
+            recording=ids.get(answer.recording, answer.recording),
+        )
         for answer in answers
         if answer.name.casefold() in spelt
     ]

@@ -36,6 +36,8 @@ class _Panel(NamedTuple):
 
 def survey_pages(survey: pd.DataFrame, title: str, notes: list[str]) -> Iterator[Figure]:
     """Yield a page on all sites together, and then one on each site if there are several."""
+    # A listener may have heard something at a site where nothing could be scored.
+    survey = survey[survey.groupby("site")["recorded_seconds"].transform("any").astype(bool)]
     if survey.empty:
         yield with_notes(new_figure(PAGE_WIDTH, 2, f"{title}: no file could be scored"), notes)
         return

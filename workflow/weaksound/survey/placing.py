@@ -5,7 +5,9 @@ from weaksound.labels.label import Label
 from weaksound.store.folder import StoredFolder
 
 
-def placed(answers: Answers, archive: StoredFolder) -> tuple[list[Label], list[Label]]:
+def placed(
+    answers: Answers, archive: StoredFolder, *, missing_too: bool = False
+) -> tuple[list[Label], list[Label]]:
     """Return the answers on recordings that are in the archive, with their ids; and the others."""
     answers = archive.on_true_clock(answers)
     found = archive.find(answers.labels, answers.in_archive)
@@ -15,7 +17,7 @@ def placed(answers: Answers, archive: StoredFolder) -> tuple[list[Label], list[L
         if not facts.fault
     }
     answers.ledger.note_answers(bound.values())
-    here = {label for label in bound if found[label].state == "present"}
+    here = {label for label in bound if missing_too or found[label].state == "present"}
     return (
         [bound[label] for label in answers.labels if label in here],
         [label for label in answers.labels if label not in here],

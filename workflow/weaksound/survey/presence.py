@@ -43,10 +43,14 @@ class Presence:
     def __init__(self, candidates: Candidates, judged: dict[str, list[Judged]]) -> None:
         self._candidates, self._judged = candidates, judged
         self._of_day: dict[SiteDay, list[tuple[Placed, Judged]]] = defaultdict(list)
-        for file in candidates.files.values():
+        here = {file.recording for file in candidates.files.values()}
+        missing = (file for file in candidates.missing if file.recording not in here)
+        for file in chain(candidates.files.values(), missing):
             for sound in judged.get(file.recording, ()):
                 day = candidates.day_of(file, sound.verdict.name, sound.verdict.moment)
-                self._of_day[day].append((file, sound))
+                # Two files may have the same samples, and one yes is still one.
+                if all(sound is not other for _, other in self._of_day[day]):
+                    self._of_day[day].append((file, sound))
 
     def status(self, day: SiteDay) -> str:
         """Return `NOT_FOUND` only if nothing is left to listen to, and no yes stands."""
@@ -95,14 +99,16 @@ class Presence:
             (file, sound)
             for file, sound in sounds
             if sound.lead >= 0 and len(sound.hearings) < _MOST_HEARINGS
+            if file.path in self._candidates.files
         ]
         if open_sounds:
             file, sound = max(open_sounds, key=lambda pair: pair[1].lead)
             return Question(day, file, sound.next_moment, None)
         # An audit's moments are random ones, and no try at the day's best.
-        if sum(sound.verdict.origin != "audit" for _, sound in sounds) >= MOST_TRIES:
-            return None
-        for candidate in heapq.nlargest(MOST_TRIES, self._candidates.of_day.get(day, ())):
+        tries = sum(sound.verdict.origin != "audit" for _, sound in sounds)
+        # However many others have been denied, the best moment of all must be heard.
+        count = MOST_TRIES if tries < MOST_TRIES else 1
+        for candidate in heapq.nlargest(count, self._candidates.of_day.get(day, ())):
             file = self._candidates.files[candidate.path]
             if not self._is_answered(file, day.label, candidate):
                 return Question(day, file, candidate.seconds, candidate.score)

@@ -26,6 +26,7 @@ def write_presence(path: Path, presence: Presence, activity: Activity, decoder: 
             write(
                 (*day, round(seconds, 3), events.get(day, none), presence.status(day))
                 for day, seconds in days
+                if seconds or day in events
             )
 
 

@@ -73,11 +73,8 @@ def tabulate(
     )
     decoder = read_decoder(Path(model)).overridden(**decoding)
     originals, ids = Copies.read(copies)
-    given, audited = (
-        [label._replace(recording=ids.get(label.recording, label.recording)) for label in labels]
-        for labels in (placed(verdicts, archive)[0], placed(audit, archive)[0])
-    )
-    judged = judged_by_recording(given, audited, decoder.classes)
+    given, audited = (placed(table, archive, missing_too=True)[0] for table in (verdicts, audit))
+    judged = judged_by_recording(given, audited, decoder.classes, ids)
     known = {name.casefold() for name in decoder.classes}
     if unknown := {
         label.name for label in (*given, *audited) if label.name.casefold() not in known
@@ -125,6 +122,9 @@ class _Tally:
         self.statuses[finding.status] += 1
         is_counted = finding.status not in (COPY, MISSING) and finding.seconds is not None
         events = self._count(file, start, finding) if is_counted else []
+        if finding.status == MISSING and finding.recording in self._judged:
+            place = Placed(file.path, finding.recording, finding.seconds or 0, file.site, start)
+            self.candidates.missing.append(place)
 
         notes = [*finding.notes, file.note]
         if self._calendar.local_time and start and not start.tzinfo:
