@@ -86,6 +86,14 @@ def test_answers_still_count_after_retraining_and_new_audio_widens_the_intervals
     assert questions["path"][:3].str.startswith("other/").all()
 
 
+def test_the_majority_of_several_listeners_counts(study):
+    answer(build_audit(study[0])[1], study[1], "audit.csv")
+    rows = pd.read_csv("audit.csv")
+    hearings = [rows.assign(listener="a"), rows.assign(listener="b"), rows.assign(present="no")]
+    pd.concat(hearings).to_csv("audit.csv", index=False)
+    assert (build_audit(study[0])[2]["precision"] == 1).all()
+
+
 def test_a_stored_model_is_audited_too(study):
     shutil.copy(MODEL, "kept.h5")
     corpora = {"mine": {"archive": "season", "audit": "audit.csv"}}

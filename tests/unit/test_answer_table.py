@@ -188,6 +188,17 @@ def test_a_row_that_was_edited_by_hand_does_not_come_back_and_a_change_keeps_its
     ]
 
 
+def test_an_old_pages_answers_reach_a_packed_source_and_a_contradiction_is_named(capsys):
+    Path("tags.csv").write_text("filename,tags\na.wav,dog\nb.wav,\n")
+    Path("packed.zip").touch()
+    entry = {"source": "packed.zip", "tags": "tags.csv", "verdicts": str(TABLE)}
+    Path("my.yaml").write_text(json.dumps({"corpus": "mine", "corpora": {"mine": entry}}))
+    edit(None, row("a", True))
+    assert add(saved("old", [(None, row("a", False)), (None, row("b", False))])) == 0
+    assert said() == ["a yes", "b no"]
+    assert "line 2 says otherwise" in capsys.readouterr().out
+
+
 def test_a_page_with_few_answers_never_cuts_the_table():
     TABLE.write_text(
         "filename,class,seconds,present\n" + "".join(f"a.wav,dog,{n},no\n" for n in range(110))

@@ -87,6 +87,12 @@ def test_a_no_leaves_the_next_step_open_only_if_its_box_could_have_missed_the_so
     assert [question.seconds for question in Presence(candidates, judged).questions([])] == asked
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tie_goes_to_the_last_answer_whatever_the_order_of_the_rows(order):
+    answers = [said(1, 10, answered="2024-06-01T10:00"), said(0, 10, answered="2024-06-01T11:00")]
+    assert [label.present for label in latest(answers[::order])] == [False]
+
+
 def test_a_yes_is_asked_again_only_after_other_questions():
     answers = [said(1, 10)]
     presence = presence_after(answers, sites=8)

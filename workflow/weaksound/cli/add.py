@@ -1,18 +1,17 @@
 """``weaksound add``: put the answers that an offline page has saved into the study's tables."""
 
 import argparse
-import os
 from itertools import takewhile
 from pathlib import Path
 
 from weaksound.cli.run import snakemake_command
 from weaksound.core.errors import InputError
 from weaksound.labels.answer_table import AnswerTable
-from weaksound.listening.adding import SavedAnswers, add_answers
+from weaksound.listening.adding import SavedAnswers, add_answers, contradicted
 from weaksound.study.launch import Launch
 from weaksound.study.loading import table_of
 from weaksound.study.settings import Study
-from weaksound.study.verdicts import ledger_of
+from weaksound.study.verdicts import has_any_file, ledger_of
 
 
 def add(arguments: list[str]) -> int:
@@ -34,6 +33,8 @@ def add(arguments: list[str]) -> int:
         count = add_answers(answers, table, ledger_of(study, answers.table))
         earlier = len(answers.edits) - count
         print(f"{file}: {count} answers or changes went to {table.path}; {earlier} had gone before")
+        for row in contradicted(answers, table):
+            print(f"{row.line} says otherwise than the page did, and stays as it is")
     return 0
 
 
@@ -45,14 +46,11 @@ def _check(file: Path, saved: SavedAnswers, study: Study) -> None:
             "study's --configfile"
         )
     asked = set(ledger_of(study, saved.table).read().values())
-    folders = [
-        os.path.expanduser(root) for root in (study.entry.archive, study.entry.source) if root
-    ]
     rows = [row for edit in saved.edits for row in (edit.before, edit.after) if row]
     if asked and all(row.recording_id for row in rows):
         is_ours = any(row.recording_id in asked for row in rows)
     else:
-        is_ours = any(Path(root, row.filename).exists() for root in folders for row in rows)
+        is_ours = has_any_file(study, [row.filename for row in rows])
     if rows and not is_ours:
         raise InputError(
             f"{file}: this study has asked about none of its recordings, such as "

@@ -15,7 +15,7 @@ class Judged(NamedTuple):
     """One class at one moment of a recording."""
 
     hearings: list[Label]
-    """In the table's order. Each is a separate act of listening."""
+    """As they were given, or else in the table's order. Each is a separate act of listening."""
 
     @property
     def yeses(self) -> int:
@@ -66,4 +66,11 @@ def judged_sounds(answers: Iterable[Label]) -> list[Judged]:
                 first = moment
                 sounds.append([])
             sounds[-1].append((row, answer))
-    return [Judged([answer for _, answer in sorted(rows)]) for rows in sounds]
+    return [Judged(_as_given([answer for _, answer in sorted(rows)])) for rows in sounds]
+
+
+def _as_given(hearings: list[Label]) -> list[Label]:
+    """Colleagues' answers may have been added in any order."""
+    if all(hearing.answered for hearing in hearings):
+        return sorted(hearings, key=lambda hearing: hearing.answered)
+    return hearings

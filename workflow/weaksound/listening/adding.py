@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 from weaksound.core.errors import InputError
 from weaksound.core.storage import write_text
 from weaksound.labels.answer_table import AnswerTable
-from weaksound.labels.edits import Edit
+from weaksound.labels.edits import AnswerRow, Edit
+from weaksound.labels.label import Label
 from weaksound.labels.ledger import Ledger
 from weaksound.labels.sheet import MAX_MEGABYTES
 
@@ -48,3 +49,10 @@ def add_answers(saved: SavedAnswers, table: AnswerTable, ledger: Ledger) -> int:
         table.edit(new, insist=True)
         write_text(log, json.dumps([*made, *(edit.id for edit in new)]))
     return len(new)
+
+
+def contradicted(saved: SavedAnswers, table: AnswerTable) -> list[Label]:
+    """Return the table's rows that give another answer than the page's last on their hearing."""
+    said = {edit.after.hearing: edit.after.present for edit in saved.edits if edit.after}
+    last = {AnswerRow.of(answer).hearing: answer for answer in table.read()}
+    return [row for hearing, row in last.items() if said.get(hearing, row.present) != row.present]

@@ -89,6 +89,14 @@ def digest_answers(answers: list[Label], ledger: Ledger) -> str:
     return digest_of(list(map(said, sorted(answers, key=subject))))
 
 
+def has_any_file(study: Study, names: list[str]) -> bool:
+    """Whether some of these, as a page names them, are files of the archive or the source."""
+    known = set(_source_folder(study).paths) if study.entry.source else set()
+    if study.entry.archive:
+        known |= {*_folders(study)[0].paths, *page_names(study).values()}
+    return not set(map(tidy, known)).isdisjoint(names)
+
+
 def page_names(study: Study) -> dict[str, str]:
     """Return the names that pages give the archive's files, where those are not their paths."""
     return archive_names(*_folders(study)) if study.entry.archive else {}
@@ -136,12 +144,16 @@ def _indexed(study: Study) -> set[str]:
 
 @once_per_study
 def _folders(study: Study) -> tuple[Folder, Folder]:
-    """Return the archive and the source. The files of a packed source are known by its tags."""
+    """Return the archive and the source."""
     paths = [path for files in archive_shards(study).values() for path in files]
+    return Folder(Path(archive_root(study)), paths), _source_folder(study)
+
+
+def _source_folder(study: Study) -> Folder:
+    """Return it. The files of a packed one are known by its tags."""
     root = Path(study.entry.source or ".").expanduser()
     named = [row.names[0] for row in labels.tag_rows(study)]
-    source = Folder(root, find_audio(root) if is_folder(study) else list(dict.fromkeys(named)))
-    return Folder(Path(archive_root(study)), paths), source
+    return Folder(root, find_audio(root) if is_folder(study) else list(dict.fromkeys(named)))
 
 
 def _with_lost_files(

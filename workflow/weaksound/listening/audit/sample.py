@@ -11,6 +11,7 @@ import pandas as pd
 
 from weaksound.core.clips import Array
 from weaksound.core.storage import write_text
+from weaksound.labels.hearings import judged_sounds
 from weaksound.labels.label import VERDICT_SECONDS, Label
 from weaksound.listening.audit.moments import DETECTED, MOST_ASKED, Moments
 from weaksound.store.recording import Recording
@@ -85,8 +86,9 @@ class Sample:
         that under which its answers come sooner.
         """
         given: dict[tuple[str, str], dict[float, bool]] = defaultdict(dict)
-        for label in answers:  # of two on one moment, the later counts
-            given[label.recording, label.name.casefold()][label.moment] = bool(label.present)
+        for sound in judged_sounds(label._replace(name=label.name.casefold()) for label in answers):
+            label = sound.verdict
+            given[label.recording, label.name][label.moment] = bool(label.present)
 
         def answer(recording: str, column: int, seconds: float) -> float:
             near = given.get((recording, classes[column].casefold()), {})

@@ -26,12 +26,13 @@ class ReleasedAnswers {
   }
 
   unsaved() {
-    return stored("localStorage", `weaksound saved ${this.key}`) ? 0 : this.edits().length;
+    const saved = new Set(stored("localStorage", `weaksound saved ${this.key}`) ?? []);
+    return this.edits().filter(({ id }) => !saved.has(id)).length;
   }
 
   save() {
     saveEdits(this.page, this.edits());
-    stored("localStorage", `weaksound saved ${this.key}`, true);
+    stored("localStorage", `weaksound saved ${this.key}`, this.edits().map(({ id }) => id));
   }
 
   forget() {
