@@ -85,9 +85,8 @@ def _without_calendar(folders: tuple[str, ...], start: datetime | None) -> tuple
         if numbers[level : level + 3] in [[day.year, day.month, day.day] for day in days]:
             return above + below[2:]
         is_own_month = start and numbers[level : level + 2] == [start.year, start.month]
-        if is_own_month or (
-            re.fullmatch(_YEAR, name) and below and _BELOW_A_YEAR.fullmatch(below[0])
-        ):
+        is_in_a_year = re.fullmatch(_YEAR, name) and below and _BELOW_A_YEAR.fullmatch(below[0])
+        if is_own_month or is_in_a_year:
             has_day = len(below) > 1 and re.fullmatch(_DAY, below[1])
             choices = [below[2:], below[1:]] if has_day else [below[1:]]
         else:

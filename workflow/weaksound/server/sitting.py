@@ -7,7 +7,7 @@ class Sitting:
     """The edits to one table. It is no copy of it: they are only offered again."""
 
     def __init__(self) -> None:
-        self._touched: dict[object, AnswerRow] = {}
+        self._touched: set[object] = set()
         self._in_place_of: dict[object, AnswerRow | None] = {}
         """What should stand for each row that was written, changed or removed, by its hearing."""
 
@@ -17,7 +17,8 @@ class Sitting:
             if row and edit.before and row.hearing == edit.before.hearing:
                 self._in_place_of[hearing] = edit.after
         for row in filter(None, (edit.before, edit.after)):
-            self._touched[row.hearing], self._in_place_of[row.hearing] = row, edit.after
+            self._touched.add(row.hearing)
+            self._in_place_of[row.hearing] = edit.after
 
     def has_had(self, row: AnswerRow) -> bool:
         """Whether it has written or removed this row."""
