@@ -3,6 +3,14 @@
 const RANGE_DB = 55;
 const MOST_FRAMES_IN_A_COLUMN = 6;
 const SHADES = [[0, 0, 4], [81, 18, 124], [183, 55, 121], [252, 137, 97], [252, 253, 191]];
+// Whole pixels, from the faintest to the loudest.
+const PALETTE = new Uint32Array(Uint8Array.from(Array.from({ length: 256 }, (_, n) => colourOf(n / 256)).flat()).buffer);
+
+function colourOf(share) {
+  const shade = share * (SHADES.length - 1);
+  const [darker, lighter] = SHADES.slice(Math.floor(shade));
+  return [...darker.map((part, index) => part + (shade % 1) * (lighter[index] - part)), 255];
+}
 
 // `view` has the seconds `from` and `to`, and the hertz `low` and `high`.
 function drawSpectrogram(canvas, sound, view) {
@@ -10,7 +18,8 @@ function drawSpectrogram(canvas, sound, view) {
   // Half of each band's usual level is taken out, so that a rumble does not hide a faint call.
   for (let start = 0; start < levels.length; start += canvas.width) {
     const band = levels.subarray(start, start + canvas.width);
-    const usual = band.slice().sort()[canvas.width >> 1];
+    const some = band.filter((_, column) => column % 4 === 0).sort();
+    const usual = some[some.length >> 1];
     for (let column = 0; column < band.length; column++) band[column] -= usual / 2;
   }
   const loudest = levels.reduce((one, other) => Math.max(one, other));
@@ -18,15 +27,9 @@ function drawSpectrogram(canvas, sound, view) {
   const faintest = Math.max(some[Math.floor(some.length / 5)], loudest - RANGE_DB);
 
   const picture = new ImageData(canvas.width, canvas.height);
-  levels.forEach((level, index) => {
-    const shade = clamp((level - faintest) / (loudest - faintest + 1e-6), 0, 0.999) * (SHADES.length - 1);
-    const darker = SHADES[Math.floor(shade)];
-    const lighter = SHADES[Math.floor(shade) + 1];
-    for (let part = 0; part < 3; part++) {
-      picture.data[4 * index + part] = darker[part] + (shade % 1) * (lighter[part] - darker[part]);
-    }
-    picture.data[4 * index + 3] = 255;
-  });
+  const pixels = new Uint32Array(picture.data.buffer);
+  const scale = 255 / (loudest - faintest + 1e-6);
+  for (let n = 0; n < levels.length; n++) pixels[n] = PALETTE[Math.round(Math.max(levels[n] - faintest, 0) * scale)];
   canvas.getContext("2d").putImageData(picture, 0, 0);
 }
 
