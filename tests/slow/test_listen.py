@@ -118,6 +118,7 @@ def test_a_random_sitting_loses_nothing_and_brings_nothing_back(here):
             sitting.check()
     finally:
         sitting.server.kill()
+    assert len(sitting.said) > 60
     assert pd.read_csv(TABLE)["present"].isin(["yes", "Y"]).any()
     assert "tabulate_survey" in build(study, "reports/presence.csv")
 

@@ -138,7 +138,7 @@ def test_an_empty_figure_says_what_it_needs_and_that_is_enough():
 )
 def test_simulated_audits_hold_the_truth_and_give_figures(case, given):
     benchmark = runpy.run_path(str(ROOT / "benchmarks/audit.py"))
-    outcome = benchmark["simulate"](benchmark["Case"](*case), audits=40)
+    outcome = benchmark["simulate"](benchmark["Case"](*case), audits=100)
     assert outcome.filter(like="_holds").min() >= 0.9
     assert outcome["precision_too_high"] <= 0.1
     for figure in given:
@@ -147,7 +147,7 @@ def test_simulated_audits_hold_the_truth_and_give_figures(case, given):
 
 def test_twenty_answers_with_no_skips_give_an_interval_of_at_most_a_half():
     benchmark = runpy.run_path(str(ROOT / "benchmarks/audit.py"))
-    outcome = benchmark["simulate"](benchmark["Case"]((0.69, 0.69), 20), audits=40)
+    outcome = benchmark["simulate"](benchmark["Case"]((0.69, 0.69), 20), audits=100)
     assert outcome["precision_width"] <= 0.5
 
 

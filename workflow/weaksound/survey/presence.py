@@ -45,11 +45,13 @@ class Presence:
         self._of_day: dict[SiteDay, list[tuple[Placed, Judged]]] = defaultdict(list)
         here = {file.recording for file in candidates.files.values()}
         missing = (file for file in candidates.missing if file.recording not in here)
+        counted = set()
         for file in chain(candidates.files.values(), missing):
             for sound in judged.get(file.recording, ()):
                 day = candidates.day_of(file, sound.verdict.name, sound.verdict.moment)
                 # Two files may have the same samples, and one yes is still one.
-                if all(sound is not other for _, other in self._of_day[day]):
+                if (key := (day, sound.hearings[0])) not in counted:
+                    counted.add(key)
                     self._of_day[day].append((file, sound))
 
     def status(self, day: SiteDay) -> str:
