@@ -5,7 +5,7 @@ import pytest
 from field import write_season
 from helpers import ROOT, Project, copy_checkout
 
-TABLES = {"detections.csv", "files.csv", "survey.csv"}
+TABLES = {"detections.csv", "files.csv", "presence.csv", "presence_evidence.csv", "survey.csv"}
 
 
 @pytest.mark.slow
