@@ -106,7 +106,8 @@ def measure_in_full(hours: int) -> None:
 def measure_merges(hours: int) -> None:
     """Give a larger archive's jobs the outputs of the smaller one's, and merge those."""
     found = list(findings_in(survey.detect.file(study_here(), min(batches(study_here())))))
-    hits = [path.read_bytes() for path in Path("results/c/search/hits").iterdir()]
+    # These stay on disk, since a child's peak memory counts what its parent holds.
+    hits = list(Path(shutil.copytree("results/c/search/hits", "earlier_hits")).iterdir())
     grow_archive(hours)
     report_plan(hours)
     report("its manifest", run(Path(), "run", "results/c/archive/manifest.csv", *HOW))
@@ -118,13 +119,13 @@ def measure_merges(hours: int) -> None:
     report(f"planning branch {branch} on a node", f"{time.perf_counter() - began:.2f} s")
     report("the list that it reads", f"{job.options['listing'].stat().st_size / 1e6:.1f} MB")
 
-    for (batch, members), content in zip(batches(study).items(), cycle(hits)):
+    for (batch, members), earlier in zip(batches(study).items(), cycle(hits)):
         shards = [shard for number in members for shard in branches(study)[number].shards]
         paths = (path for shard in shards for path in archive_shards(study)[shard])
         pairs = zip(paths, cycle(found))
         findings = (like._replace(path=path, recording=path) for path, like in pairs)
         write_findings(survey.detect.file(study, batch), findings)
-        search.find_hits.file(study, batch).write_bytes(content)
+        shutil.copyfile(earlier, search.find_hits.file(study, batch))
     for receipt in archive.stored_archive(study).receipts:
         receipt.write_text(json.dumps(Receipt([], "", [])._asdict()))
     files = search.search_files(study)
