@@ -34,7 +34,9 @@ def main() -> None:
     update_config(config, overlay)
     study, rate = load_settings(config), {"sample_rate": RATE}
     (kind,) = study.feature_kinds("pretrained", whole_recordings=True)
-    network = resolve(study.kind_of(kind).fetch)(**study.feature_forms[kind].options)
+    fetch = study.kind_of(kind).fetch
+    assert fetch is not None
+    network = resolve(fetch)(**study.feature_forms[kind].options)
     extractors = (
         make_extractor({"kind": "birdnet", "weights": weights} | rate),
         make_extractor(study.feature_spec(kind) | rate, network),
