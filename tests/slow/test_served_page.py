@@ -122,6 +122,7 @@ def test_from_an_archive_alone_to_a_confirmed_site(listener, truth):
         listener.open(server.address, new_tab=True)
         assert listener.find("#listener").get_property("value").endswith("and another")
         listener.go_to("answers")
+        listener.wait_for("#answers li", "owl")
 
         server.kill()
         listener.click("#answers li .remove")
