@@ -10,13 +10,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-import yaml
-from snakemake.utils import update_config
 
-from weaksound.cli.run import WORKFLOW_ROOT
+from overlays import study_with
 from weaksound.core.registry import resolve
 from weaksound.features.kinds import make_extractor
-from weaksound.study.loading import load_settings
 
 RATE, SECONDS, ROUNDS = 48_000, 60, 5
 
@@ -26,13 +23,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weights")
     weights = parser.parse_args().weights
-    config = yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text())
     overlay = {
         "plugins": [str(Path(__file__).parents[1] / "examples/birdnet.py")],
         "pretrained": {"encoder": "birdnet-2.4", "weights": weights, "hop": 1},
     }
-    update_config(config, overlay)
-    study, rate = load_settings(config), {"sample_rate": RATE}
+    study, rate = study_with(overlay), {"sample_rate": RATE}
     (kind,) = study.feature_kinds("pretrained", whole_recordings=True)
     fetch = study.kind_of(kind).fetch
     assert fetch is not None

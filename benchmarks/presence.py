@@ -18,12 +18,11 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from weaksound.cli.run import WORKFLOW_ROOT
+from overlays import study_with
 from weaksound.core.logs import silenced
 from weaksound.core.tables import read_table
 from weaksound.labels.label import VERDICT_SECONDS
 from weaksound.study.graph import jobs_behind
-from weaksound.study.loading import load_settings
 
 ANSWERS_A_ROUND, MOST_ANSWERS, WRONG_SHARE = 10, 150, 0.1
 VERDICTS = Path("verdicts.csv")
@@ -31,10 +30,7 @@ VERDICTS = Path("verdicts.csv")
 
 def report(overlay: dict[str, Any], name: str) -> pd.DataFrame:
     """Bring a table up to date, and return it."""
-    config = yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text())
-    for key, value in overlay.items():
-        config[key] = config[key] | value if isinstance(value, dict) else value
-    study = load_settings(config)
+    study = study_with(overlay)
     for job in jobs_behind(study, [table := study.folder / "reports" / name]):
         if not job.is_current():
             job.execute()

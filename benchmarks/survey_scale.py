@@ -20,19 +20,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import soundfile
-import yaml
-from snakemake.utils import update_config
 
+from overlays import study_with
 from survey import FILE_SECONDS, RATE, archive_names, report, run
-from weaksound.cli.run import WORKFLOW_ROOT
 from weaksound.listening.hit_questions import search_questions
 from weaksound.listening.hits import read_hits
 from weaksound.models.stored import read_decoder
 from weaksound.store.receipt import Receipt
 from weaksound.study.archive import archive_shards, batches, branches, use_listing
 from weaksound.study.graph import job_making
-from weaksound.study.loading import load_settings
-from weaksound.study.settings import Study
 from weaksound.study.steps import archive, search, survey
 from weaksound.survey.findings import findings_in, write_findings
 
@@ -67,12 +63,6 @@ def grow_archive(hours: int) -> None:
             os.link(f"distinct/{number % DISTINCT_FILES}.wav", path)
 
 
-def study_here() -> Study:
-    """Return the settings as a new process would have them."""
-    update_config(config := yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text()), SETTINGS)
-    return load_settings(config)
-
-
 def report_plan(hours: int) -> None:
     """Plan the survey, the questions and the audit."""
     targets = "reports/detections.csv", "reports/review.html", "reports/audit.html"
@@ -105,14 +95,15 @@ def measure_in_full(hours: int) -> None:
 
 def measure_merges(hours: int) -> None:
     """Give a larger archive's jobs the outputs of the smaller one's, and merge those."""
-    found = list(findings_in(survey.detect.file(study_here(), min(batches(study_here())))))
+    smaller = study_with(SETTINGS)
+    found = list(findings_in(survey.detect.file(smaller, min(batches(smaller)))))
     # These stay on disk, since a child's peak memory counts what its parent holds.
     hits = list(Path(shutil.copytree("results/c/search/hits", "earlier_hits")).iterdir())
     grow_archive(hours)
     report_plan(hours)
     report("its manifest", run(Path(), "run", "results/c/archive/manifest.csv", *HOW))
 
-    began, study = time.perf_counter(), study_here()
+    began, study = time.perf_counter(), study_with(SETTINGS)
     use_listing(study)
     job = job_making(study, archive.archive_features.file(study, branch := max(branches(study))))
     assert job is not None
